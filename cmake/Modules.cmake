@@ -1,0 +1,34 @@
+# cudalab_module(NAME [DEPENDS target...])
+#
+# Builds the current folder's *.c as the library cudalab_NAME, and its tests/*.c as the Criterion
+# program behind the CTest test unit.NAME.
+function(cudalab_module name)
+  cmake_parse_arguments(ARG "" "" "DEPENDS" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  add_library(cudalab_${name} STATIC ${sources})
+  target_include_directories(cudalab_${name} PUBLIC ${PROJECT_SOURCE_DIR}/grader)
+  target_link_libraries(cudalab_${name} PUBLIC ${ARG_DEPENDS})
+
+  file(GLOB tests CONFIGURE_DEPENDS tests/*.c)
+  if(tests)
+    cudalab_criterion_test(unit.${name} SOURCES ${tests} DEPENDS cudalab_${name})
+  endif()
+endfunction()
+
+# cudalab_criterion_test(NAME SOURCES file... [DEPENDS target...])
+#
+# Does nothing without Criterion, which grading does not need.
+function(cudalab_criterion_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;DEPENDS" ${ARGN})
+  if(NOT TARGET deps::criterion)
+    return()
+  endif()
+  string(REPLACE "." "_" target "test_${name}")
+  add_executable(${target} ${ARG_SOURCES})
+  target_link_libraries(${target} PRIVATE ${ARG_DEPENDS} deps::criterion)
+  target_compile_definitions(${target} PRIVATE CUDALAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                               CUDALAB_BUILD_DIR="${PROJECT_BINARY_DIR}")
+  add_test(NAME ${name} COMMAND ${target})
+  set_tests_properties(${name} PROPERTIES LABELS project)
+endfunction()

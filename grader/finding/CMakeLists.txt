@@ -1,0 +1,1 @@
+cudalab_module(finding DEPENDS cudalab_util)

@@ -1,0 +1,1 @@
+cudalab_module(util DEPENDS m)

@@ -1,0 +1,15 @@
+// Many allocations with one lifetime. A zeroed Arena is empty.
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    struct ArenaChunk *chunk;
+} Arena;
+
+// Zeroed, and aligned to 16 bytes.
+void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
+void *arena_copy(Arena *arena, const void *bytes, size_t size);
+// A NUL-terminated copy of `length` bytes.
+char *arena_string(Arena *arena, const char *bytes, size_t length);
+void arena_free(Arena *arena);

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <stdint.h>
+
+// A launch's extent, or a position in one.
+typedef struct {
+    uint32_t x, y, z;
+} Dim3;
+
+static inline uint64_t dim3_volume(Dim3 extent) {
+    return (uint64_t)extent.x * extent.y * extent.z;
+}
+
+// The position with the given rank in `extent`; x runs fastest.
+static inline Dim3 dim3_position(Dim3 extent, uint64_t rank) {
+    return (Dim3){(uint32_t)(rank % extent.x), (uint32_t)(rank / extent.x % extent.y),
+                  (uint32_t)(rank / extent.x / extent.y)};
+}
