@@ -11,8 +11,8 @@ set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra $<$<BOOL:${CUDALAB_WERROR}>:-Werror>)
-
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 enable_testing()
 include(cmake/Dependencies.cmake)
@@ -24,8 +24,14 @@ foreach(folder util finding ptx alu sim sandbox toolchain client advice runtime 
     add_subdirectory(grader/${folder})
   endif()
 endforeach()
-foreach(folder labs tests bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+if(EXISTS ${PROJECT_SOURCE_DIR}/labs/CMakeLists.txt)
+  add_subdirectory(labs)
+endif()
+
+# All that grading needs, and what ./cudalab builds.
+get_directory_property(grading_folders SUBDIRECTORIES)
+cudalab_group(grading ${grading_folders})
+
+add_subdirectory(tests)
+add_subdirectory(bench EXCLUDE_FROM_ALL)
+cudalab_group(benchmarks bench)

@@ -32,3 +32,34 @@ function(cudalab_criterion_test name)
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES LABELS project)
 endfunction()
+
+# cudalab_add_subfolders()
+#
+# Adds every subfolder of the current one that has a CMakeLists.txt.
+function(cudalab_add_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    get_filename_component(folder "${list}" DIRECTORY)
+    add_subdirectory("${folder}")
+  endforeach()
+endfunction()
+
+# cudalab_group(NAME FOLDER...)
+#
+# Defines the target NAME, which builds the programs and libraries defined in or under the folders,
+# but not their tests.
+function(cudalab_group name)
+  if(NOT TARGET ${name})
+    add_custom_target(${name})
+  endif()
+  foreach(folder IN LISTS ARGN)
+    get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+    list(FILTER targets EXCLUDE REGEX "^test_")
+    if(targets)
+      add_dependencies(${name} ${targets})
+    endif()
+    get_directory_property(subfolders DIRECTORY "${folder}" SUBDIRECTORIES)
+    list(FILTER subfolders EXCLUDE REGEX "/tests$")
+    cudalab_group(${name} ${subfolders})
+  endforeach()
+endfunction()

@@ -1,0 +1,2 @@
+# End-to-end tests, one folder an area.
+cudalab_add_subfolders()
