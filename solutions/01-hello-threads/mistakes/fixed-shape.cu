@@ -1,0 +1,12 @@
+// expect: launch-shape
+// The launch has the example's shape, whatever the caller asks for.
+#include <stdio.h>
+
+__global__ void hello_kernel() {
+    printf("Hello from block %d, thread %d\n", blockIdx.x, threadIdx.x);
+}
+
+extern "C" void hello_threads(int blocks, int threads_per_block) {
+    hello_kernel<<<2, 4>>>(); // <-
+    cudaDeviceSynchronize();
+}

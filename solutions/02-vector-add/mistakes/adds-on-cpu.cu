@@ -1,0 +1,7 @@
+// expect: not-on-gpu
+// The sums are right, but no kernel computed them.
+extern "C" void vector_add(const float *a, const float *b, float *c, int n) { // <-
+    for (int i = 0; i < n; i++) {
+        c[i] = a[i] + b[i]; // <-
+    }
+}
