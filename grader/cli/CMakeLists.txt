@@ -1,0 +1,23 @@
+set(modules cudalab_report)
+foreach(module sim sandbox toolchain advice runtime gpu grade)
+  if(TARGET cudalab_${module})
+    list(APPEND modules cudalab_${module})
+  endif()
+endforeach()
+cudalab_module(cli DEPENDS ${modules})
+
+# commands/some_name.c defines command_some_name.
+file(GLOB commands CONFIGURE_DEPENDS commands/*.c)
+set(command_list "")
+foreach(file ${commands})
+  get_filename_component(name ${file} NAME_WE)
+  string(APPEND command_list "COMMAND(${name})\n")
+endforeach()
+file(CONFIGURE OUTPUT commands.def CONTENT "${command_list}")
+target_sources(cudalab_cli PRIVATE ${commands})
+target_include_directories(cudalab_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(cudalab_cli PUBLIC CUDALAB_VERSION="${PROJECT_VERSION}")
+
+add_executable(cudalab main.c)
+target_link_libraries(cudalab PRIVATE cudalab_cli)
+set_target_properties(cudalab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

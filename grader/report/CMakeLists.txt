@@ -1,0 +1,1 @@
+cudalab_module(report DEPENDS cudalab_finding deps::jansson)

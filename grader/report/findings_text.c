@@ -1,0 +1,120 @@
+#include "report/findings_text.h"
+
+#include "util/files.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { LARGEST_QUOTED_FILE = 16 << 20, LONGEST_QUOTED_LINE = 200, GUTTER = 5 };
+
+static const char *shown_path(const QuotedSource *source, const char *file) {
+    return source->path && equal(file, source->file) ? source->path : file;
+}
+
+// The caller frees the line. NULL if the text has no such line.
+static char *copy_line(const char *text, int number) {
+    for (int line = 1; text && line < number; line++) {
+        text = strchr(text, '\n');
+        text = text ? text + 1 : NULL;
+    }
+    return text && *text ? xstrndup(text, strcspn(text, "\r\n")) : NULL;
+}
+
+static char *quoted_line(const QuotedSource *source, SourcePlace place) {
+    if (!place.file || place.line < 1)
+        return NULL;
+    if (source->text && equal(place.file, source->file))
+        return copy_line(source->text, place.line);
+    Text file = {0};
+    bool was_read = source->may_read_files && file_exists(place.file) &&
+                    file_read(place.file, LARGEST_QUOTED_FILE, &file);
+    const char *text = text_string(&file);
+    text += starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    char *line = was_read ? copy_line(text, place.line) : NULL;
+    text_free(&file);
+    return line;
+}
+
+static void append_place(Text *out, const Terminal *terminal, const QuotedSource *source,
+                         SourcePlace place) {
+    if (!place.file)
+        return;
+    const char *path = shown_path(source, place.file);
+    if (place.line && place.column)
+        terminal_append_inked(out, terminal, INK_BOLD, "%s:%d:%d:", path, place.line, place.column);
+    else if (place.line)
+        terminal_append_inked(out, terminal, INK_BOLD, "%s:%d:", path, place.line);
+    else
+        terminal_append_inked(out, terminal, INK_BOLD, "%s:", path);
+    text_append(out, " ");
+}
+
+// Without a column, the caret goes under the line's first word.
+static void append_excerpt(Text *out, const Terminal *terminal, const QuotedSource *source,
+                           SourcePlace place, Ink ink) {
+    char *line = quoted_line(source, place);
+    if (!line)
+        return;
+    size_t length = strlen(line), blank = strspn(line, " \t");
+    size_t shown = length < LONGEST_QUOTED_LINE ? length : LONGEST_QUOTED_LINE;
+    size_t caret = place.column > 0 ? (size_t)place.column - 1 : 0;
+    if (caret < blank || caret >= shown)
+        caret = blank < shown ? blank : 0;
+
+    terminal_append_inked(out, terminal, INK_DIM, "%*d | ", GUTTER, place.line);
+    int start = terminal_column(out);
+    terminal_append_safe_bytes(out, line, caret);
+    int offset = terminal_column(out) - start;
+    terminal_append_safe_bytes(out, line + caret, shown - caret);
+    text_append(out, shown < length ? "...\n" : "\n");
+    terminal_append_inked(out, terminal, INK_DIM, "%*s | ", start - 3, "");
+    terminal_append_inked(out, terminal, ink, "%*s^", offset, "");
+    text_append(out, "\n");
+    free(line);
+}
+
+// The compiler's own message has quotations and carets of its own.
+static void append_message(Text *out, const Terminal *terminal, const QuotedSource *source,
+                           const Finding *finding, Ink ink) {
+    if (finding->id == FINDING_COMPILE_ERROR && strchr(finding->message, '\n')) {
+        terminal_append_quoted(out, "  ", finding->message, strlen(finding->message));
+        return;
+    }
+    append_excerpt(out, terminal, source, finding->place, ink);
+    Text message = {0};
+    text_append(&message, finding->message);
+    if (finding->repeats)
+        text_printf(&message, " (Seen %" PRIu64 " times.)", finding->repeats + 1);
+    terminal_append_wrapped(out, terminal, 2, text_string(&message));
+    text_free(&message);
+}
+
+void report_finding_text(Text *out, const Terminal *terminal, const QuotedSource *source,
+                         const Finding *finding) {
+    bool is_error = finding->severity == SEVERITY_ERROR;
+    Ink ink = is_error ? INK_RED : INK_YELLOW;
+    append_place(out, terminal, source, finding->place);
+    terminal_append_inked(out, terminal, ink, "%s:", is_error ? "error" : "advice");
+    terminal_append_inked(out, terminal, INK_BOLD, " %s", finding_id_name(finding->id));
+    text_append(out, "\n");
+    append_message(out, terminal, source, finding, ink);
+    if (finding->other_place.line) {
+        append_place(out, terminal, source, finding->other_place);
+        terminal_append_inked(out, terminal, INK_BLUE, "note: ");
+        terminal_append_wrapped(out, terminal, 2,
+                                finding->other_label ? finding->other_label : "see also");
+        append_excerpt(out, terminal, source, finding->other_place, INK_BLUE);
+    }
+    if (finding->help) {
+        terminal_append_inked(out, terminal, INK_GREEN, "  help: ");
+        terminal_append_wrapped(out, terminal, 8, finding->help);
+    }
+}
+
+void report_findings_text(Text *out, const Terminal *terminal, const QuotedSource *source,
+                          const Findings *findings) {
+    LIST_FOR_EACH (finding, findings) {
+        report_finding_text(out, terminal, source, finding);
+        text_append(out, "\n");
+    }
+}

@@ -1,0 +1,20 @@
+// Findings as a compiler would print them.
+#pragma once
+
+#include "finding/finding.h"
+#include "report/terminal.h"
+
+// Where the quoted lines come from. A program chooses the file names in its own findings (#line),
+// so nothing is quoted from disk unless `may_read_files` says that the program is the reader's.
+typedef struct {
+    const char *file; // as findings name it; may be NULL
+    const char *text; // its contents, in UTF-8
+    const char *path; // shown in place of `file`; may be NULL
+    bool may_read_files;
+} QuotedSource;
+
+void report_finding_text(Text *out, const Terminal *terminal, const QuotedSource *source,
+                         const Finding *finding);
+// Each is followed by an empty line.
+void report_findings_text(Text *out, const Terminal *terminal, const QuotedSource *source,
+                          const Findings *findings);

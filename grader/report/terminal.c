@@ -1,0 +1,138 @@
+#include "report/terminal.h"
+
+#include "util/utf8.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { PIPE_WIDTH = 80, NARROWEST = 40, WIDEST = 100 };
+
+Terminal terminal_of(FILE *stream) {
+    Terminal terminal = {.width = PIPE_WIDTH};
+    if (!isatty(fileno(stream)))
+        return terminal;
+    const char *no_colour = getenv("NO_COLOR");
+    terminal.has_colour = !(no_colour && *no_colour) && !equal(getenv("TERM"), "dumb");
+    struct winsize size;
+    if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col >= NARROWEST)
+        terminal.width = size.ws_col < WIDEST ? size.ws_col : WIDEST;
+    return terminal;
+}
+
+static bool is_harmless(uint32_t character) {
+    bool is_control = character < ' ' || (character >= 0x7f && character <= 0x9f);
+    bool reorders = (character >= 0x2028 && character <= 0x202e) ||
+                    (character >= 0x2066 && character <= 0x2069);
+    return character == '\n' || (character != UTF8_INVALID && !is_control && !reorders);
+}
+
+void terminal_append_safe_bytes(Text *out, const char *bytes, size_t length) {
+    for (const char *end = bytes + length; bytes < end;) {
+        const char *start = bytes;
+        uint32_t character = utf8_next(&bytes, end);
+        if (character == '\r' && bytes < end && *bytes == '\n')
+            continue;
+        if (character == '\t')
+            text_append(out, "    ");
+        else if (is_harmless(character))
+            text_append_bytes(out, start, (size_t)(bytes - start));
+        else if (bytes - start == 1)
+            text_printf(out, "\\x%02x", (unsigned char)*start);
+        else
+            text_printf(out, "\\u%04x", character);
+    }
+}
+
+void terminal_append_safe(Text *out, const char *text) {
+    terminal_append_safe_bytes(out, text, strlen(text));
+}
+
+void terminal_append_inked(Text *out, const Terminal *terminal, Ink ink, const char *format, ...) {
+    static const char *const codes[] = {
+        [INK_BOLD] = "1",     [INK_DIM] = "2",       [INK_RED] = "1;31",
+        [INK_GREEN] = "1;32", [INK_YELLOW] = "1;33", [INK_BLUE] = "1;34"};
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = xvformat(format, arguments);
+    va_end(arguments);
+    if (terminal->has_colour)
+        text_printf(out, "\033[%sm", codes[ink]);
+    terminal_append_safe(out, text);
+    if (terminal->has_colour)
+        text_append(out, "\033[0m");
+    free(text);
+}
+
+// East Asian scripts and emoji take two columns, combining accents none.
+static int character_width(uint32_t character) {
+    if (character >= 0x300 && character <= 0x36f)
+        return 0;
+    bool is_wide = (character >= 0x2e80 && character <= 0xd7a3) ||
+                   (character >= 0xff01 && character <= 0xff60) ||
+                   (character >= 0x1f300 && character <= 0x3ffff);
+    return is_wide ? 2 : 1;
+}
+
+static int width_of(const char *text, const char *end) {
+    int width = 0;
+    while (text < end) {
+        const char *ink_end = *text == '\033' ? memchr(text, 'm', (size_t)(end - text)) : NULL;
+        if (ink_end)
+            text = ink_end + 1;
+        else
+            width += character_width(utf8_next(&text, end));
+    }
+    return width;
+}
+
+int terminal_column(const Text *out) {
+    const char *text = text_string(out), *newline = memrchr(text, '\n', out->length);
+    return width_of(newline ? newline + 1 : text, text + out->length);
+}
+
+static void append_wrapped_line(Text *out, int width, int indent, const char *line) {
+    int column = terminal_column(out);
+    bool is_kept_whole = *line == ' ', needs_space = false;
+    while (*line) {
+        size_t length = is_kept_whole ? strlen(line) : strcspn(line, " ");
+        int word_width = width_of(line, line + length);
+        if (column > indent && column + needs_space + word_width > width) {
+            while (out->data[out->length - 1] == ' ')
+                out->length--;
+            text_append(out, "\n");
+            column = 0;
+            needs_space = false;
+        }
+        int gap = column < indent ? indent - column : needs_space;
+        text_printf(out, "%*s", gap, "");
+        text_append_bytes(out, line, length);
+        column += gap + word_width;
+        needs_space = true;
+        line += length + strspn(line + length, " ");
+    }
+    text_append(out, "\n");
+}
+
+void terminal_append_wrapped(Text *out, const Terminal *terminal, int indent, const char *text) {
+    Text safe = {0};
+    terminal_append_safe(&safe, text);
+    char *lines = text_take(&safe), *rest = lines;
+    do
+        append_wrapped_line(out, terminal->width, indent, strsep(&rest, "\n"));
+    while (rest && *rest);
+    free(lines);
+}
+
+void terminal_append_quoted(Text *out, const char *prefix, const char *bytes, size_t length) {
+    for (const char *end = bytes + length; bytes < end;) {
+        const char *newline = memchr(bytes, '\n', (size_t)(end - bytes));
+        const char *next = newline ? newline + 1 : end;
+        text_append(out, prefix);
+        terminal_append_safe_bytes(out, bytes, (size_t)(next - bytes));
+        if (!newline)
+            text_append(out, "\n");
+        bytes = next;
+    }
+}

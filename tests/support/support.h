@@ -1,0 +1,60 @@
+// What end-to-end tests share. A failure of a helper itself fails the calling test.
+//
+//     cudalab_criterion_test(area SOURCES area_test.c DEPENDS test_support)
+#pragma once
+
+#include "util/text.h"
+
+#include <criterion/criterion.h>
+#include <jansson.h>
+#include <string.h>
+
+// Criterion runs each test in a process of its own, so what these return need not be freed.
+typedef struct {
+    int status; // the exit status, or 128 plus the signal
+    const char *out, *err;
+    size_t out_length;
+} Ran;
+
+typedef struct {
+    const char *const *arguments;   // the program first; ends with NULL
+    const char *const *environment; // "NAME=value" to set, "NAME" to unset; ends with NULL
+    const char *input;              // standard input; empty by default
+    const char *folder;             // to run in; by default the scratch folder
+} Invocation;
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define CUDALAB_PROGRAM CUDALAB_BUILD_DIR "/bin/cudalab"
+// Ran ran = RUN_CUDALAB("grade", "2", "--solutions");
+#define RUN_CUDALAB(...)                                                                           \
+    run_program(&(Invocation){.arguments = WORDS(CUDALAB_PROGRAM, __VA_ARGS__)})
+
+Ran run_program(const Invocation *invocation);
+
+// This test's own empty folder, with a space in its name. It is removed when the test ends.
+const char *scratch_folder(void);
+const char *scratch_path(const char *name);
+// These create missing folders and return the file's path.
+const char *scratch_write(const char *name, const char *text);
+const char *scratch_write_bytes(const char *name, const void *bytes, size_t length);
+
+const char *read_text(const char *path);
+// `text` with the first `old`, which must be there, replaced.
+const char *replaced(const char *text, const char *old, const char *replacement);
+// The number of the first line that holds `part`, which must be there.
+int line_holding(const char *text, const char *part);
+
+json_t *parse_json(const char *text);
+// Follows keys and indices: "labs.0.findings.0.id". NULL where the path leads nowhere.
+json_t *json_at(json_t *root, const char *path);
+// "" or -1 where the path leads to no string or number.
+const char *json_text_at(json_t *root, const char *path);
+double json_number_at(json_t *root, const char *path);
+
+#define EXPECT_CONTAINS(text, part)                                                                \
+    cr_expect(strstr(text, part), "expected \"%s\" in:\n%s", part, text)
+#define EXPECT_LACKS(text, part)                                                                   \
+    cr_expect(!strstr(text, part), "did not expect \"%s\" in:\n%s", part, text)
+#define EXPECT_STATUS(ran, expected)                                                               \
+    cr_expect_eq((ran).status, expected, "exit status %d, not %d:\n%s%s", (ran).status, expected,  \
+                 (ran).out, (ran).err)
