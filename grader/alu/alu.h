@@ -53,7 +53,12 @@ struct AluOp {
     bool uses_carry;
 
     // The rest is for `compute` alone.
-    uint32_t modifiers;
+    uint64_t modifiers;
+    AluType type, second_type; // the opcode's first two types; of a pair, its element's
+    AluFunction *element;      // what `compute` applies to each half of a pair
+    uint8_t rounding;
+    uint8_t outcomes;   // the orderings that make a comparison true
+    uint8_t field_bits; // the width of a packed field
 };
 
 // Looks up a whole opcode such as "cvt.rzi.s32.f32" or "setp.lt.and.s32". False if it is unknown,
