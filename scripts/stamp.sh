@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Tells whether build/ is up to date, in a few milliseconds and without starting CMake.
+# Sourced, with $root set to the checkout.
+
+: "${root:?}"
+stamp=$root/build/.ready
+private=${CUDALAB_HOME:-${XDG_DATA_HOME:-${HOME-}/.local/share}/cudalab}
+[[ $private == /* ]] || private=$PWD/$private
+
+# Everything that the build depends on. A student's files are not among it.
+describe_sources() (
+    cd "$root" || exit
+    printf '%s\n' "$root" "${CUDALAB_NVCC-}"
+    find CMakeLists.txt cmake grader labs \( -name tests -o -name '.*' \) -prune -o -type f \
+        \( ! -path 'labs/*/*' -o -name check.c -o -name lab.json \) -printf '%p %s %T@\n'
+)
+
+# The stamp holds the paths of nvcc, of its host compiler and of the folder of private libraries
+# (or /), and then the sources that were built.
+stamp_is_current() {
+    local nvcc host libraries sources
+    [[ -x $root/build/bin/cudalab && -r $stamp ]] || return 1
+    { read -r nvcc && read -r host && read -r libraries && read -r -d '' sources; } <"$stamp"
+    [[ -x ${nvcc-} && -x ${host-} && -d ${libraries-} && ${sources-} == "$(describe_sources)" ]]
+}
+
+# Programs installed without root, such as bwrap. The system's own come first.
+use_private_tools() {
+    if [[ -d $private/tools/bin ]]; then
+        PATH=$PATH:$private/tools/bin
+    fi
+}
