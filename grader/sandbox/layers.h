@@ -12,6 +12,7 @@ enum {
     SANDBOX_SECCOMP = 1 << 2,    // no network, no signals to others, no exotic system calls
     SANDBOX_UID = 1 << 3,        // a user of its own: root's last resort for files
     SANDBOX_RLIMITS = 1 << 4,
+    SANDBOX_ALL_LAYERS = (1 << 5) - 1,
 };
 typedef unsigned SandboxLayers;
 
@@ -23,7 +24,7 @@ bool sandbox_protects(SandboxLayers layers);
 // a dropped uid is all that guards files, this depends on their permissions.
 bool sandbox_hides(const char *path);
 
-// "namespaces", "landlock", "seccomp", "uid" or "rlimits", for one layer.
+// "namespaces", "landlock", "seccomp", "uid" or "rlimits" for one layer, else NULL.
 const char *sandbox_layer_name(SandboxLayers layer);
 // The names with ", " between, or "none". The caller frees it.
 char *sandbox_layers_text(SandboxLayers layers);

@@ -1,0 +1,16 @@
+cudalab_module(sandbox DEPENDS cudalab_util)
+
+file(GLOB supervisor_sources CONFIGURE_DEPENDS supervisor/*.c)
+add_executable(cudalab_supervisor ${supervisor_sources} layers.c request.c tree.c)
+target_link_libraries(cudalab_supervisor PRIVATE cudalab_util deps::seccomp)
+set_target_properties(cudalab_supervisor PROPERTIES
+  OUTPUT_NAME supervisor
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cudalab)
+
+# The set-up script may have put it in a folder that is not on the user's PATH.
+find_program(CUDALAB_BWRAP bwrap)
+target_compile_definitions(cudalab_supervisor PRIVATE CUDALAB_BWRAP="${CUDALAB_BWRAP}")
+
+add_dependencies(cudalab_sandbox cudalab_supervisor)
+target_compile_definitions(cudalab_sandbox PRIVATE
+  CUDALAB_BUILT_SUPERVISOR="$<TARGET_FILE:cudalab_supervisor>")
