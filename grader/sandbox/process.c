@@ -150,8 +150,8 @@ static char *describe_signal(int signal) {
 
 char *process_describe(const ProcessResult *result) {
     static const char *const limits[] = {
-        [PROCESS_LIMIT_NONE] = "resources", [PROCESS_LIMIT_CPU] = "CPU time",
-        [PROCESS_LIMIT_WALL] = "time",      [PROCESS_LIMIT_MEMORY] = "memory",
+        [PROCESS_LIMIT_NONE] = "resources",  [PROCESS_LIMIT_CPU] = "CPU time",
+        [PROCESS_LIMIT_WALL] = "time",       [PROCESS_LIMIT_MEMORY] = "memory",
         [PROCESS_LIMIT_DISK] = "disk space", [PROCESS_LIMIT_TASKS] = "processes and threads",
         [PROCESS_LIMIT_OUTPUT] = "output"};
     switch (result->end) {

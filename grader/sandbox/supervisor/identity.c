@@ -13,9 +13,7 @@
 #include <unistd.h>
 
 // Ranges that no account uses. A container may map only the first 65536 ids.
-static const struct {
-    uid_t first, count;
-} uid_ranges[] = {{0x7000000, 0x1000000}, {60578, 600}};
+static const struct { uid_t first, count; } uid_ranges[] = {{0x7000000, 0x1000000}, {60578, 600}};
 
 static uid_t new_owner, new_group; // nftw passes no context
 static struct stat scratch_status;

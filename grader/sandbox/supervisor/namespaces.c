@@ -140,8 +140,8 @@ pid_t namespaces_start(const Request *request, int channel, bool user_namespace)
     char self[PATH_MAX];
     if (!read_link("/proc/self/exe", self))
         return 0;
-    char *bwrap = file_exists(CUDALAB_BWRAP) ? xstrdup(CUDALAB_BWRAP)
-                                             : find_program("bwrap", getenv("PATH"));
+    char *bwrap =
+        file_exists(CUDALAB_BWRAP) ? xstrdup(CUDALAB_BWRAP) : find_program("bwrap", getenv("PATH"));
     if (!bwrap)
         return 0;
     Strings argv = {0};

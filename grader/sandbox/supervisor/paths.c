@@ -7,11 +7,21 @@
 #include <glob.h>
 #include <string.h>
 
-static const char *const system_paths[] = {
-    "/bin",           "/lib",           "/lib64",           "/usr/bin",
-    "/usr/lib",       "/usr/lib64",     "/usr/libexec",     "/usr/local/lib",
-    "/usr/local/lib64", "/etc/ld.so.cache", "/etc/alternatives", "/etc/localtime",
-    "/nix/store",     "/gnu/store",     NULL};
+static const char *const system_paths[] = {"/bin",
+                                           "/lib",
+                                           "/lib64",
+                                           "/usr/bin",
+                                           "/usr/lib",
+                                           "/usr/lib64",
+                                           "/usr/libexec",
+                                           "/usr/local/lib",
+                                           "/usr/local/lib64",
+                                           "/etc/ld.so.cache",
+                                           "/etc/alternatives",
+                                           "/etc/localtime",
+                                           "/nix/store",
+                                           "/gnu/store",
+                                           NULL};
 
 static const char *const gpu_paths[] = {"/sys", "/usr/local/nvidia", "/run/opengl-driver", NULL};
 

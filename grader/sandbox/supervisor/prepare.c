@@ -9,12 +9,23 @@
 #include <unistd.h>
 
 // All else may be a secret: tokens in CI, keys in a shell.
-static const char *const harmless_variables[] = {
-    "PATH=*",           "LANG=*",         "LC_*",           "TZ=*",
-    "TERM=*",           "LD_LIBRARY_PATH=*", "LIBRARY_PATH=*", "CPATH=*",
-    "C_INCLUDE_PATH=*", "CPLUS_INCLUDE_PATH=*", "COMPILER_PATH=*", "GCC_EXEC_PREFIX=*",
-    "NVCC_*",           "CUDA_*",         "NIX_*",          "CONDA_BUILD_SYSROOT=*",
-    "OMP_*"};
+static const char *const harmless_variables[] = {"PATH=*",
+                                                 "LANG=*",
+                                                 "LC_*",
+                                                 "TZ=*",
+                                                 "TERM=*",
+                                                 "LD_LIBRARY_PATH=*",
+                                                 "LIBRARY_PATH=*",
+                                                 "CPATH=*",
+                                                 "C_INCLUDE_PATH=*",
+                                                 "CPLUS_INCLUDE_PATH=*",
+                                                 "COMPILER_PATH=*",
+                                                 "GCC_EXEC_PREFIX=*",
+                                                 "NVCC_*",
+                                                 "CUDA_*",
+                                                 "NIX_*",
+                                                 "CONDA_BUILD_SYSROOT=*",
+                                                 "OMP_*"};
 
 static char *absolute_path(const char *path) {
     if (path[0] == '/')

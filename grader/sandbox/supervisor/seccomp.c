@@ -25,15 +25,15 @@ static const char *const always_refused[] = {
 
 // Landlock does not guard a file's attributes.
 static const char *const attribute_calls[] = {
-    "chown",     "fchown",     "lchown",      "fchownat",     "utime",        "utimes",
-    "futimesat", "utimensat",  "setxattr",    "lsetxattr",    "fsetxattr",    "removexattr",
+    "chown",        "fchown",       "lchown",   "fchownat",  "utime",     "utimes",
+    "futimesat",    "utimensat",    "setxattr", "lsetxattr", "fsetxattr", "removexattr",
     "lremovexattr", "fremovexattr", "truncate", NULL};
 static const char *const mode_calls[] = {"chmod", "fchmod", "fchmodat", NULL};
 // fchmodat2, setxattrat, removexattrat and file_setattr, which libseccomp may be too old to name.
 static const int new_attribute_calls[] = {452, 463, 466, 469};
 
-static const char *const signal_calls[] = {"kill", "tkill", "tgkill", "rt_sigqueueinfo",
-                                           "rt_tgsigqueueinfo", NULL};
+static const char *const signal_calls[] = {
+    "kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo", NULL};
 
 #define REFUSAL SCMP_ACT_ERRNO(EPERM)
 

@@ -60,9 +60,9 @@ void identity_drop_capabilities(bool keep_file_access);
 
 // watch.c
 typedef struct {
-    pid_t child;        // the program, or bwrap
-    int channel;        // to the child
-    int control;        // to the grader
+    pid_t child; // the program, or bwrap
+    int channel; // to the child
+    int control; // to the grader
     bool in_namespaces;
     double started;
     uint64_t scratch_bytes; // at the start
