@@ -37,7 +37,11 @@ if(missing_packages)
 endif()
 
 cudalab_find_library(criterion criterion/criterion.h)
-if(NOT TARGET deps::criterion)
+if(TARGET deps::criterion)
+  # Unpacked without root, Criterion has its own libraries beside it, where only an old-style
+  # run path finds them.
+  target_link_options(deps::criterion INTERFACE LINKER:--disable-new-dtags,--allow-shlib-undefined)
+else()
   message(STATUS "Criterion not found: the project's own tests are left out (see ./cudalab test)")
 endif()
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The two ways to install: the system's apt, and conda-forge into the user's own folder.
+# The ways to install: with apt into the system, or as a "bundle" into the user's own folder.
 # Sourced after stamp.sh. Everything is printed to standard error.
 
 : "${private:?}"
@@ -136,14 +136,14 @@ claim_private_folder() {
     trap 'rm -rf "$downloads"' EXIT
 }
 
-# conda_install BUNDLE SIZE PACKAGE...: makes $private/BUNDLE, unless it has those packages already.
-conda_install() {
-    local bundle=$1 prefix=$private/$1 size=$2 packages=("${@:3}") conda
+# install_bundle FETCH BUNDLE SIZE PACKAGE...: has the function FETCH put the packages in
+# $private/BUNDLE, unless they are there already.
+install_bundle() {
+    local fetch=$1 bundle=$2 prefix=$private/$2 size=$3 packages=("${@:4}")
     has_packages "$bundle" "${packages[@]}" && return
     [[ $install_mode != never ]] ||
         die "CUDALAB_INSTALL is 'never', so nothing was installed. See docs/install.md."
-    conda_platform >/dev/null || die "conda-forge has no CUDA for $(uname -m)."
-    say "to install from conda-forge: ${packages[*]}"
+    say "to install from ${fetch#from_}: ${packages[*]}"
     say "that is $size, in $prefix"
     agreed "Download them?" || die "nothing was installed. docs/install.md has the steps by hand."
     claim_private_folder
@@ -152,13 +152,34 @@ conda_install() {
     # Only a folder that we made is ever removed: CUDALAB_HOME may hold the user's own cuda/.
     [[ ! -e $prefix || -f $prefix/.installed || -f $prefix.unfinished ]] ||
         die "$prefix exists and is not cudalab's." "Set CUDALAB_HOME to another folder."
-    find_conda
     touch "$prefix.unfinished"
     rm -rf "$prefix"
-    MAMBA_ROOT_PREFIX=$downloads CONDA_PKGS_DIRS=$downloads/pkgs quietly "$conda" create --yes \
-        --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" ||
+    "$fetch" "$prefix" "${packages[@]}" ||
         die "the install failed. Check the network and the free disk space, and run this again."
-    escape_gcc_specs "$prefix"
     echo "${packages[*]}" >"$prefix/.installed"
     rm "$prefix.unfinished"
 }
+
+# from_conda-forge PREFIX PACKAGE...
+from_conda-forge() {
+    local conda
+    conda_platform >/dev/null || die "conda-forge has no CUDA for $(uname -m)."
+    find_conda
+    MAMBA_ROOT_PREFIX=$downloads CONDA_PKGS_DIRS=$downloads/pkgs quietly "$conda" create --yes \
+        --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" &&
+        escape_gcc_specs "$1"
+}
+
+# from_apt PREFIX LIBRARY HEADERS: unpacks a library, what it needs and its headers, without root.
+from_apt() (
+    local archive
+    local apt=(apt-get -o "Dir::State::Lists=$downloads/lists" -o "Dir::Cache=$downloads"
+        -o "Dir::Cache::Archives=$downloads/archives" -o Debug::NoLocking=1)
+    mkdir -p "$downloads"/{lists,archives}/partial && cd "$downloads/archives" || exit
+    quietly "${apt[@]}" update
+    quietly "${apt[@]}" install --download-only -y --no-install-recommends "$2" &&
+        quietly "${apt[@]}" download "$2" "$3" || exit
+    for archive in *.deb; do
+        dpkg --extract "$archive" "$1" || exit
+    done
+)
