@@ -1,0 +1,163 @@
+// ./cudalab in a small checkout of its own, with stand-ins for the programs that it calls.
+#include "support/support.h"
+#include "util/files.h"
+
+#include <stdlib.h>
+
+static Ran shell(const char *command) {
+    return run_program(&(Invocation){.arguments = WORDS("bash", "-c", command)});
+}
+
+static void expect_shell(const char *command, int status) {
+    Ran ran = shell(command);
+    EXPECT_STATUS(ran, status);
+}
+
+static void make_checkout(void) {
+    setenv("SOURCE", CUDALAB_SOURCE_DIR, 1);
+    Ran ran = shell("mkdir checkout && cp -r \"$SOURCE\"/{cudalab,scripts,cmake} checkout &&"
+                    "cp -r \"$SOURCE/tests/setup/stand-ins\" bin &&"
+                    "cp bin/g++ bin/g++-12 && cp bin/g++ bin/cc && cp bin/g++ bin/make");
+    EXPECT_STATUS(ran, 0);
+    scratch_write("checkout/CMakeLists.txt", "");
+    scratch_write("checkout/grader/sim/sim.c", "");
+    scratch_write("checkout/labs/01-first/check.c", "");
+    scratch_write("checkout/labs/01-first/first.cu", "");
+
+    Text path = {0};
+    text_printf(&path, "%s:%s", scratch_path("bin"), getenv("PATH"));
+    setenv("PATH", path.data, 1);
+    text_free(&path);
+    setenv("CALLS", scratch_write("calls", ""), 1);
+    setenv("CUDALAB_HOME", scratch_path("home"), 1);
+    setenv("CUDALAB_INSTALL", "user", 1);
+    unsetenv("CUDALAB_NVCC");
+    unsetenv("NVCC_CCBIN");
+    unsetenv("CC");
+}
+
+TestSuite(setup, .init = make_checkout);
+
+static const char *calls(void) {
+    return read_text(scratch_path("calls"));
+}
+
+static int count_calls(const char *part) {
+    int count = 0;
+    for (const char *at = strstr(calls(), part); at; at = strstr(at + 1, part))
+        count++;
+    return count;
+}
+
+static int builds_after(const char *command) {
+    expect_shell(command, 0);
+    expect_shell("checkout/cudalab", 1);
+    return count_calls("--target grading");
+}
+
+Test(setup, arguments_streams_and_status_are_the_programs_own) {
+    Ran ran = shell("echo input | checkout/cudalab grade 'a b' ''");
+    cr_expect_str_eq(ran.out, "[grade][a b][]input\n");
+    EXPECT_STATUS(ran, 1);
+    EXPECT_CONTAINS(ran.err, "building");
+}
+
+Test(setup, a_second_run_is_silent_and_starts_no_cmake) {
+    shell("checkout/cudalab");
+    scratch_write("calls", "");
+    Ran ran = shell("ln -s checkout/cudalab link && ./link x");
+    cr_expect_str_eq(ran.out, "[x]");
+    cr_expect_str_empty(ran.err);
+    cr_expect_str_empty(calls());
+}
+
+Test(setup, only_the_graders_sources_cause_a_rebuild) {
+    cr_expect_eq(builds_after("true"), 1);
+    cr_expect_eq(builds_after("cd checkout/labs/01-first; echo x >first.cu; touch mine.h"), 1);
+    cr_expect_eq(builds_after("echo x >checkout/labs/01-first/check.c"), 2);
+    cr_expect_eq(builds_after("touch -d 2001-01-01 checkout/grader/sim/sim.c"), 3);
+    cr_expect_eq(builds_after("rm checkout/grader/sim/sim.c"), 4);
+    cr_expect_eq(builds_after("rm checkout/build/bin/cudalab"), 5);
+}
+
+Test(setup, a_moved_checkout_drops_the_cmake_cache) {
+    shell("checkout/cudalab; touch checkout/build/CMakeCache.txt");
+    expect_shell("mv checkout moved && moved/cudalab", 1);
+    cr_expect_eq(count_calls("--target grading"), 2);
+    cr_expect_not(file_exists(scratch_path("moved/build/CMakeCache.txt")));
+}
+
+Test(setup, runs_at_the_same_time_build_once) {
+    Ran ran = shell("for i in 1 2 3; do checkout/cudalab x & done; wait");
+    cr_expect_str_eq(ran.out, "[x][x][x]");
+    cr_expect_eq(count_calls("--target grading"), 1);
+}
+
+Test(setup, a_failed_build_exits_2_and_never_runs_the_old_program) {
+    shell("checkout/cudalab; echo x >checkout/grader/sim/sim.c");
+    Ran ran = shell("BUILD_ERROR='disk full' checkout/cudalab x");
+    EXPECT_STATUS(ran, 2);
+    cr_expect_str_empty(ran.out);
+    EXPECT_CONTAINS(ran.err, "disk full");
+    expect_shell("checkout/cudalab", 1);
+}
+
+Test(setup, an_old_nvcc_is_refused_by_its_version) {
+    Ran ran = shell("NVCC_RELEASE=11.8 CUDALAB_NVCC=bin/nvcc checkout/cudalab");
+    EXPECT_STATUS(ran, 2);
+    EXPECT_CONTAINS(ran.err, "is CUDA 11.8, older than 12.4");
+}
+
+Test(setup, an_older_host_compiler_on_the_system_is_preferred_to_a_download) {
+    expect_shell("NVCC_ACCEPTS=g++-12 checkout/cudalab", 1);
+    EXPECT_CONTAINS(calls(), "bin/g++-12 -DCUDALAB_TOOLS");
+    EXPECT_LACKS(calls(), "micromamba");
+}
+
+Test(setup, a_host_compiler_is_installed_once_if_none_will_do) {
+    setenv("NVCC_ACCEPTS", "conda-linux", 1);
+    Ran ran = shell("checkout/cudalab");
+    EXPECT_STATUS(ran, 1);
+    EXPECT_CONTAINS(ran.err, "unsupported GNU version");
+    EXPECT_CONTAINS(ran.err, "MB to download");
+    EXPECT_CONTAINS(calls(), "conda-linux-gnu-g++ -DCUDALAB_TOOLS");
+    EXPECT_CONTAINS(read_text(scratch_path("home/gcc/lib/gcc/linux/13/specs")), "\\ ");
+
+    scratch_write("calls", "");
+    cr_expect_eq(builds_after("rm -r checkout/build"), 1);
+    EXPECT_LACKS(calls(), "micromamba");
+}
+
+Test(setup, a_failed_install_is_done_again) {
+    setenv("NVCC_ACCEPTS", "conda-linux", 1);
+    Ran ran = shell("INSTALL_ERROR='no route to host' checkout/cudalab");
+    EXPECT_STATUS(ran, 2);
+    EXPECT_CONTAINS(ran.err, "no route to host");
+    expect_shell("checkout/cudalab", 1);
+    cr_expect_eq(count_calls("gxx_impl"), 2);
+}
+
+Test(setup, a_users_own_folder_is_never_replaced) {
+    const char *own = scratch_write("home/gcc/notes.txt", "mine");
+    Ran ran = shell("NVCC_ACCEPTS=conda-linux checkout/cudalab");
+    EXPECT_STATUS(ran, 2);
+    EXPECT_CONTAINS(ran.err, "is not cudalab's");
+    cr_expect(file_exists(own));
+}
+
+Test(setup, installing_can_be_forbidden) {
+    Ran ran = shell("NVCC_ACCEPTS=conda-linux CUDALAB_INSTALL=never checkout/cudalab");
+    EXPECT_STATUS(ran, 2);
+    EXPECT_CONTAINS(ran.err, "missing on this system: a C++ compiler");
+    EXPECT_LACKS(calls(), "micromamba");
+}
+
+Test(setup, other_systems_get_their_steps) {
+    Ran mac = shell("OSTYPE=darwin23 checkout/cudalab");
+    EXPECT_STATUS(mac, 2);
+    EXPECT_CONTAINS(mac.err, "docker run");
+    Ran windows = shell("OSTYPE=msys checkout/cudalab test");
+    EXPECT_STATUS(windows, 2);
+    EXPECT_CONTAINS(windows.err, "wsl --install");
+    cr_expect_str_empty(calls());
+}
