@@ -44,7 +44,10 @@ typedef struct {
     Findings findings; // compile-error, one for each line at fault, in the compiler's order
     Text messages;     // all that the compiler printed, warnings too; or what is broken
     bool was_cached;
-    int lock; // private
+
+    // Private: what keeps `program` in place.
+    int lock;
+    struct Scratch *scratch;
 } Build;
 
 // Fills in `build`, which the caller frees whatever the status.

@@ -14,10 +14,11 @@ typedef struct {
     char *cache;     // $CUDALAB_CACHE, else cache/ in the build folder, else ~/.cache/cudalab
 
     char *nvcc;          // $CUDALAB_NVCC, else the one that cudalab was built with, else a search
-    char *host_compiler; // the C++ compiler that nvcc drives
-    char *toolkit;       // the folder above nvcc's bin/
-    char *cuda_include;  // holds cuda_runtime.h
-    char *cuda_lib;      // holds NVIDIA's runtime library; NULL if that is not installed
+    char *host_compiler; // the C++ compiler that nvcc drives: $CUDALAB_HOST_CXX, else as for nvcc
+    bool names_host_compiler; // it is not the g++ on PATH, so nvcc must be told
+    char *toolkit;            // the folder above nvcc's bin/
+    char *cuda_include;       // holds cuda_runtime.h
+    char *cuda_lib;           // holds NVIDIA's runtime library; NULL if that is not installed
 
     // NULL-terminated. Prefixes, with a final slash, of the source files that are not the
     // student's: for SimConfig.library_folders and symbols_open.
@@ -28,6 +29,8 @@ typedef struct {
 // fields above `nvcc` are set even then. Call toolchain_free either way.
 bool toolchain_find(Toolchain *toolchain, Text *error);
 void toolchain_free(Toolchain *toolchain);
+
+bool toolchain_is_library_file(const Toolchain *toolchain, const char *file);
 
 // `path` relative to the working folder if it lies below it, else unchanged. Points into `path`.
 const char *path_shorten(const char *path);

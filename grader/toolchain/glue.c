@@ -1,0 +1,80 @@
+#include "toolchain/glue.h"
+
+#include "util/text.h"
+#include "util/words.h"
+
+#include <ctype.h>
+#include <string.h>
+
+// nvcc includes crt/host_runtime.h once, just before the code that registers a module.
+static const char registration[] =
+    "#pragma GCC system_header\n"
+    "#include_next \"crt/host_runtime.h\"\n"
+    "#undef ____cudaRegisterLinkedBinary\n"
+    "#define ____cudaRegisterLinkedBinary(register_symbols) \\\n"
+    "    __cudaFatCubinHandle = __cudaRegisterFatBinary((void *)&__FATIDNAME(__NV_MODULE_ID)); \\\n"
+    "    register_symbols(__cudaFatCubinHandle); \\\n"
+    "    __cudaRegisterFatBinaryEnd(__cudaFatCubinHandle); \\\n"
+    "    atexit(__cudaUnregisterBinaryUtil)\n";
+
+bool glue_write_registration(const Scratch *scratch) {
+    return scratch_put(scratch, GLUE_INCLUDE_FOLDER "/crt/host_runtime.h", registration,
+                       strlen(registration));
+}
+
+// NVIDIA's C functions are a library's prefix and then a capital: cublasSgemm, cuInit.
+static bool is_nvidia_function(const char *name) {
+    static const char *const prefixes[] = {"cu",    "cuda",     "__cuda",   "cublas", "curand",
+                                           "cufft", "cusparse", "cusolver", "cudnn",  "cutensor",
+                                           "nccl",  "nvrtc",    "nvtx",     "nvml",   "npp",
+                                           "nppi",  "npps",     "nvjpeg"};
+    size_t length = 0;
+    while (name[length] && !isupper((unsigned char)name[length]))
+        length++;
+    for (size_t i = 0; name[length] && i < COUNT_OF(prefixes); i++)
+        if (strlen(prefixes[i]) == length && starts_with(name, prefixes[i]))
+            return true;
+    return false;
+}
+
+static void find_missing(const char *messages, const char *phrase, Words *names) {
+    for (const char *next = messages; (next = strstr(next, phrase));) {
+        next += strlen(phrase);
+        next += *next == '`' || *next == '\'';
+        size_t length = 0;
+        while (isalnum((unsigned char)next[length]) || next[length] == '_')
+            length++;
+        char *name = xstrndup(next, length);
+        bool has_c_linkage = next[length] == '\'' || next[length] == '\n';
+        if (has_c_linkage && is_nvidia_function(name) && !words_have(names, name))
+            words_add(names, name);
+        free(name);
+    }
+}
+
+// Valid as C and as CUDA, since -x may apply to it. The assembler names avoid the headers'
+// prototypes. NVTX only annotates a profiler's timeline, so its calls can do nothing.
+static void append_stub(Text *source, size_t number, const char *name) {
+    text_printf(source, "int stub_%zu(void) __asm__(\"%s\") __attribute__((weak));\n", number,
+                name);
+    if (starts_with(name, "nvtx"))
+        text_printf(source, "int stub_%zu(void) { return 0; }\n", number);
+    else
+        text_printf(source, "int stub_%zu(void) { unsupported(\"%s\"); return 0; }\n", number,
+                    name);
+}
+
+char *glue_write_stubs(const Scratch *scratch, const char *linker_messages) {
+    Words names = {0};
+    find_missing(linker_messages, "undefined reference to ", &names);
+    find_missing(linker_messages, "undefined symbol: ", &names);
+    Text source = {0};
+    // As a library's file, its lines are never blamed.
+    text_append(&source, "#line 1 \"/usr/include/cudalab-stubs.c\"\n"
+                         "void unsupported(const char *) __asm__(\"cudalab_unsupported\");\n");
+    for (size_t i = 0; i < names.count; i++)
+        append_stub(&source, i, names.items[i]);
+    bool written = names.count && scratch_put(scratch, "stubs.c", source.data, source.length);
+    text_free(&source), words_free(&names);
+    return written ? xformat("%s/stubs.c", scratch->path) : NULL;
+}
