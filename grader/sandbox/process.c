@@ -76,9 +76,9 @@ static Request make_request(const ProcessSpec *spec) {
     request.program = xstrdup(spec->argv[0]);
     request.folder = xstrdup(spec->folder ? spec->folder : "");
     request.scratch = xstrdup(confinement->scratch ? confinement->scratch : "");
-    strings_add_all(&request.argv, spec->argv);
-    strings_add_all(&request.environment, spec->environment);
-    strings_add_all(&request.readable, confinement->readable);
+    words_add_all(&request.argv, spec->argv);
+    words_add_all(&request.environment, spec->environment);
+    words_add_all(&request.readable, confinement->readable);
     return request;
 }
 

@@ -14,23 +14,6 @@ typedef union {
     char space[CMSG_SPACE(REQUEST_MAX_DESCRIPTORS * sizeof(int))];
 } Rights;
 
-void strings_add(Strings *strings, char *string) {
-    LIST_PUSH(strings, string);
-    LIST_PUSH(strings, NULL);
-    strings->count--;
-}
-
-void strings_add_all(Strings *strings, const char *const *array) {
-    for (; array && *array; array++)
-        strings_add(strings, xstrdup(*array));
-}
-
-void strings_free(Strings *strings) {
-    LIST_FOR_EACH (string, strings)
-        free(*string);
-    LIST_FREE(strings);
-}
-
 bool socket_send(int socket, const void *bytes, size_t length) {
     for (size_t done = 0; done < length;) {
         ssize_t moved = send(socket, (const char *)bytes + done, length - done, MSG_NOSIGNAL);
@@ -87,7 +70,7 @@ static bool receive_descriptors(int socket, ProcessDescriptor *descriptors, size
     return true;
 }
 
-static void pack(Text *packed, char *const *strings, size_t count) {
+static void pack(Text *packed, const char *const *strings, size_t count) {
     for (size_t i = 0; i < count; i++)
         text_append_bytes(packed, strings[i], strlen(strings[i]) + 1);
 }
@@ -98,14 +81,14 @@ static char *unpack(const char **cursor) {
     return string;
 }
 
-static void unpack_list(const char **cursor, size_t count, Strings *strings) {
-    for (size_t i = 0; i < count; i++)
-        strings_add(strings, unpack(cursor));
+static void unpack_list(const char **cursor, size_t count, Words *strings) {
+    for (size_t i = 0; i < count; i++, *cursor += strlen(*cursor) + 1)
+        words_add(strings, *cursor);
 }
 
 bool request_send(int socket, const Request *request) {
     Text packed = {0};
-    pack(&packed, (char *[]){request->program, request->folder, request->scratch}, 3);
+    pack(&packed, (const char *[]){request->program, request->folder, request->scratch}, 3);
     pack(&packed, request->argv.items, request->argv.count);
     pack(&packed, request->environment.items, request->environment.count);
     pack(&packed, request->readable.items, request->readable.count);
@@ -146,7 +129,7 @@ void request_free(Request *request) {
     free(request->program);
     free(request->folder);
     free(request->scratch);
-    strings_free(&request->argv);
-    strings_free(&request->environment);
-    strings_free(&request->readable);
+    words_free(&request->argv);
+    words_free(&request->environment);
+    words_free(&request->readable);
 }

@@ -2,12 +2,9 @@
 #pragma once
 
 #include "sandbox/process.h"
-#include "util/list.h"
+#include "util/words.h"
 
 enum { REQUEST_MAX_DESCRIPTORS = 32 };
-
-// Owns its strings. One NULL follows the last, so that `items` can be given to exec.
-typedef LIST(char *) Strings;
 
 typedef struct {
     struct {
@@ -20,14 +17,8 @@ typedef struct {
         bool must_protect;
     } fixed;
     char *program, *folder, *scratch; // "" for none
-    Strings argv, environment, readable;
+    Words argv, environment, readable;
 } Request;
-
-// Takes `string` over.
-void strings_add(Strings *strings, char *string);
-// Copies a NULL-terminated array, which may itself be NULL.
-void strings_add_all(Strings *strings, const char *const *array);
-void strings_free(Strings *strings);
 
 // These wait until all has been moved, and never raise SIGPIPE.
 bool socket_send(int socket, const void *bytes, size_t length);

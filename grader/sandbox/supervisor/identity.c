@@ -16,8 +16,7 @@
 static const struct { uid_t first, count; } uid_ranges[] = {{0x7000000, 0x1000000}, {60578, 600}};
 
 static uid_t new_owner, new_group; // nftw passes no context
-static struct stat scratch_status;
-static int scratch_lock = -1;
+static int scratch = -1;
 
 static int hand_over_entry(const char *path, const struct stat *status, int type, struct FTW *at) {
     (void)type, (void)at;
@@ -27,10 +26,10 @@ static int hand_over_entry(const char *path, const struct stat *status, int type
     return 0;
 }
 
-static void hand_over(const char *scratch, uid_t owner, gid_t group) {
+static void hand_over(const char *folder, uid_t owner, gid_t group) {
     new_owner = owner;
     new_group = group;
-    char *inside = xformat("%s/.", scratch);
+    char *inside = xformat("%s/.", folder);
     nftw(inside, hand_over_entry, 16, FTW_PHYS | FTW_MOUNT | FTW_DEPTH);
     free(inside);
 }
@@ -55,7 +54,7 @@ static bool could_work_as(const Request *request, uid_t uid) {
                      (!*request->scratch || access(request->scratch, W_OK) == 0);
         for (size_t i = 0; works && i < request->readable.count; i++)
             works = can_read_or_missing(request->readable.items[i], exists[i]);
-        Strings devices = paths_of_devices(request);
+        Words devices = paths_of_devices(request);
         LIST_FOR_EACH (device, &devices)
             works = works && access(*device, R_OK) == 0;
         _exit(!works);
@@ -64,32 +63,56 @@ static bool could_work_as(const Request *request, uid_t uid) {
     return trial > 0 && waitpid(trial, &status, 0) == trial && status == 0;
 }
 
+// Keeps supervisors from handing one folder over and back at once. Anyone can take this lock, so
+// the wait for it is bounded. Closing the result lets go.
+static int take_turn(void) {
+    int self = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    for (int tries = 0; self >= 0 && tries < 1000 && flock(self, LOCK_EX | LOCK_NB) != 0; tries++)
+        usleep(1000);
+    return self;
+}
+
+static void give_scratch_back(const Request *request) {
+    if (scratch < 0)
+        return;
+    struct flock others = {.l_type = F_WRLCK};
+    if (fcntl(scratch, F_OFD_GETLK, &others) == 0 && others.l_type == F_UNLCK)
+        hand_over(request->scratch, geteuid(), getegid());
+    close(scratch);
+    scratch = -1;
+}
+
 uid_t identity_borrow(const Request *request) {
     if (!(request->fixed.allowed & SANDBOX_UID) || geteuid() != 0)
         return 0;
-    // Programs that share a scratch folder share its user, and hold a lock while they do.
+    int turn = take_turn();
+    // Programs that share a scratch folder share its user. Each marks it with a read lock.
     uint64_t key = getpid();
-    scratch_lock = open(request->scratch, O_RDONLY | O_CLOEXEC);
-    if (scratch_lock >= 0 && flock(scratch_lock, LOCK_SH) == 0 &&
-        fstat(scratch_lock, &scratch_status) == 0)
-        key = scratch_status.st_ino;
-    for (size_t i = 0; i < COUNT_OF(uid_ranges); i++) {
-        uid_t uid = uid_ranges[i].first + key % uid_ranges[i].count;
-        if (scratch_lock >= 0)
-            hand_over(request->scratch, uid, uid);
-        if (could_work_as(request, uid))
-            return uid;
+    struct stat status;
+    scratch = open(request->scratch, O_RDONLY | O_CLOEXEC);
+    if (scratch >= 0 && fstat(scratch, &status) == 0) {
+        key = status.st_ino;
+        fcntl(scratch, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
     }
-    identity_return(request);
-    return 0;
+    uid_t chosen = 0;
+    for (size_t i = 0; i < COUNT_OF(uid_ranges) && !chosen; i++) {
+        uid_t uid = uid_ranges[i].first + key % uid_ranges[i].count;
+        if (scratch >= 0)
+            hand_over(request->scratch, uid, uid);
+        chosen = could_work_as(request, uid) ? uid : 0;
+    }
+    if (!chosen)
+        give_scratch_back(request);
+    if (turn >= 0)
+        close(turn);
+    return chosen;
 }
 
 void identity_return(const Request *request) {
-    if (scratch_lock >= 0 && flock(scratch_lock, LOCK_EX | LOCK_NB) == 0)
-        hand_over(request->scratch, geteuid(), getegid());
-    if (scratch_lock >= 0)
-        close(scratch_lock);
-    scratch_lock = -1;
+    int turn = take_turn();
+    give_scratch_back(request);
+    if (turn >= 0)
+        close(turn);
 }
 
 // Root keeps its right to pass permission checks, without which it could not work in another user's

@@ -69,12 +69,12 @@ int landlock_prepare(const Request *request) {
     allow(rules, "/proc", READING);
     allow(rules, "/sys/devices/system/cpu", READING);
     allow(rules, request->scratch, all);
-    Strings devices = paths_of_devices(request);
-    strings_add_all(&devices, (const char *[]){"/dev/null", "/dev/zero", "/dev/full", "/dev/random",
-                                               "/dev/urandom", NULL});
+    Words devices = paths_of_devices(request);
+    words_add_all(&devices, (const char *[]){"/dev/null", "/dev/zero", "/dev/full", "/dev/random",
+                                             "/dev/urandom", NULL});
     LIST_FOR_EACH (device, &devices)
         allow(rules, *device, (READING | WRITING) & all);
-    strings_free(&devices);
+    words_free(&devices);
     return rules;
 }
 
@@ -83,4 +83,12 @@ bool landlock_apply(const Request *request, int rules) {
     if (request->fixed.gpu)
         allow(rules, "/proc/self/task", WRITING & known_rights(landlock_version(request)));
     return syscall(RESTRICT_SELF, rules, 0) == 0;
+}
+
+// A rule in /proc is lost if the kernel drops the entry from its cache, which it cannot while open.
+void landlock_keep_rules(const Request *request, pid_t program) {
+    char *threads = xformat("/proc/%d/task", program);
+    if (request->fixed.gpu)
+        (void)open(threads, O_PATH | O_CLOEXEC);
+    free(threads);
 }

@@ -102,8 +102,9 @@ static _Noreturn void become_program(const Request *request, int channel, Sandbo
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    execve(request->program, request->argv.items,
-           request->environment.count ? request->environment.items : (char *[]){NULL});
+    execve(request->program, (char *const *)request->argv.items,
+           request->environment.count ? (char *const *)request->environment.items
+                                      : (char *[]){NULL});
     supervisor_fail("cannot run %s: %s", request->program, strerror(errno));
 }
 
@@ -119,6 +120,7 @@ pid_t launch(const Request *request, int channel, SandboxLayers layers, uid_t ui
         supervisor_fail("cannot start a process: %s", strerror(errno));
     if (program == 0)
         become_program(request, channel, layers, rules, uid);
+    landlock_keep_rules(request, program);
     close_descriptors(request);
     return program;
 }

@@ -16,11 +16,9 @@
 
 enum { MAX_LINKS = 40 };
 
-#define ADD_ARGUMENTS(argv, ...) strings_add_all(argv, (const char *[]){__VA_ARGS__, NULL})
-
 // Real paths to mount, and the symbolic links that lead to them under their usual names.
 typedef struct {
-    Strings mounts, links;
+    Words mounts, links;
 } View;
 
 static bool read_link(const char *path, char target[PATH_MAX]) {
@@ -39,7 +37,7 @@ static void add_links(View *view, const char *path, int depth) {
         if (read_link(partial, target)) {
             char *folder = path_folder(partial), *real = realpath(folder, NULL);
             const char *base = real && !equal(real, "/") ? real : "";
-            strings_add(&view->links, xformat("%s/%s", base, path_name(partial)));
+            words_addf(&view->links, "%s/%s", base, path_name(partial));
             char *next = target[0] == '/' ? xstrdup(target) : xformat("%s/%s", base, target);
             add_links(view, next, depth + 1);
             free(next);
@@ -62,7 +60,8 @@ static char *follow(View *view, const char *path) {
 static void add_to_view(View *view, const char *path) {
     char *real = follow(view, path);
     if (real)
-        strings_add(&view->mounts, real);
+        words_add(&view->mounts, real);
+    free(real);
 }
 
 static int add_library(struct dl_phdr_info *library, size_t size, void *view) {
@@ -76,7 +75,7 @@ static bool is_within(const char *path, const char *folder) {
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
 
-static bool is_within_any(const char *path, char *const *folders, size_t count) {
+static bool is_within_any(const char *path, const char *const *folders, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (is_within(path, folders[i]))
             return true;
@@ -87,50 +86,52 @@ static int by_length(const void *a, const void *b) {
     return (int)strlen(*(char *const *)a) - (int)strlen(*(char *const *)b);
 }
 
-static void add_view_arguments(Strings *argv, View *view, const char *scratch) {
-    char **mounts = view->mounts.items, **links = view->links.items, target[PATH_MAX];
+static void add_view_arguments(Words *argv, View *view, const char *scratch) {
+    const char **mounts = view->mounts.items, **links = view->links.items;
+    char target[PATH_MAX];
     if (mounts)
         qsort(mounts, view->mounts.count, sizeof *mounts, by_length);
     for (size_t i = 0; i < view->mounts.count; i++)
         if (!is_within_any(mounts[i], mounts, i) && !(scratch && is_within(mounts[i], scratch)))
-            ADD_ARGUMENTS(argv, "--ro-bind", mounts[i], mounts[i]);
+            WORDS_ADD(argv, "--ro-bind", mounts[i], mounts[i]);
     if (scratch)
-        ADD_ARGUMENTS(argv, "--bind", scratch, scratch);
+        WORDS_ADD(argv, "--bind", scratch, scratch);
     for (size_t i = 0; i < view->links.count; i++)
         if (!is_within_any(links[i], mounts, view->mounts.count) &&
             !is_within_any(links[i], links, i) && !(scratch && is_within(links[i], scratch)) &&
             read_link(links[i], target))
-            ADD_ARGUMENTS(argv, "--symlink", target, links[i]);
+            WORDS_ADD(argv, "--symlink", target, links[i]);
 }
 
-static void add_file_arguments(Strings *argv, const Request *request, const char *self) {
+static void add_file_arguments(Words *argv, const Request *request, const char *self) {
     View view = {0};
     LIST_FOR_EACH (path, &request->readable)
         add_to_view(&view, *path);
     add_to_view(&view, self);
     dl_iterate_phdr(add_library, &view);
     char *scratch = follow(&view, request->scratch), *folder = follow(&view, request->folder);
-    ADD_ARGUMENTS(argv, "--proc", "/proc", "--dev", "/dev", "--dir", folder ? folder : "/");
+    WORDS_ADD(argv, "--proc", "/proc", "--dev", "/dev", "--dir", folder ? folder : "/");
     add_view_arguments(argv, &view, scratch);
-    Strings devices = paths_of_devices(request);
+    Words devices = paths_of_devices(request);
     LIST_FOR_EACH (device, &devices)
-        ADD_ARGUMENTS(argv, "--dev-bind", *device, *device);
-    ADD_ARGUMENTS(argv, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/");
-    strings_free(&devices);
-    strings_free(&view.mounts);
-    strings_free(&view.links);
+        WORDS_ADD(argv, "--dev-bind", *device, *device);
+    WORDS_ADD(argv, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/");
+    words_free(&devices);
+    words_free(&view.mounts);
+    words_free(&view.links);
     free(scratch);
     free(folder);
 }
 
-static pid_t spawn_with_channel(const Strings *argv, int channel) {
+static pid_t spawn_with_channel(const Words *argv, int channel) {
     const char *libraries = getenv("LD_LIBRARY_PATH");
     char *environment[] = {libraries ? xformat("LD_LIBRARY_PATH=%s", libraries) : NULL, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, channel, STDIN_FILENO);
     pid_t pid;
-    int error = posix_spawn(&pid, argv->items[0], &actions, NULL, argv->items, environment);
+    int error =
+        posix_spawn(&pid, argv->items[0], &actions, NULL, (char *const *)argv->items, environment);
     posix_spawn_file_actions_destroy(&actions);
     free(environment[0]);
     return error ? 0 : pid;
@@ -144,16 +145,17 @@ pid_t namespaces_start(const Request *request, int channel, bool user_namespace)
         file_exists(CUDALAB_BWRAP) ? xstrdup(CUDALAB_BWRAP) : find_program("bwrap", getenv("PATH"));
     if (!bwrap)
         return 0;
-    Strings argv = {0};
-    strings_add(&argv, bwrap);
-    ADD_ARGUMENTS(&argv, "--unshare-pid", "--unshare-net", "--unshare-ipc", "--as-pid-1",
-                  "--die-with-parent");
+    Words argv = {0};
+    words_add(&argv, bwrap);
+    free(bwrap);
+    WORDS_ADD(&argv, "--unshare-pid", "--unshare-net", "--unshare-ipc", "--as-pid-1",
+              "--die-with-parent");
     if (user_namespace)
-        ADD_ARGUMENTS(&argv, "--unshare-user-try");
+        WORDS_ADD(&argv, "--unshare-user-try");
     add_file_arguments(&argv, request, self);
-    ADD_ARGUMENTS(&argv, self, "--init");
+    WORDS_ADD(&argv, self, "--init");
     pid_t pid = spawn_with_channel(&argv, channel);
-    strings_free(&argv);
+    words_free(&argv);
     return pid;
 }
 

@@ -29,26 +29,26 @@ static const char *const gpu_paths[] = {"/sys", "/usr/local/nvidia", "/run/openg
 static const char *const prefix_parts[] = {"bin",     "lib",  "lib64",   "libexec",
                                            "include", "nvvm", "targets", "*-linux*"};
 
-static void add_matches(Strings *paths, const char *pattern) {
+static void add_matches(Words *paths, const char *pattern) {
     glob_t matches;
     if (glob(pattern, GLOB_NOSORT, NULL, &matches) == 0)
-        strings_add_all(paths, (const char *const *)matches.gl_pathv);
+        words_add_all(paths, (const char *const *)matches.gl_pathv);
     globfree(&matches);
 }
 
 // Relative entries would mean the program's own folder, not ours.
-static void add_absolute_entries(Strings *paths, const char *list, const char *separators) {
+static void add_absolute_entries(Words *paths, const char *list, const char *separators) {
     while (list && *list) {
         size_t length = strcspn(list, separators);
         if (list[0] == '/')
-            strings_add(paths, xstrndup(list, length));
+            words_addf(paths, "%.*s", (int)length, list);
         list += length + (list[length] != '\0');
     }
 }
 
 static void add_library_folders(Request *request) {
     add_absolute_entries(&request->readable, request_variable(request, "LD_LIBRARY_PATH"), ":");
-    Strings files = {0};
+    Words files = {0};
     add_matches(&files, "/etc/ld.so.conf.d/*.conf");
     LIST_FOR_EACH (file, &files) {
         Text folders = {0};
@@ -56,10 +56,10 @@ static void add_library_folders(Request *request) {
             add_absolute_entries(&request->readable, folders.data, "\n");
         text_free(&folders);
     }
-    strings_free(&files);
+    words_free(&files);
 }
 
-static void add_prefix(Strings *paths, const char *prefix) {
+static void add_prefix(Words *paths, const char *prefix) {
     Text escaped = {0};
     for (const char *letter = prefix; *letter; letter++)
         text_printf(&escaped, "%s%c", strchr("*?[\\", *letter) ? "\\" : "", *letter);
@@ -75,8 +75,9 @@ static void add_tool(Request *request, const char *name) {
     char *path = name ? find_program(name, request_variable(request, "PATH")) : NULL;
     if (!path)
         return;
-    strings_add(&request->readable, path);
+    words_add(&request->readable, path);
     char *real = realpath(path, NULL);
+    free(path);
     char *bin = real ? strrchr(real, '/') : NULL;
     if (bin) {
         *bin = '\0';
@@ -93,8 +94,7 @@ static void add_compilers(Request *request) {
     static const char *const tools[] = {"gcc", "g++", "as", "ld"};
     static const char *const lists[] = {"LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH",
                                         "CPLUS_INCLUDE_PATH", "COMPILER_PATH"};
-    strings_add_all(&request->readable,
-                    (const char *[]){"/usr/include", "/usr/local/include", NULL});
+    words_add_all(&request->readable, (const char *[]){"/usr/include", "/usr/local/include", NULL});
     add_tool(request, request->program);
     add_tool(request, request_variable(request, "NVCC_CCBIN"));
     for (size_t i = 0; i < COUNT_OF(tools); i++)
@@ -104,17 +104,17 @@ static void add_compilers(Request *request) {
 }
 
 void paths_add_system(Request *request) {
-    strings_add_all(&request->readable, system_paths);
+    words_add_all(&request->readable, system_paths);
     add_library_folders(request);
     add_absolute_entries(&request->readable, getenv("CUDALAB_SANDBOX_READABLE"), ":");
     if (request->fixed.compiler)
         add_compilers(request);
     if (request->fixed.gpu)
-        strings_add_all(&request->readable, gpu_paths);
+        words_add_all(&request->readable, gpu_paths);
 }
 
-Strings paths_of_devices(const Request *request) {
-    Strings devices = {0};
+Words paths_of_devices(const Request *request) {
+    Words devices = {0};
     if (request->fixed.gpu) {
         add_matches(&devices, "/dev/nvidia*");
         add_matches(&devices, "/dev/dxg"); // WSL

@@ -63,7 +63,7 @@ char *find_program(const char *name, const char *search_path) {
 }
 
 // `name` ends at its "=", if it has one.
-static char **find_variable(const Strings *environment, const char *name) {
+static const char **find_variable(const Words *environment, const char *name) {
     size_t length = strcspn(name, "=");
     LIST_FOR_EACH (variable, environment)
         if (strncmp(*variable, name, length) == 0 && (*variable)[length] == '=')
@@ -72,22 +72,20 @@ static char **find_variable(const Strings *environment, const char *name) {
 }
 
 const char *request_variable(const Request *request, const char *name) {
-    char **variable = find_variable(&request->environment, name);
+    const char **variable = find_variable(&request->environment, name);
     return variable ? *variable + strlen(name) + 1 : NULL;
 }
 
-// Takes `change` over: "NAME=value" or "NAME".
-static void change_variable(Strings *environment, char *change) {
-    char **old = find_variable(environment, change);
+// `change` is "NAME=value" or "NAME".
+static void change_variable(Words *environment, const char *change) {
+    const char **old = find_variable(environment, change);
     if (old) {
-        free(*old);
+        free((char *)*old);
         *old = *LIST_LAST(environment);
         environment->items[--environment->count] = NULL;
     }
     if (strchr(change, '='))
-        strings_add(environment, change);
-    else
-        free(change);
+        words_add(environment, change);
 }
 
 static bool is_harmless(const char *variable) {
@@ -98,20 +96,20 @@ static bool is_harmless(const char *variable) {
 }
 
 static void complete_environment(Request *request) {
-    Strings complete = {0};
+    Words complete = {0};
     for (char **variable = environ; *variable; variable++)
         if (!request->fixed.confined || is_harmless(*variable))
-            strings_add(&complete, xstrdup(*variable));
+            words_add(&complete, *variable);
     if (*request->scratch) {
-        change_variable(&complete, xformat("TMPDIR=%s", request->scratch));
-        change_variable(&complete, xformat("HOME=%s", request->scratch));
+        words_addf(&complete, "TMPDIR=%s", request->scratch);
+        words_addf(&complete, "HOME=%s", request->scratch);
     }
     // Where gcc is really ccache, as on Fedora, its cache is out of reach.
     if (request->fixed.compiler)
-        change_variable(&complete, xstrdup("CCACHE_DISABLE=1"));
+        change_variable(&complete, "CCACHE_DISABLE=1");
     LIST_FOR_EACH (change, &request->environment)
         change_variable(&complete, *change);
-    LIST_FREE(&request->environment);
+    words_free(&request->environment);
     request->environment = complete;
 }
 
@@ -144,8 +142,8 @@ static void prepare_confinement(Request *request) {
         request->folder = xstrdup(*request->scratch ? request->scratch : "/");
     }
     LIST_FOR_EACH (path, &request->readable)
-        make_absolute(path);
-    strings_add(&request->readable, xstrdup(request->program));
+        make_absolute((char **)path);
+    words_add(&request->readable, request->program);
     paths_add_system(request);
 }
 

@@ -32,7 +32,7 @@ char *find_program(const char *name, const char *search_path);
 
 // paths.c
 void paths_add_system(Request *request);
-Strings paths_of_devices(const Request *request);
+Words paths_of_devices(const Request *request);
 
 // launch.c: forks the program and closes our copies of its descriptors. `layers` already apply.
 pid_t launch(const Request *request, int channel, SandboxLayers layers, uid_t uid);
@@ -47,7 +47,9 @@ enum { LANDLOCK_SCOPES_SIGNALS = 6 };
 int landlock_version(const Request *request);
 // A descriptor for the rules, or -1. The caller must outlive the program.
 int landlock_prepare(const Request *request);
+// In the program, and after the fork in its parent.
 bool landlock_apply(const Request *request, int rules);
+void landlock_keep_rules(const Request *request, pid_t program);
 
 // seccomp.c: also closes the gaps that `layers` leave.
 bool seccomp_apply(const Request *request, SandboxLayers layers);
