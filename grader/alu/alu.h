@@ -55,7 +55,7 @@ struct AluOp {
     // The rest is for `compute` alone.
     uint64_t modifiers;
     AluType type, second_type; // the opcode's first two types; of a pair, its element's
-    AluFunction *element;      // what `compute` applies to each half of a pair
+    AluFunction *element;      // what `compute` builds on: for a pair, the operation on one half
     uint8_t rounding;
     uint8_t outcomes;   // the orderings that make a comparison true
     uint8_t field_bits; // the width of a packed field

@@ -1,5 +1,5 @@
 // What atom and red store: the first source is the value that was in memory.
-#include "alu/forms.h"
+#include "alu/formats.h"
 #include "util/text.h"
 
 #include <stdio.h>
@@ -20,6 +20,14 @@ static uint64_t increment(const AluOp *op, AluLane *lane) {
 static uint64_t decrement(const AluOp *op, AluLane *lane) {
     uint64_t old = source_bits(op, lane, 0), limit = source_bits(op, lane, 1);
     return old == 0 || old > limit ? limit : old - 1;
+}
+
+// The adder beside global memory leaves a signalling NaN as it is.
+static uint64_t add_global_f64(const AluOp *op, AluLane *lane) {
+    for (int i = 1; i >= 0; i--)
+        if (isnan(f64_from_bits(lane->source[i])))
+            return lane->source[i];
+    return op->element(op, lane);
 }
 
 static const struct {
@@ -44,7 +52,13 @@ static bool select_ordinary(const char *operation, AluType type, bool in_global_
     char opcode[32];
     snprintf(opcode, sizeof opcode, "%s%s.%s", operation,
              type == ALU_F32 && in_global_memory ? ".ftz" : "", alu_types[type].name);
-    return alu_select(opcode, op);
+    if (!alu_select(opcode, op))
+        return false;
+    if (type == ALU_F64 && in_global_memory) {
+        op->element = op->compute;
+        op->compute = add_global_f64;
+    }
+    return true;
 }
 
 bool alu_select_atomic(const char *operation, AluType type, bool in_global_memory, AluOp *op) {

@@ -115,13 +115,18 @@ static uint64_t extend_field(const AluOp *op, uint64_t bits, uint32_t length) {
     return result_bits(op, ((bits & low_mask(length)) ^ sign) - sign);
 }
 
+// PTX reads a field's position and length from their low bytes; the 64-bit forms read all of them.
+static uint32_t field_number(const AluOp *op, const AluLane *lane, int index) {
+    return (uint32_t)lane->source[index] & (type_bits(op->type) == 64 ? UINT32_MAX : 0xff);
+}
+
 static uint64_t extract_field(const AluOp *op, AluLane *lane) {
-    uint32_t position = lane->source[1] & 0xff, length = lane->source[2] & 0xff;
+    uint32_t position = field_number(op, lane, 1), length = field_number(op, lane, 2);
     return extend_field(op, (uint64_t)(source_value(op, lane, 0) >> smaller(position, 64)), length);
 }
 
 static uint64_t insert_field(const AluOp *op, AluLane *lane) {
-    uint32_t position = lane->source[2] & 0xff, length = lane->source[3] & 0xff;
+    uint32_t position = field_number(op, lane, 2), length = field_number(op, lane, 3);
     if (position >= 64)
         return source_bits(op, lane, 1);
     uint64_t field = low_mask(length) << position;

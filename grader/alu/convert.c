@@ -9,10 +9,10 @@ static uint64_t integer_to_integer_saturating(const AluOp *op, AluLane *lane) {
     return type_saturate(op->type, source_value(op, lane, 0));
 }
 
-// Here .ftz applies to f32 alone.
+// Here .ftz applies to f32 alone, and the hardware ignores it on the way to f16.
 static double float_operand(const AluOp *op, uint64_t bits) {
-    return op->second_type == ALU_F32 ? float_source(op, ALU_F32, bits)
-                                      : float_value(op->second_type, bits);
+    bool may_flush = op->second_type == ALU_F32 && op->type != ALU_F16;
+    return may_flush ? float_source(op, ALU_F32, bits) : float_value(op->second_type, bits);
 }
 
 static uint64_t float_result(const AluOp *op, double value) {
@@ -72,6 +72,8 @@ static int fraction_bits(AluType type) {
 
 // A conversion from or to f64 keeps a NaN's sign and the top of its payload, and makes it quiet.
 static uint64_t carried_nan(const AluOp *op, uint64_t bits) {
+    if (HAS(op, FTZ) && op->second_type == ALU_F32)
+        bits = F32_NAN;
     uint64_t payload = bits << (64 - fraction_bits(op->second_type)) | F64_SIGN;
     uint64_t sign = bits & float_sign(op->second_type) ? float_sign(op->type) : 0;
     return sign | float_infinity(op->type) | payload >> (64 - fraction_bits(op->type));
@@ -84,6 +86,16 @@ static uint64_t float_to_float(const AluOp *op, AluLane *lane) {
     if (op->modifiers & MOD_ROUND_INTEGER)
         value = round_integral(value, op->rounding);
     return float_result(op, value);
+}
+
+// Copies the bits, even those of a NaN.
+static uint64_t widen_bits(const AluOp *op, AluLane *lane) {
+    return source_bits(op, lane, 0) << (type_bits(op->type) - type_bits(op->second_type));
+}
+
+static uint64_t float_to_tf32(const AluOp *op, AluLane *lane) {
+    double value = float_operand(op, lane->source[0]);
+    return isnan(value) ? lane->source[0] & 0xffffe000 : float_result(op, value);
 }
 
 static uint64_t floats_to_pair(const AluOp *op, AluLane *lane) {
@@ -114,9 +126,11 @@ const AluForm alu_convert_forms[] = {
     {"cvt", "12", integer_to_integer_saturating, {INTEGERS, INTEGERS}, MOD(SAT), 0},
     {"cvt", "12", integer_to_float, {FLOATS, INTEGERS}, MOD_ROUND, FINISHES},
     {"cvt", "12", float_to_integer, {INTEGERS, FLOATS}, MOD_ROUND_INTEGER, FINISHES},
+    {"cvt", "12", widen_bits, {TYPE(F32), TYPE(F32) | TYPE(BF16)}, 0, 0},
+    {"cvt", "12", widen_bits, {TYPE(F64), TYPE(F64)}, 0, 0},
     {"cvt", "12", float_to_float, {FLOATS, FLOATS}, MOD_ROUND_INTEGER, FINISHES},
     {"cvt", "12", float_to_float, {FLOATS, FLOATS}, 0, MOD_ROUND | FINISHES | LIMITS},
-    {"cvt", "12", float_to_float, {TYPE(TF32), TYPE(F32)}, MOD(RNA), MOD(SATFINITE)},
+    {"cvt", "12", float_to_tf32, {TYPE(TF32), TYPE(F32)}, MOD(RNA), MOD(SATFINITE)},
     {"cvt", "122", floats_to_pair, {PAIRS, TYPE(F32)}, MOD(RN) | MOD(RZ), LIMITS},
     {"cvt", "u22", pack_integers, {TYPE(U16) | TYPE(S16), TYPE(S32)}, MOD(PACK), MOD(SAT)},
     {"cvt", "u223", pack_integers, {BYTES, TYPE(S32), TYPE(B32)}, MOD(PACK), MOD(SAT)},

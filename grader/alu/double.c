@@ -17,52 +17,48 @@ static double evaluate_directed(Arithmetic *arithmetic, const double *sources, R
     return result;
 }
 
-// `precedence` lists the sources, as digits, in the order in which their NaNs win.
-static uint64_t propagated_nan(const AluLane *lane, const char *precedence) {
-    for (; *precedence; precedence++) {
-        uint64_t bits = lane->source[*precedence - '0'];
-        if (isnan(f64_from_bits(bits)))
-            return bits | F64_QUIET_BIT;
-    }
+// Among several NaNs the first wins. On a GPU that depends on how ptxas orders the operands.
+static uint64_t propagated_nan(const AluOp *op, const AluLane *lane) {
+    for (int i = 0; i < op->source_count; i++)
+        if (isnan(f64_from_bits(lane->source[i])))
+            return lane->source[i] | F64_QUIET_BIT;
     return F64_NAN;
 }
 
-static inline uint64_t evaluate(const AluOp *op, const AluLane *lane, Arithmetic *arithmetic,
-                                const char *precedence) {
-    double sources[3] = {0};
-    for (int i = 0; precedence[i]; i++)
-        sources[i] = f64_from_bits(lane->source[i]);
+static inline uint64_t evaluate(const AluOp *op, const AluLane *lane, Arithmetic *arithmetic) {
+    double a = f64_from_bits(lane->source[0]), b = f64_from_bits(lane->source[1]),
+           c = f64_from_bits(lane->source[2]);
     double result = op->rounding == ROUND_NEAREST_EVEN
-                        ? arithmetic(sources[0], sources[1], sources[2])
-                        : evaluate_directed(arithmetic, sources, op->rounding);
-    return isnan(result) ? propagated_nan(lane, precedence) : f64_bits(result);
+                        ? arithmetic(a, b, c)
+                        : evaluate_directed(arithmetic, (double[]){a, b, c}, op->rounding);
+    return isnan(result) ? propagated_nan(op, lane) : f64_bits(result);
 }
 
-#define OPERATION(name, expression, precedence)                                                    \
+#define OPERATION(name, expression)                                                                \
     static double name##_value(double a, double b, double c) {                                     \
         (void)b, (void)c;                                                                          \
         return expression;                                                                         \
     }                                                                                              \
     static uint64_t name(const AluOp *op, AluLane *lane) {                                         \
-        return evaluate(op, lane, name##_value, precedence);                                       \
+        return evaluate(op, lane, name##_value);                                                   \
     }
 
 static double smaller(double a, double b) {
     return isnan(b) || a < b || (a == b && signbit(a)) ? a : b;
 }
 
-OPERATION(add, a + b, "10")
-OPERATION(subtract, a - b, "10")
-OPERATION(multiply, (a * b), "10")
-OPERATION(multiply_add, fma(a, b, c), "120")
-OPERATION(divide, a / b, "01")
-OPERATION(reciprocal, 1 / a, "0")
-OPERATION(square_root, sqrt(a), "0")
-OPERATION(reciprocal_root, 1 / sqrt(a), "0")
-OPERATION(negate, -a, "0")
-OPERATION(absolute, fabs(a), "0")
-OPERATION(minimum, smaller(a, b), "10")
-OPERATION(maximum, -smaller(-a, -b), "10")
+OPERATION(add, a + b)
+OPERATION(subtract, a - b)
+OPERATION(multiply, (a * b))
+OPERATION(multiply_add, fma(a, b, c))
+OPERATION(divide, a / b)
+OPERATION(reciprocal, 1 / a)
+OPERATION(square_root, sqrt(a))
+OPERATION(reciprocal_root, 1 / sqrt(a))
+OPERATION(negate, -a)
+OPERATION(absolute, fabs(a))
+OPERATION(minimum, smaller(a, b))
+OPERATION(maximum, -smaller(-a, -b))
 
 const AluForm alu_double_forms[] = {
     {"add", "111", add, {TYPE(F64)}, 0, MOD_ROUND},

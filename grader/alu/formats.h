@@ -103,6 +103,21 @@ static inline double float_saturate(double value) {
     return value > 1 ? 1 : value > 0 ? value : 0;
 }
 
+static inline uint32_t float_round(AluType type, double value, Rounding rounding) {
+    return type == ALU_F32 ? f32_round(value, rounding) : narrow_round(type, value, rounding);
+}
+
+// .ftz flushes a result that would be below the smallest normal number even if it were rounded to
+// a full significand, so some that ordinary rounding lifts to that number go too.
+static inline uint32_t flush_result(AluType type, uint32_t bits, double value, Rounding rounding) {
+    uint32_t sign = float_sign(type),
+             smallest_normal = float_infinity(type) & -float_infinity(type);
+    if ((bits & ~sign) > smallest_normal)
+        return bits;
+    return (float_round(type, 2 * value, rounding) & ~sign) < 2 * smallest_normal ? bits & sign
+                                                                                  : bits;
+}
+
 // The bits that an instruction gives in a format narrower than f64: it applies the rounding mode,
 // .sat, .relu and .ftz. `value` is exact, or rounded to odd.
 static inline uint32_t narrow_result(const AluOp *op, AluType type, double value) {
@@ -112,7 +127,6 @@ static inline uint32_t narrow_result(const AluOp *op, AluType type, double value
         return type_bits(type) == 32 ? F32_NAN : HALF_NAN;
     if (HAS(op, RELU) && value <= 0)
         return 0;
-    uint32_t bits =
-        type == ALU_F32 ? f32_round(value, op->rounding) : narrow_round(type, value, op->rounding);
-    return HAS(op, FTZ) ? (uint32_t)float_flush(type, bits) : bits;
+    uint32_t bits = float_round(type, value, op->rounding);
+    return HAS(op, FTZ) ? flush_result(type, bits, value, op->rounding) : bits;
 }

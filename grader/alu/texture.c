@@ -1,3 +1,5 @@
+// The arithmetic is fixed-point. Where NVIDIA does not document its widths and roundings, they are
+// those that reproduce the conformance records.
 #include "alu/texture.h"
 
 #include "alu/formats.h"
@@ -5,6 +7,8 @@
 enum {
     FRACTION_BITS = 8, // of a filter's weights
     WEIGHT_ONE = 1 << FRACTION_BITS,
+    NORMALIZED_BITS = 21, // in the fraction of a normalized coordinate
+    GUARD_BITS = 4,       // that float texels keep below the last bit of the largest
     CUBE_FACES = 6,
     OUTSIDE = -1,
 };
@@ -61,13 +65,27 @@ static Span span_at(int64_t index) {
 
 // `position` is in texels, whose centres lie at the halves.
 static Span span_around(double position, uint32_t size, TextureAddressMode mode, bool filtered) {
-    position = isnan(position) ? 0 : fmin(fmax(position, -0x1p40), 0x1p40);
     if (!filtered)
         return span_at(address_texel((int64_t)floor(position), size, mode));
     int64_t fixed = (int64_t)floor((position - 0.5) * WEIGHT_ONE + 0.5);
+    bool is_at_edge = mode == TEXTURE_CLAMP && (fixed < 0 || fixed > (size - 1ll) * WEIGHT_ONE);
     int64_t first = fixed >> FRACTION_BITS;
     return (Span){{address_texel(first, size, mode), address_texel(first + 1, size, mode)},
-                  (int)(fixed & (WEIGHT_ONE - 1))};
+                  is_at_edge ? 0 : (int)(fixed & (WEIGHT_ONE - 1))};
+}
+
+// A NaN counts as zero. The limit is even, like every float past it, which suits mirroring.
+static double bounded(double coordinate) {
+    return isnan(coordinate) ? 0 : fmin(fmax(coordinate, -0x1p28), 0x1p28);
+}
+
+static double coordinate_value(uint32_t bits) {
+    return bounded(float_value(ALU_F32, float_flush(ALU_F32, bits)));
+}
+
+static double denormalized(double coordinate, uint32_t size) {
+    double steps = power_of_two(NORMALIZED_BITS);
+    return floor(coordinate * steps) / steps * size;
 }
 
 static bool is_filtered(const TextureFormat *format, const TextureRequest *request) {
@@ -80,9 +98,9 @@ static Span locate_on_axis(const TextureFormat *format, const TextureRequest *re
     TextureAddressMode mode = address_mode(format, axis);
     if (request->integer_coordinates)
         return span_at(address_texel((int32_t)coordinate, size, mode));
-    double position = f32_from_bits(coordinate);
+    double position = coordinate_value(coordinate);
     if (format->normalized_coordinates && !format->is_linear_memory)
-        position *= size;
+        position = denormalized(position, size);
     return span_around(position, size, mode, is_filtered(format, request));
 }
 
@@ -98,7 +116,7 @@ static void locate_on_cube(Sample *sample, const TextureRequest *request, const 
     const double places[CUBE_FACES][2] = {{-z, -y}, {z, -y}, {x, z}, {x, -z}, {x, -y}, {-x, -y}};
     for (int i = 0; i < 2; i++) {
         uint32_t size = i == 0 ? format->width : format->height;
-        double position = (places[face][i] / fabs(major) + 1) / 2 * size;
+        double position = denormalized(bounded((places[face][i] / fabs(major) + 1) / 2), size);
         sample->spans[i] = span_around(position, size, TEXTURE_CLAMP, is_filtered(format, request));
     }
     int64_t layers = (format->depth + CUBE_FACES - 1) / CUBE_FACES;
@@ -122,6 +140,9 @@ static void locate(Sample *sample, const TextureRequest *request) {
     sample->spans[2] = span_at(clamp_index(layer, sample->format->depth));
     for (int axis = 0; axis < axes; axis++)
         sample->spans[axis] = locate_on_axis(sample->format, request, axis, coordinates[axis]);
+    // A row is sampled as an image at y = 0, where filtering blends in a border above it.
+    if (axes == 1)
+        sample->spans[1] = locate_on_axis(sample->format, request, 1, 0);
 }
 
 // ---- Texels ----
@@ -131,22 +152,40 @@ static bool gives_floats(const TextureFormat *format) {
            (format->read_as_normalized_float && format->channel_bytes < 4);
 }
 
+static AluType integer_type(const TextureFormat *format) {
+    bool is_signed = format->kind == TEXEL_SIGNED;
+    return format->channel_bytes == 1 ? (is_signed ? ALU_S8 : ALU_U8)
+                                      : (is_signed ? ALU_S16 : ALU_U16);
+}
+
+static uint32_t normalized(AluType type, int64_t value) {
+    return f32_bits(fmaxf((float)value / (float)type_saturate(type, INT32_MAX), -1));
+}
+
 // A stored channel as the 32 bits that a fetch returns.
 static uint32_t decode_channel(const TextureFormat *format, uint32_t stored) {
     if (format->channel_bytes == 4)
         return stored;
     if (format->kind == TEXEL_FLOAT)
         return f32_bits((float)f16_value((uint16_t)stored));
-    bool is_signed = format->kind == TEXEL_SIGNED;
-    AluType type = format->channel_bytes == 1 ? (is_signed ? ALU_S8 : ALU_U8)
-                                              : (is_signed ? ALU_S16 : ALU_U16);
-    int32_t value = (int32_t)type_extend(type, stored);
-    if (!format->read_as_normalized_float)
-        return (uint32_t)value;
-    return f32_bits(fmaxf((float)value / (float)type_saturate(type, INT32_MAX), -1));
+    int64_t value = (int64_t)type_extend(integer_type(format), stored);
+    return gives_floats(format) ? normalized(integer_type(format), value) : (uint32_t)value;
 }
 
-// Bit i of `corner` chooses the second texel on axis i.
+// The border's colour as it would be stored. For plain integers, it is the float's own bits.
+static uint32_t border_channel(const TextureFormat *format, int channel) {
+    float color = format->is_linear_memory ? 0 : format->border_color[channel];
+    if (format->channel_bytes == 4 || !gives_floats(format))
+        return f32_bits(color);
+    if (format->kind == TEXEL_FLOAT)
+        return isnan(color) ? HALF_NAN : narrow_round(ALU_F16, color, ROUND_TO_ZERO);
+    AluType type = integer_type(format);
+    double steps = power_of_two(type_bits(type) + GUARD_BITS);
+    double level = fmin(fmax(bounded(color), type_is_signed(type) ? -1 : 0), 1);
+    return (uint32_t)lround(trunc(level * steps) / steps * (double)type_saturate(type, INT32_MAX));
+}
+
+// The channel as it is stored. Bit i of `corner` chooses the second texel on axis i.
 static uint32_t read_corner(const Sample *sample, int corner, int channel) {
     const TextureFormat *format = sample->format;
     int64_t x = sample->spans[0].index[corner & 1], y = sample->spans[1].index[corner >> 1 & 1],
@@ -154,28 +193,89 @@ static uint32_t read_corner(const Sample *sample, int corner, int channel) {
     if (channel >= format->channels)
         return 0;
     if (x == OUTSIDE || y == OUTSIDE || z == OUTSIDE)
-        return format->is_linear_memory ? 0 : f32_bits(format->border_color[channel]);
+        return border_channel(format, channel);
     size_t offset = (size_t)(z * format->height + y) * format->row_bytes +
                     (size_t)(x * format->channels + channel) * format->channel_bytes;
     uint32_t stored = 0;
     memcpy(&stored, sample->texels + offset, format->channel_bytes);
-    return decode_channel(format, stored);
+    return stored;
 }
 
 // ---- Filtering ----
 
-static uint32_t filter_channel(const Sample *sample, int channel) {
-    double sum = 0;
-    for (int corner = 0; corner < 8; corner++) {
-        double weight = 1;
-        for (int axis = 0; axis < 3; axis++) {
-            int second = sample->spans[axis].weight;
-            weight *= (double)(corner >> axis & 1 ? second : WEIGHT_ONE - second) / WEIGHT_ONE;
-        }
-        if (weight > 0)
-            sum += weight * f32_from_bits(read_corner(sample, corner, channel));
+static int64_t weighted(int64_t value, int weight) {
+    return (value * weight + WEIGHT_ONE / 2) >> FRACTION_BITS;
+}
+
+// The corners' weights are whole 256ths too: one is split by z, then by x, then by y.
+static void weigh_corners(const Sample *sample, int weights[8]) {
+    int x = sample->spans[0].weight, y = sample->spans[1].weight, z = sample->spans[2].weight;
+    for (int first = 0; first < 8; first += 4) {
+        int slice = first ? z : WEIGHT_ONE - z, right = weighted(slice, x), left = slice - right;
+        weights[first] = weighted(left, WEIGHT_ONE - y);
+        weights[first + 2] = left - weights[first];
+        weights[first + 3] = weighted(right, y);
+        weights[first + 1] = right - weights[first + 3];
     }
-    return isnan(sum) ? F32_NAN : f32_bits((float)sum);
+}
+
+// Integers are blended to 16 bits, whatever their own width.
+static uint32_t blend_integers(const Sample *sample, const int weights[8], int channel) {
+    AluType type = integer_type(sample->format);
+    int64_t sum = 0;
+    for (int corner = 0; corner < 8; corner++)
+        if (weights[corner])
+            sum +=
+                weights[corner] * (int64_t)type_extend(type, read_corner(sample, corner, channel));
+    if (type == ALU_U8)
+        return normalized(ALU_U16, weighted(sum, 0xffff / 0xff));
+    if (type == ALU_S8) // nearly sum * 128 / 127
+        return normalized(ALU_S16, sum + ((sum + (sum >> 12) * 16 + 64) >> 7));
+    return normalized(type, weighted(sum, 1));
+}
+
+// The power of two that brings `magnitude` to a whole number of `bits` bits.
+static double scale_to_bits(double magnitude, int bits) {
+    return power_of_two(bits + 1022 - (int)(f64_bits(magnitude) >> 52));
+}
+
+// The weighted sum of four texels of one slice, each first cut to the largest one's grid.
+static double blend_slice(const double values[4], const int weights[4], int precision) {
+    double largest = 0, sum = 0;
+    for (int i = 0; i < 4; i++)
+        largest = fmax(largest, fabs(values[i]));
+    double scale = isnormal(largest) ? scale_to_bits(largest, precision + GUARD_BITS) : 1;
+    for (int i = 0; i < 4; i++)
+        sum += weights[i] * trunc(values[i] * scale);
+    return sum / scale / WEIGHT_ONE;
+}
+
+static uint32_t blend_floats(const Sample *sample, const int weights[8], int channel) {
+    bool is_half = sample->format->channel_bytes == 2;
+    int precision = is_half ? 11 : 24;
+    double values[8] = {0};
+    for (int corner = 0; corner < 8; corner++) {
+        uint32_t stored = weights[corner] ? read_corner(sample, corner, channel) : 0;
+        values[corner] =
+            is_half ? f16_value((uint16_t)stored) : f32_from_bits(float_flush(ALU_F32, stored));
+    }
+    double sum =
+        blend_slice(values, weights, precision) + blend_slice(values + 4, weights + 4, precision);
+    if (!isnormal(sum))
+        return isnan(sum) ? F32_NAN : f32_bits((float)sum);
+    if (is_half)
+        return decode_channel(sample->format, narrow_round(ALU_F16, sum, ROUND_NEAREST_AWAY));
+    double scale = scale_to_bits(fabs(sum), precision);
+    return float_flush(ALU_F32, f32_bits((float)(round(sum * scale) / scale)));
+}
+
+static void filter(const Sample *sample, uint32_t result[4]) {
+    int weights[8];
+    weigh_corners(sample, weights);
+    for (int i = 0; i < 4; i++)
+        result[i] = i >= sample->format->channels         ? 0
+                    : sample->format->kind == TEXEL_FLOAT ? blend_floats(sample, weights, i)
+                                                          : blend_integers(sample, weights, i);
 }
 
 void texture_fetch(const TextureFormat *format, const uint8_t *texels,
@@ -184,14 +284,15 @@ void texture_fetch(const TextureFormat *format, const uint8_t *texels,
     static const int gathered_corners[4] = {2, 3, 1, 0};
     Sample sample = {.format = format, .texels = texels};
     locate(&sample, request);
-    bool blends =
-        is_filtered(format, request) && gives_floats(format) && !request->integer_coordinates;
-    for (int i = 0; i < 4; i++) {
-        if (request->gather_channel >= 0)
-            result[i] = read_corner(&sample, gathered_corners[i], request->gather_channel);
-        else if (blends && i < format->channels)
-            result[i] = filter_channel(&sample, i);
-        else
-            result[i] = read_corner(&sample, 0, i);
+    if (request->gather_channel >= 0) {
+        for (int i = 0; i < 4; i++)
+            result[i] = decode_channel(
+                format, read_corner(&sample, gathered_corners[i], request->gather_channel));
+    } else if (is_filtered(format, request) && gives_floats(format) &&
+               !request->integer_coordinates) {
+        filter(&sample, result);
+    } else {
+        for (int i = 0; i < 4; i++)
+            result[i] = decode_channel(format, read_corner(&sample, 0, i));
     }
 }
