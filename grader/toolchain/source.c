@@ -15,18 +15,6 @@ typedef struct {
     bool is_big_endian;
 } Decoder;
 
-// Source code is mostly ASCII, so in a wide encoding zeros fill all but one byte of most units.
-static bool looks_wide(const uint8_t *bytes, size_t length, int unit, bool is_big_endian) {
-    size_t units = length / unit, ascii = 0;
-    for (size_t i = 0; i < units; i++, bytes += unit) {
-        bool fits = true;
-        for (int byte = 0; byte < unit; byte++)
-            fits &= (bytes[byte] != 0) == (byte == (is_big_endian ? unit - 1 : 0));
-        ascii += fits;
-    }
-    return ascii > 0 && ascii >= units / 4;
-}
-
 static uint32_t next_unit(Decoder *decoder) {
     uint32_t value = 0;
     for (int i = 0; i < decoder->unit; i++)
@@ -40,6 +28,16 @@ static bool has_unit(const Decoder *decoder) {
     return decoder->end - decoder->next >= decoder->unit;
 }
 
+// Source code is mostly ASCII, so the right decoder finds more of it than the wrong ones.
+static size_t bytes_of_ascii(Decoder decoder) {
+    size_t characters = 0;
+    while (has_unit(&decoder)) {
+        uint32_t unit = next_unit(&decoder);
+        characters += unit > 0 && unit < 0x80;
+    }
+    return characters > 1 ? characters * decoder.unit : 0;
+}
+
 static Decoder choose_decoder(const uint8_t *bytes, size_t length) {
     const Decoder wide[] = {{bytes, bytes + length, 4, false},
                             {bytes, bytes + length, 4, true},
@@ -50,10 +48,14 @@ static Decoder choose_decoder(const uint8_t *bytes, size_t length) {
         if (has_unit(&trial) && next_unit(&trial) == BYTE_ORDER_MARK)
             return trial;
     }
-    for (size_t i = 0; i < COUNT_OF(wide); i++)
-        if (looks_wide(bytes, length, wide[i].unit, wide[i].is_big_endian))
-            return wide[i];
-    return (Decoder){bytes, bytes + length, 1, false};
+    Decoder best = {bytes, bytes + length, 1, false};
+    size_t most = length / 8;
+    for (size_t i = 0; i < COUNT_OF(wide); i++) {
+        size_t ascii = bytes_of_ascii(wide[i]);
+        if (ascii > most)
+            best = wide[i], most = ascii;
+    }
+    return best;
 }
 
 static uint32_t from_windows_1252(uint8_t byte) {
