@@ -36,6 +36,8 @@ static int64_t positive_remainder(int64_t value, int64_t divisor) {
 }
 
 static int64_t address_texel(int64_t index, int64_t size, TextureAddressMode mode) {
+    if (size < 1)
+        return OUTSIDE;
     if (index >= 0 && index < size)
         return index;
     switch (mode) {
@@ -239,15 +241,24 @@ static double scale_to_bits(double magnitude, int bits) {
     return power_of_two(bits + 1022 - (int)(f64_bits(magnitude) >> 52));
 }
 
-// The weighted sum of four texels of one slice, each first cut to the largest one's grid.
-static double blend_slice(const double values[4], const int weights[4], int precision) {
-    double largest = 0, sum = 0;
-    for (int i = 0; i < 4; i++)
+// The scale at which texels are cut to whole numbers, set by the largest.
+static double common_scale(const double *values, int count, int precision) {
+    double largest = 0;
+    for (int i = 0; i < count; i++)
         largest = fmax(largest, fabs(values[i]));
-    double scale = isnormal(largest) ? scale_to_bits(largest, precision + GUARD_BITS) : 1;
-    for (int i = 0; i < 4; i++)
-        sum += weights[i] * trunc(values[i] * scale);
-    return sum / scale / WEIGHT_ONE;
+    return isnormal(largest) ? scale_to_bits(largest, precision + GUARD_BITS) : 1;
+}
+
+// Each slice is summed at its own scale, and then cut to that of both.
+static double weighted_sum(const double values[8], const int weights[8], int precision) {
+    double total = 0, total_scale = common_scale(values, 8, precision);
+    for (int first = 0; first < 8; first += 4) {
+        double sum = 0, scale = common_scale(values + first, 4, precision);
+        for (int i = first; i < first + 4; i++)
+            sum += weights[i] * trunc(values[i] * scale);
+        total += trunc(sum / scale * total_scale);
+    }
+    return total / total_scale / WEIGHT_ONE;
 }
 
 static uint32_t blend_floats(const Sample *sample, const int weights[8], int channel) {
@@ -259,8 +270,7 @@ static uint32_t blend_floats(const Sample *sample, const int weights[8], int cha
         values[corner] =
             is_half ? f16_value((uint16_t)stored) : f32_from_bits(float_flush(ALU_F32, stored));
     }
-    double sum =
-        blend_slice(values, weights, precision) + blend_slice(values + 4, weights + 4, precision);
+    double sum = weighted_sum(values, weights, precision);
     if (!isnormal(sum))
         return isnan(sum) ? F32_NAN : f32_bits((float)sum);
     if (is_half)
