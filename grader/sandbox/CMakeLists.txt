@@ -9,7 +9,8 @@ set_target_properties(cudalab_supervisor PROPERTIES
 
 # The set-up script may have put it in a folder that is not on the user's PATH.
 find_program(CUDALAB_BWRAP bwrap)
-target_compile_definitions(cudalab_supervisor PRIVATE CUDALAB_BWRAP="${CUDALAB_BWRAP}")
+target_compile_definitions(cudalab_supervisor PRIVATE
+  CUDALAB_BWRAP="${CUDALAB_BWRAP}" CUDALAB_HOST_CXX="${CUDALAB_HOST_CXX}")
 
 add_dependencies(cudalab_sandbox cudalab_supervisor)
 target_compile_definitions(cudalab_sandbox PRIVATE

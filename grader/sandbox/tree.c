@@ -12,6 +12,7 @@ enum { MAX_DEPTH = 4096 };
 // Fields of /proc/PID/stat, numbered as in proc(5).
 enum {
     STAT_PARENT = 4,
+    STAT_SESSION = 6,
     STAT_USER_TICKS = 14,
     STAT_SYSTEM_TICKS,
     STAT_REAPED_USER_TICKS,
@@ -76,6 +77,8 @@ static Kinship find_kinship(const Tree *tree, const Map *seen, pid_t pid) {
         long long fields[STAT_FIELDS];
         if (!read_stat(pid, fields))
             break; // an ancestor has just ended; by the next scan its children are adopted
+        if (fields[STAT_SESSION] == tree->root)
+            return MEMBER; // even where, as in older gVisor, orphans go to process 1
         pid = (pid_t)fields[STAT_PARENT];
     }
     return UNSURE;

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-// Set `root`, which must be a subreaper, and leave the rest zero.
+// Set `root`, which must be a subreaper and lead a session, and leave the rest zero.
 typedef struct {
     pid_t root;
     Map known; // process id to whether it descends from the root, so that each is read only once

@@ -4,7 +4,10 @@
 #include "util/files.h"
 
 #include <criterion/parameterized.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
+#include <seccomp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -146,7 +149,8 @@ EACH_FALLBACK(cannot_signal_the_grader) {
     expect_refused("signal", xformat("%d", getpid()));
 }
 
-EACH_FALLBACK(inherits_no_secret_and_no_stray_descriptor) {
+EACH_FALLBACK(inherits_no_privilege_secret_or_stray_descriptor) {
+    cr_expect_not(works("privileged", NULL, &box));
     setenv("API_TOKEN", "secret", 1);
     int stray = open("/dev/null", O_RDONLY);
     Text output = {0};
@@ -297,4 +301,25 @@ Test(confinement, does_without_a_user_that_could_not_work) {
     ProcessResult result = run_subject("read", secret, (ProcessLimits){0}, &box);
     cr_expect(process_succeeded(&result));
     cr_expect_not(sandbox_protects(result.layers));
+}
+
+static void take_from_this_process(int call, int error, unsigned flags) {
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(error), call, flags ? 1 : 0,
+                     SCMP_A0(SCMP_CMP_MASKED_EQ, flags, flags));
+    cr_assert_eq(seccomp_load(filter), 0);
+    seccomp_release(filter);
+}
+
+Test(confinement, falls_back_by_itself_where_the_machine_refuses) {
+    enum { LANDLOCK_CREATE_RULESET = 444 };
+    enter(&(Fallback){"", SANDBOX_SECCOMP, false});
+    take_from_this_process(SCMP_SYS(clone), EPERM, CLONE_NEWNS); // as Docker does
+    layers &= ~SANDBOX_NAMESPACES;
+    if (layers & SANDBOX_LANDLOCK)
+        cr_expect(works("ordinary", NULL, &box));
+
+    take_from_this_process(LANDLOCK_CREATE_RULESET, ENOSYS, 0); // as gVisor does
+    layers = SANDBOX_SECCOMP | SANDBOX_RLIMITS | (geteuid() == 0 ? SANDBOX_UID : 0);
+    cr_expect(works("ordinary", NULL, &box));
 }

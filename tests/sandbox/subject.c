@@ -2,6 +2,7 @@
 // action worked and 1 if it was refused.
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -11,6 +12,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -200,21 +202,46 @@ static bool do_ordinary(const char *unused) {
            do_remove("folder") && system("ls > listing") == 0;
 }
 
-#define ACTIONS(X)                                                                                 \
-    X(read)                                                                                        \
-    X(write) X(truncate) X(remove) X(chmod) X(link) X(tcp) X(udp) X(unix) X(signal) X(exit)        \
-        X(raise) X(sleep) X(spin) X(spin_in_children) X(reserve) X(touch) X(touch_in_children)     \
-            X(fork) X(detach) X(big_file) X(many_files) X(flood) X(descriptors) X(ordinary)
+static bool do_privileged(const char *unused) {
+    (void)unused;
+    struct __user_cap_data_struct sets[2] = {0};
+    syscall(SYS_capget, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3, 0}, sets);
+    return (sets[0].permitted & ~(1u << CAP_DAC_OVERRIDE)) || sets[1].permitted;
+}
+
+static const struct {
+    const char *name;
+    bool (*run)(const char *argument);
+} actions[] = {
+    {"read", do_read},
+    {"write", do_write},
+    {"truncate", do_truncate},
+    {"remove", do_remove},
+    {"chmod", do_chmod},
+    {"link", do_link},
+    {"tcp", do_tcp},
+    {"udp", do_udp},
+    {"unix", do_unix},
+    {"signal", do_signal},
+    {"exit", do_exit},
+    {"raise", do_raise},
+    {"sleep", do_sleep},
+    {"spin", do_spin},
+    {"spin_in_children", do_spin_in_children},
+    {"reserve", do_reserve},
+    {"touch", do_touch},
+    {"touch_in_children", do_touch_in_children},
+    {"fork", do_fork},
+    {"detach", do_detach},
+    {"big_file", do_big_file},
+    {"many_files", do_many_files},
+    {"flood", do_flood},
+    {"descriptors", do_descriptors},
+    {"ordinary", do_ordinary},
+    {"privileged", do_privileged},
+};
 
 int main(int argc, char **argv) {
-    static const struct {
-        const char *name;
-        bool (*run)(const char *argument);
-    } actions[] = {
-#define X(name) {#name, do_##name},
-        ACTIONS(X)
-#undef X
-    };
     for (size_t i = 0; argc > 1 && i < sizeof actions / sizeof *actions; i++)
         if (strcmp(argv[1], actions[i].name) == 0)
             return !actions[i].run(argc > 2 ? argv[2] : "");

@@ -2,6 +2,7 @@
 // the scratch folder.
 #include "sandbox/supervisor/supervisor.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <grp.h>
@@ -16,7 +17,8 @@
 static const struct { uid_t first, count; } uid_ranges[] = {{0x7000000, 0x1000000}, {60578, 600}};
 
 static uid_t new_owner, new_group; // nftw passes no context
-static int scratch = -1;
+static int self = -1;
+static uint64_t folder_number;
 
 static int hand_over_entry(const char *path, const struct stat *status, int type, struct FTW *at) {
     (void)type, (void)at;
@@ -27,10 +29,12 @@ static int hand_over_entry(const char *path, const struct stat *status, int type
 }
 
 static void hand_over(const char *folder, uid_t owner, gid_t group) {
+    if (!*folder)
+        return;
     new_owner = owner;
     new_group = group;
     char *inside = xformat("%s/.", folder);
-    nftw(inside, hand_over_entry, 16, FTW_PHYS | FTW_MOUNT | FTW_DEPTH);
+    nftw(inside, hand_over_entry, 16, FTW_PHYS | FTW_DEPTH);
     free(inside);
 }
 
@@ -63,56 +67,56 @@ static bool could_work_as(const Request *request, uid_t uid) {
     return trial > 0 && waitpid(trial, &status, 0) == trial && status == 0;
 }
 
-// Keeps supervisors from handing one folder over and back at once. Anyone can take this lock, so
-// the wait for it is bounded. Closing the result lets go.
-static int take_turn(void) {
-    int self = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
-    for (int tries = 0; self >= 0 && tries < 1000 && flock(self, LOCK_EX | LOCK_NB) != 0; tries++)
+// Supervisors that share a scratch folder share its user, and agree by locks on their own program
+// file. The lock on the whole is taken to hand a folder over or back. Anyone can hold that, so the
+// wait for it is bounded.
+static void take_turn(void) {
+    enum { MOST_MILLISECONDS = 1000 };
+    if (self < 0)
+        self = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    for (int waited = 0; self >= 0 && waited < MOST_MILLISECONDS; waited++) {
+        if (flock(self, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            return;
         usleep(1000);
-    return self;
+    }
+}
+
+// A read lock on one byte says that the folder with this number is in use.
+static short lock_byte(int command, short type) {
+    struct flock byte = {.l_type = type, .l_start = (off_t)(folder_number % INT32_MAX), .l_len = 1};
+    fcntl(self, command, &byte);
+    return byte.l_type;
 }
 
 static void give_scratch_back(const Request *request) {
-    if (scratch < 0)
-        return;
-    struct flock others = {.l_type = F_WRLCK};
-    if (fcntl(scratch, F_OFD_GETLK, &others) == 0 && others.l_type == F_UNLCK)
+    lock_byte(F_SETLK, F_UNLCK);
+    if (lock_byte(F_GETLK, F_WRLCK) == F_UNLCK)
         hand_over(request->scratch, geteuid(), getegid());
-    close(scratch);
-    scratch = -1;
 }
 
 uid_t identity_borrow(const Request *request) {
     if (!(request->fixed.allowed & SANDBOX_UID) || geteuid() != 0)
         return 0;
-    int turn = take_turn();
-    // Programs that share a scratch folder share its user. Each marks it with a read lock.
-    uint64_t key = getpid();
     struct stat status;
-    scratch = open(request->scratch, O_RDONLY | O_CLOEXEC);
-    if (scratch >= 0 && fstat(scratch, &status) == 0) {
-        key = status.st_ino;
-        fcntl(scratch, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
-    }
+    folder_number = stat(request->scratch, &status) == 0 ? status.st_ino : (uint64_t)getpid();
+    take_turn();
+    lock_byte(F_SETLK, F_RDLCK);
     uid_t chosen = 0;
     for (size_t i = 0; i < COUNT_OF(uid_ranges) && !chosen; i++) {
-        uid_t uid = uid_ranges[i].first + key % uid_ranges[i].count;
-        if (scratch >= 0)
-            hand_over(request->scratch, uid, uid);
+        uid_t uid = uid_ranges[i].first + folder_number % uid_ranges[i].count;
+        hand_over(request->scratch, uid, uid);
         chosen = could_work_as(request, uid) ? uid : 0;
     }
     if (!chosen)
         give_scratch_back(request);
-    if (turn >= 0)
-        close(turn);
+    flock(self, LOCK_UN);
     return chosen;
 }
 
 void identity_return(const Request *request) {
-    int turn = take_turn();
+    take_turn();
     give_scratch_back(request);
-    if (turn >= 0)
-        close(turn);
+    flock(self, LOCK_UN);
 }
 
 // Root keeps its right to pass permission checks, without which it could not work in another user's

@@ -2,6 +2,7 @@
 
 #include "util/clock.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -36,14 +37,24 @@ void supervisor_fail(const char *format, ...) {
     _exit(2);
 }
 
+static void close_all_but_control(void) {
+    enum { CLOSE_RANGE = 436 }; // one number on every architecture
+    if (syscall(CLOSE_RANGE, CONTROL + 1, ~0u, 0) == 0)
+        return;
+    DIR *open_files = opendir("/proc/self/fd");
+    if (!open_files)
+        supervisor_fail("cannot read /proc: %s", strerror(errno));
+    for (struct dirent *entry; (entry = readdir(open_files));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd > CONTROL && fd != dirfd(open_files))
+            close(fd);
+    }
+    closedir(open_files);
+}
+
 // Lets go of all that the grader had open, and of how it treated signals.
 static void detach(void) {
-    enum { CLOSE_RANGE = 436, MOST_DESCRIPTORS = 1 << 16 }; // one number on every architecture
-    if (syscall(CLOSE_RANGE, STDOUT_FILENO, ~0u, 0) != 0)
-        for (long fd = sysconf(_SC_OPEN_MAX) < MOST_DESCRIPTORS ? sysconf(_SC_OPEN_MAX)
-                                                                : MOST_DESCRIPTORS;
-             fd > CONTROL; fd--)
-            close((int)fd);
+    close_all_but_control();
     if (open("/dev/null", O_RDWR) != STDOUT_FILENO || dup(STDOUT_FILENO) != STDERR_FILENO)
         supervisor_fail("cannot open /dev/null: %s", strerror(errno));
     sigset_t all;

@@ -89,8 +89,9 @@ static int by_length(const void *a, const void *b) {
 static void add_view_arguments(Words *argv, View *view, const char *scratch) {
     const char **mounts = view->mounts.items, **links = view->links.items;
     char target[PATH_MAX];
-    if (mounts)
-        qsort(mounts, view->mounts.count, sizeof *mounts, by_length);
+    if (!mounts)
+        return;
+    qsort(mounts, view->mounts.count, sizeof *mounts, by_length);
     for (size_t i = 0; i < view->mounts.count; i++)
         if (!is_within_any(mounts[i], mounts, i) && !(scratch && is_within(mounts[i], scratch)))
             WORDS_ADD(argv, "--ro-bind", mounts[i], mounts[i]);

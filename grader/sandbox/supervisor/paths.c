@@ -5,6 +5,7 @@
 #include "util/files.h"
 
 #include <glob.h>
+#include <link.h>
 #include <string.h>
 
 static const char *const system_paths[] = {"/bin",
@@ -46,7 +47,18 @@ static void add_absolute_entries(Words *paths, const char *list, const char *sep
     }
 }
 
+static int add_folder_of(struct dl_phdr_info *library, size_t size, void *paths) {
+    (void)size;
+    char *folder = path_folder(library->dlpi_name);
+    if (folder[0] == '/' && folder[1])
+        words_add(paths, folder);
+    free(folder);
+    return 0;
+}
+
 static void add_library_folders(Request *request) {
+    // Installed without root, the libraries that our client needs lie beside our own.
+    dl_iterate_phdr(add_folder_of, &request->readable);
     add_absolute_entries(&request->readable, request_variable(request, "LD_LIBRARY_PATH"), ":");
     Words files = {0};
     add_matches(&files, "/etc/ld.so.conf.d/*.conf");
@@ -69,6 +81,12 @@ static void add_prefix(Words *paths, const char *prefix) {
         free(pattern);
     }
     text_free(&escaped);
+
+    // A package of Spack's finds its libraries in the other packages of its tree.
+    char *marker = xformat("%s/.spack", prefix);
+    if (folder_exists(marker))
+        words_addf(paths, "%s/..", prefix);
+    free(marker);
 }
 
 static void add_tool(Request *request, const char *name) {
@@ -94,7 +112,8 @@ static void add_compilers(Request *request) {
     static const char *const tools[] = {"gcc", "g++", "as", "ld"};
     static const char *const lists[] = {"LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH",
                                         "CPLUS_INCLUDE_PATH", "COMPILER_PATH"};
-    words_add_all(&request->readable, (const char *[]){"/usr/include", "/usr/local/include", NULL});
+    WORDS_ADD(&request->readable, "/usr/include", "/usr/local/include", "/etc/ld.so.conf",
+              "/etc/ld.so.conf.d", "/etc/nvcc.profile");
     add_tool(request, request->program);
     add_tool(request, request_variable(request, "NVCC_CCBIN"));
     for (size_t i = 0; i < COUNT_OF(tools); i++)
@@ -107,6 +126,9 @@ void paths_add_system(Request *request) {
     words_add_all(&request->readable, system_paths);
     add_library_folders(request);
     add_absolute_entries(&request->readable, getenv("CUDALAB_SANDBOX_READABLE"), ":");
+    // Programs need their compiler's C++ library.
+    if (!starts_with(CUDALAB_HOST_CXX, "/usr/bin/"))
+        add_tool(request, CUDALAB_HOST_CXX);
     if (request->fixed.compiler)
         add_compilers(request);
     if (request->fixed.gpu)

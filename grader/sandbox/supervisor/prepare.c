@@ -81,8 +81,8 @@ static void change_variable(Words *environment, const char *change) {
     const char **old = find_variable(environment, change);
     if (old) {
         free((char *)*old);
-        *old = *LIST_LAST(environment);
-        environment->items[--environment->count] = NULL;
+        const char **end = environment->items + environment->count--;
+        memmove(old, old + 1, (end - old) * sizeof *old); // the final NULL too
     }
     if (strchr(change, '='))
         words_add(environment, change);

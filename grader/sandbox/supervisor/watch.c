@@ -143,11 +143,12 @@ static void end_tree(Watch *watch) {
         shutdown(watch->running->channel, SHUT_WR);
         while (reap(watch) && clock_seconds() - began < INIT_PATIENCE_SECONDS)
             pause_for_child(watch);
-    } else if (reap(watch)) {
-        kill(-watch->running->child, SIGKILL); // at one stroke, however fast they multiply
+    } else {
         if (!watch->child_ended)
             kill(watch->running->child, SIGKILL);
-        pause_for_child(watch);
+        // At one stroke, however fast they multiply.
+        if (kill(-watch->running->child, SIGKILL) == 0)
+            pause_for_child(watch);
     }
     while (reap(watch) && clock_seconds() - began < KILL_PATIENCE_SECONDS) {
         tree_scan(&watch->tree, 0);
