@@ -32,6 +32,7 @@ static void make_checkout(void) {
     setenv("CUDALAB_HOME", scratch_path("home"), 1);
     setenv("CUDALAB_INSTALL", "user", 1);
     unsetenv("CUDALAB_NVCC");
+    unsetenv("CUDALAB_HOST_CXX");
     unsetenv("NVCC_CCBIN");
     unsetenv("CC");
 }
