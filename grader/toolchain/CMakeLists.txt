@@ -3,3 +3,12 @@ cudalab_module(toolchain DEPENDS cudalab_finding cudalab_sandbox deps::dw deps::
 # The defaults of paths.c: a toolkit that ./cudalab installed is not on PATH.
 set_source_files_properties(paths.c PROPERTIES COMPILE_DEFINITIONS
   "BUILT_IN_SOURCE=\"${PROJECT_SOURCE_DIR}\";BUILT_WITH_NVCC=\"${CUDALAB_NVCC}\";BUILT_WITH_HOST_CXX=\"${CUDALAB_HOST_CXX}\"")
+
+configure_file(cudalab-nvcc ${PROJECT_BINARY_DIR}/bin/cudalab-nvcc COPYONLY)
+
+# Linker scripts under the names of NVIDIA's runtime, for builds that link without nvcc. The
+# simulator's runtime has no soname, so such a program records its whole path.
+foreach(name libcudart.so libcudart_static.a libcudadevrt.a)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/cudalab/link/${name}
+       CONTENT "INPUT(../libcudalab_runtime.so)\n")
+endforeach()

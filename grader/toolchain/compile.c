@@ -44,6 +44,9 @@ static void add_link_options(const Compilation *compilation, Words *line) {
 
     if (compilation->request->target == BUILD_FOR_SIMULATOR) {
         WORDS_ADD(line, "-cudart=none", "-cudadevrt=none", "-lrt", "-lpthread", "-ldl");
+        // CMake links with g++ itself, copying the libraries and folders that it sees here.
+        if (compilation->is_stand_in)
+            words_addf(line, "-L%s/link", toolchain->client), words_add(line, "-lcudart");
     } else if (toolchain->cuda_lib) {
         words_addf(line, "-L%s", toolchain->cuda_lib);
         words_add_all(line, compilation->command->nvidia_libraries.items);

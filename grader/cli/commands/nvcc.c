@@ -41,7 +41,7 @@ const Command command_nvcc = {
         "Takes nvcc's own arguments. The programs that it links run on the simulator, checked, "
         "and print their findings on standard error. Use it in another project's build:\n\n"
         "  make NVCC=\"cudalab nvcc\"\n"
-        "  cmake -B build -DCMAKE_CUDA_COMPILER=\"$(command -v cudalab);nvcc\"\n\n"
+        "  cmake -B build -DCMAKE_CUDA_COMPILER=cudalab-nvcc\n\n"
         "Whatever architecture is asked for, the code is compiled for compute capability 8.0.",
     .is_unparsed = true,
     .run = stand_in,
