@@ -7,7 +7,7 @@
 enum {
     FRACTION_BITS = 8, // of a filter's weights
     WEIGHT_ONE = 1 << FRACTION_BITS,
-    NORMALIZED_BITS = 21, // in the fraction of a normalized coordinate
+    NORMALIZED_BITS = 21, // in a normalized coordinate's fraction; more for large textures
     GUARD_BITS = 4,       // that float texels keep below the last bit of the largest
     CUBE_FACES = 6,
     OUTSIDE = -1,
@@ -86,7 +86,7 @@ static double coordinate_value(uint32_t bits) {
 }
 
 static double denormalized(double coordinate, uint32_t size) {
-    double steps = power_of_two(NORMALIZED_BITS);
+    double steps = power_of_two(NORMALIZED_BITS + (size > 1 << 13) + (size > 1 << 16));
     return floor(coordinate * steps) / steps * size;
 }
 
@@ -119,7 +119,8 @@ static void locate_on_cube(Sample *sample, const TextureRequest *request, const 
     for (int i = 0; i < 2; i++) {
         uint32_t size = i == 0 ? format->width : format->height;
         double position = denormalized(bounded((places[face][i] / fabs(major) + 1) / 2), size);
-        sample->spans[i] = span_around(position, size, TEXTURE_CLAMP, is_filtered(format, request));
+        sample->spans[i] =
+            span_around(position, size, address_mode(format, i), is_filtered(format, request));
     }
     int64_t layers = (format->depth + CUBE_FACES - 1) / CUBE_FACES;
     sample->spans[2] =
@@ -143,7 +144,7 @@ static void locate(Sample *sample, const TextureRequest *request) {
     for (int axis = 0; axis < axes; axis++)
         sample->spans[axis] = locate_on_axis(sample->format, request, axis, coordinates[axis]);
     // A row is sampled as an image at y = 0, where filtering blends in a border above it.
-    if (axes == 1)
+    if (geometry == TEXTURE_1D)
         sample->spans[1] = locate_on_axis(sample->format, request, 1, 0);
 }
 
@@ -236,27 +237,30 @@ static uint32_t blend_integers(const Sample *sample, const int weights[8], int c
     return normalized(type, weighted(sum, 1));
 }
 
-// The power of two that brings `magnitude` to a whole number of `bits` bits.
-static double scale_to_bits(double magnitude, int bits) {
-    return power_of_two(bits + 1022 - (int)(f64_bits(magnitude) >> 52));
+// Of the largest value, as a double stores it.
+static int largest_exponent(const double *values, int count) {
+    int largest = 1023 - 200; // below any texel's
+    for (int i = 0; i < count; i++) {
+        int exponent = (int)(f64_bits(values[i]) >> 52 & 0x7ff);
+        largest = exponent > largest && isfinite(values[i]) ? exponent : largest;
+    }
+    return largest;
 }
 
-// The scale at which texels are cut to whole numbers, set by the largest.
-static double common_scale(const double *values, int count, int precision) {
-    double largest = 0;
-    for (int i = 0; i < count; i++)
-        largest = fmax(largest, fabs(values[i]));
-    return isnormal(largest) ? scale_to_bits(largest, precision + GUARD_BITS) : 1;
+// The power of two that brings numbers with this exponent to whole ones of `bits` bits.
+static double scale_to_bits(int exponent, int bits) {
+    return power_of_two(bits + 1022 - exponent);
 }
 
-// Each slice is summed at its own scale, and then cut to that of both.
-static double weighted_sum(const double values[8], const int weights[8], int precision) {
-    double total = 0, total_scale = common_scale(values, 8, precision);
+// A slice's texels are cut to the grid of its largest. The two slices' sums then meet on a grid
+// that moves in steps of four bits.
+static double weighted_sum(const double values[8], const int weights[8], int bits) {
+    double total = 0, total_scale = scale_to_bits(largest_exponent(values, 8) | 3, bits + 3);
     for (int first = 0; first < 8; first += 4) {
-        double sum = 0, scale = common_scale(values + first, 4, precision);
+        double sum = 0, scale = scale_to_bits(largest_exponent(values + first, 4), bits);
         for (int i = first; i < first + 4; i++)
             sum += weights[i] * trunc(values[i] * scale);
-        total += trunc(sum / scale * total_scale);
+        total += floor(sum / scale * total_scale);
     }
     return total / total_scale / WEIGHT_ONE;
 }
@@ -270,12 +274,12 @@ static uint32_t blend_floats(const Sample *sample, const int weights[8], int cha
         values[corner] =
             is_half ? f16_value((uint16_t)stored) : f32_from_bits(float_flush(ALU_F32, stored));
     }
-    double sum = weighted_sum(values, weights, precision);
+    double sum = weighted_sum(values, weights, precision + GUARD_BITS);
     if (!isnormal(sum))
         return isnan(sum) ? F32_NAN : f32_bits((float)sum);
     if (is_half)
         return decode_channel(sample->format, narrow_round(ALU_F16, sum, ROUND_NEAREST_AWAY));
-    double scale = scale_to_bits(fabs(sum), precision);
+    double scale = scale_to_bits(largest_exponent(&sum, 1), precision);
     return float_flush(ALU_F32, f32_bits((float)(round(sum * scale) / scale)));
 }
 
