@@ -84,8 +84,9 @@ static Words command_line(const Compilation *compilation, int architecture,
                   toolchain->names_host_compiler ? toolchain->host_compiler
                                                  : command->host_compiler);
     add_device_options(compilation, architecture, &line);
+    // With DWARF 5, some versions of ld name the wrong file in their errors.
     WORDS_ADD(&line, "-g", "-Wno-deprecated-gpu-targets",
-              "-Xcompiler=-fno-omit-frame-pointer,-fno-optimize-sibling-calls");
+              "-Xcompiler=-gdwarf-4,-fno-omit-frame-pointer,-fno-optimize-sibling-calls");
     words_add_all(&line, command->options.items);
     words_add_all(&line, command->inputs.items);
     if (extra_input)
