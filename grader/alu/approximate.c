@@ -9,13 +9,15 @@ static inline double operand(const AluOp *op, const AluLane *lane, int index) {
 
 // The coefficients start with the constant term.
 static inline double polynomial(double x, const double *coefficients, size_t count) {
-    double sum = coefficients[--count];
-    while (count > 0)
-        sum = sum * x + coefficients[--count];
-    return sum;
+    // Two chains, of the even and the odd powers, which the processor overlaps.
+    double square = x * x, sums[2] = {0, 0};
+#pragma GCC unroll 10
+    for (size_t i = count; i-- > 0;)
+        sums[i % 2] = i + 2 >= count ? coefficients[i] : sums[i % 2] * square + coefficients[i];
+    return sums[0] + x * sums[1];
 }
 
-static double two_to_the(double x) {
+static inline double two_to_the(double x) {
     static const double exp_series[] = {1,           1,           1.0 / 2,   1.0 / 6,
                                         1.0 / 24,    1.0 / 120,   1.0 / 720, 1.0 / 5040,
                                         1.0 / 40320, 1.0 / 362880};

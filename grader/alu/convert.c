@@ -93,6 +93,12 @@ static uint64_t widen_bits(const AluOp *op, AluLane *lane) {
     return source_bits(op, lane, 0) << (type_bits(op->type) - type_bits(op->second_type));
 }
 
+// Every expf has one of these.
+static uint64_t saturate_f32(const AluOp *op, AluLane *lane) {
+    (void)op;
+    return f32_bits((float)float_saturate(f32_from_bits(lane->source[0])));
+}
+
 static uint64_t float_to_tf32(const AluOp *op, AluLane *lane) {
     double value = float_operand(op, lane->source[0]);
     return isnan(value) ? lane->source[0] & 0xffffe000 : float_result(op, value);
@@ -127,6 +133,7 @@ const AluForm alu_convert_forms[] = {
     {"cvt", "12", integer_to_float, {FLOATS, INTEGERS}, MOD_ROUND, FINISHES},
     {"cvt", "12", float_to_integer, {INTEGERS, FLOATS}, MOD_ROUND_INTEGER, FINISHES},
     {"cvt", "12", widen_bits, {TYPE(F32), TYPE(F32) | TYPE(BF16)}, 0, 0},
+    {"cvt", "12", saturate_f32, {TYPE(F32), TYPE(F32)}, MOD(SAT), 0},
     {"cvt", "12", widen_bits, {TYPE(F64), TYPE(F64)}, 0, 0},
     {"cvt", "12", float_to_float, {FLOATS, FLOATS}, MOD_ROUND_INTEGER, FINISHES},
     {"cvt", "12", float_to_float, {FLOATS, FLOATS}, 0, MOD_ROUND | FINISHES | LIMITS},

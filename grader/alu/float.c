@@ -13,9 +13,8 @@ static inline double sum_to_odd(double a, double b, Rounding rounding) {
         return signbit(a) || signbit(b) ? -0.0 : 0.0;
     double b_part = sum - a;
     double error = (a - (sum - b_part)) + (b - b_part);
-    if (!(fabs(error) > 0))
-        return sum;
-    return f64_from_bits((f64_bits(sum) - ((error < 0) != (sum < 0))) | 1);
+    uint64_t is_inexact = fabs(error) > 0, is_too_far = (f64_bits(error) ^ f64_bits(sum)) >> 63;
+    return f64_from_bits((f64_bits(sum) - (is_inexact & is_too_far)) | is_inexact);
 }
 
 static inline uint64_t rounded_sum(const AluOp *op, double a, double b) {
@@ -36,6 +35,13 @@ static uint64_t multiply(const AluOp *op, AluLane *lane) {
 
 static uint64_t multiply_add(const AluOp *op, AluLane *lane) {
     return rounded_sum(op, operand(op, lane, 0) * operand(op, lane, 1), operand(op, lane, 2));
+}
+
+// The same without .ftz or .sat, because every expf has one that rounds down.
+static uint64_t plain_multiply_add(const AluOp *op, AluLane *lane) {
+    double a = f32_from_bits(lane->source[0]), b = f32_from_bits(lane->source[1]);
+    double sum = sum_to_odd(a * b, f32_from_bits(lane->source[2]), op->rounding);
+    return isnan(sum) ? F32_NAN : f32_round(sum, op->rounding);
 }
 
 static uint64_t divide(const AluOp *op, AluLane *lane) {
@@ -86,6 +92,7 @@ const AluForm alu_float_forms[] = {
     {"add", "111", add, {TYPES_NARROW_FLOAT}, 0, MOD_ROUND | FINISHES},
     {"sub", "111", subtract, {TYPES_NARROW_FLOAT}, 0, MOD_ROUND | FINISHES},
     {"mul", "111", multiply, {TYPES_NARROW_FLOAT}, 0, MOD_ROUND | FINISHES},
+    {"fma", "1111", plain_multiply_add, {TYPE(F32)}, MOD_ROUND, 0},
     {"fma", "1111", multiply_add, {TYPES_NARROW_FLOAT}, MOD_ROUND, FINISHES | MOD(RELU)},
     {"mad", "1111", multiply_add, {TYPE(F32)}, 0, MOD_ROUND | FINISHES},
     // The exact result is within the error allowed to .full and .approx.

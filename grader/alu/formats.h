@@ -59,14 +59,15 @@ double round_integral(double value, Rounding rounding);
 
 // Whether a directed rounding makes the magnitude of an inexact value larger.
 static inline bool rounds_away(Rounding rounding, bool is_negative) {
-    return rounding == (is_negative ? ROUND_DOWN : ROUND_UP);
+    return ((rounding == ROUND_DOWN) & is_negative) | ((rounding == ROUND_UP) & !is_negative);
 }
 
 static inline uint32_t f32_round(double value, Rounding rounding) {
     float nearest = (float)value;
     if (rounding == ROUND_NEAREST_EVEN || nearest == value)
         return f32_bits(nearest);
-    return f32_bits(nearest) + rounds_away(rounding, value < 0) - (fabsf(nearest) > fabs(value));
+    uint32_t truncated = f32_bits(nearest) - (fabsf(nearest) > fabs(value));
+    return truncated + rounds_away(rounding, signbit(value));
 }
 
 static inline uint64_t float_sign(AluType type) {
