@@ -179,7 +179,7 @@ typedef enum {
     ALLOCATION_PINNED,
     ALLOCATION_REGISTERED,
     ALLOCATION_ARRAY,
-    ALLOCATION_BUILT_IN, // a variable, a kernel's malloc, a graph's memory
+    ALLOCATION_BUILT_IN, // a variable, or a kernel's malloc
 } AllocationKind;
 
 typedef enum { SIDE_POINTER, SIDE_SYMBOL, SIDE_ARRAY } SideKind;

@@ -39,7 +39,8 @@ typedef struct {
 typedef struct {
     void *context;
     // Gets the bytes of each cudalab_send_record, which are untrusted, and adds to the result's
-    // trace and findings. Returns false if they are malformed.
+    // trace and findings. Returns false if they are malformed. Setting the result's
+    // `failure`, here or in `finish`, ends the session as SESSION_BROKEN.
     bool (*receive)(void *context, Session *session, CallSite site, const void *bytes, size_t size);
     // May be NULL. After each call, before the session says how the program ended.
     void (*finish)(void *context, Session *session);
@@ -170,6 +171,8 @@ SessionResult *session_run_main(Session *session);
 
 // For hooks and back ends: the result so far.
 SessionResult *session_result(Session *session);
+// NULL while main() runs.
+const SessionCall *session_current_call(const Session *session);
 // Takes effect at once, for the next call or launch.
 void session_set_hooks(Session *session, const SessionHooks *hooks);
 void session_set_limits(Session *session, const SessionLimits *limits);

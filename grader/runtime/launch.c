@@ -1,0 +1,188 @@
+#include "runtime/launch.h"
+
+#include "runtime/graphs.h"
+#include "runtime/state.h"
+#include "util/clock.h"
+
+#include <string.h>
+
+// Past this many, a launch's counters are only added to the profile.
+#define MAX_LAUNCHES_WITH_COUNTERS 2000
+
+static LaunchRequest launch_of(const Request *request) {
+    LaunchRequest launch;
+    memcpy(&launch, request->payload, sizeof launch);
+    return launch;
+}
+
+// NULL once the trace is full.
+static TraceLaunch *trace_launch(const Request *request, const Kernel *kernel) {
+    Trace *trace = &request->session->result.trace;
+    trace->is_truncated |= trace->launches.count == TRACE_MAX_CALLS;
+    if (trace->is_truncated)
+        return NULL;
+    LaunchRequest launch = launch_of(request);
+    LIST_PUSH(&trace->launches,
+              (TraceLaunch){.call = request_trace_index(request->session),
+                            .site = request->site,
+                            .kernel = *sim_kernel_info(kernel->code),
+                            .grid = launch.grid,
+                            .block = launch.block,
+                            .dynamic_shared_bytes = (uint32_t)launch.shared_bytes,
+                            .registers = kernel->registers,
+                            .stream = request->stream ? request->stream->number : 0,
+                            .was_refused = true});
+    return LIST_LAST(&trace->launches);
+}
+
+void launch_trace_refused(Request *request) {
+    const Kernel *kernel = kernel_find(request, launch_of(request).function);
+    if (kernel)
+        trace_launch(request, kernel);
+}
+
+static void record_outcome(const Request *request, const Kernel *kernel, const SimLaunch *launch,
+                           SimOutcome *outcome) {
+    Session *session = request->session;
+    profile_add_launch(&session->result.profile, session->config.device,
+                       sim_kernel_info(kernel->code), kernel->registers, launch, outcome);
+    TraceLaunch *traced = trace_launch(request, kernel);
+    if (!traced)
+        return;
+    traced->was_refused = false;
+    traced->occupancy = kernel_occupancy(session, kernel, (uint32_t)dim3_volume(launch->block),
+                                         launch->dynamic_shared_bytes);
+    traced->status = outcome->status;
+    traced->instructions = outcome->instructions;
+    if (session->result.trace.launches.count <= MAX_LAUNCHES_WITH_COUNTERS)
+        LIST_FOR_EACH (line, &outcome->lines)
+            LIST_PUSH(&traced->lines, *line);
+}
+
+static void add_hazards(const Request *request, const char *kernel, SimOutcome *outcome) {
+    LIST_FOR_EACH (footprint, &outcome->footprints) {
+        if (footprint->buffer->is_freed)
+            continue;
+        Allocation *allocation = allocation_of(request->session, footprint->buffer);
+        Use writing = footprint->only_atomics ? USE_ATOMIC : USE_WRITE;
+        if (!footprint->only_atomics) {
+            hazards_add(request, allocation,
+                        (Hazard){.use = USE_READ, .touch = footprint->read, .kernel = kernel});
+            footprint->read.bits = NULL;
+        }
+        hazards_add(request, allocation,
+                    (Hazard){.use = writing, .touch = footprint->written, .kernel = kernel});
+        footprint->written.bits = NULL;
+    }
+}
+
+static void act_on_status(Session *session, SimStatus status) {
+    static const cudaError_t faults[] = {[SIM_ILLEGAL_ADDRESS] = cudaErrorIllegalAddress,
+                                         [SIM_MISALIGNED_ADDRESS] = cudaErrorMisalignedAddress,
+                                         [SIM_ASSERT_FAILED] = cudaErrorAssert,
+                                         [SIM_TRAPPED] = cudaErrorLaunchFailure};
+    if (status < COUNT_OF(faults) && faults[status])
+        session->pending_fault = faults[status];
+    else if (status != SIM_COMPLETED)
+        session_end(session, SESSION_STOPPED);
+}
+
+bool launch_keep_going(void *context, uint64_t blocks_done, uint64_t blocks) {
+    Session *session = context;
+    const SessionHooks *hooks = &session->config.hooks;
+    if (hooks->keep_going &&
+        !hooks->keep_going(hooks->context, session->running_kernel, blocks_done, blocks))
+        session_end(session, SESSION_CANCELLED);
+    return !session->is_over;
+}
+
+static SimLaunch describe_launch(const Request *request, const Kernel *kernel,
+                                 const uint8_t *parameters) {
+    const Session *session = request->session;
+    const SessionConfig *config = &session->config;
+    LaunchRequest launch = launch_of(request);
+    uint64_t budget = config->limits.instructions;
+    return (SimLaunch){
+        .kernel = kernel->code,
+        .grid = launch.grid,
+        .block = launch.block,
+        .dynamic_shared_bytes = (uint32_t)launch.shared_bytes,
+        .parameters = parameters,
+        .is_cooperative = launch.is_cooperative,
+        .instruction_budget = budget ? budget - smaller_of(session->instructions, budget - 1) : 0,
+        .output_limit = output_room_for_kernel(session),
+        .stop_at_first_error = config->is_lab && !session->result.injected_failure,
+        .footprint_host_visible = !config->unchecked,
+        .footprint_all = !config->unchecked && stream_may_overlap(session, request->stream)};
+}
+
+static void simulate(Session *session, const LaunchEvent *event, SimOutcome *outcome) {
+    const SessionHooks *hooks = &session->config.hooks;
+    double started = clock_seconds(), cpu_started = clock_thread_cpu_seconds();
+    session->running_kernel = event->kernel->name;
+    bool goes_on = !hooks->before_launch || hooks->before_launch(hooks->context, event);
+    if (goes_on) {
+        sim_launch(session->device, event->launch, outcome);
+        goes_on = !hooks->after_launch || hooks->after_launch(hooks->context, event, outcome);
+    } else {
+        outcome->status = SIM_CANCELLED;
+    }
+    if (!goes_on)
+        session_end(session, SESSION_STOPPED);
+    session->instructions += outcome->instructions;
+    session->link.kernel_seconds += clock_seconds() - started;
+    session->link.kernel_cpu_seconds += clock_thread_cpu_seconds() - cpu_started;
+}
+
+static void run(const Request *request, const Kernel *kernel) {
+    Session *session = request->session;
+    const SimKernelInfo *info = sim_kernel_info(kernel->code);
+    _Alignas(16) uint8_t parameters[MAX_PARAMETER_BYTES];
+    memcpy(parameters, request->payload + sizeof(LaunchRequest), info->parameter_bytes);
+    SimLaunch launch = describe_launch(request, kernel, parameters);
+    SimOutcome outcome = {0};
+    simulate(session,
+             &(LaunchEvent){session, session->device, info, &launch, parameters, request->site,
+                            session->launches++},
+             &outcome);
+
+    record_outcome(request, kernel, &launch, &outcome);
+    LIST_FOR_EACH (finding, &outcome.findings)
+        report(session, request->site, *finding);
+    if (outcome.status == SIM_COMPLETED)
+        add_hazards(request, info->name, &outcome);
+    output_hold(session,
+                (PendingPrint){
+                    .moment = request->stream->latest, .site = request->site, .kernel = info->name},
+                &outcome);
+    act_on_status(session, outcome.status);
+    sim_outcome_free(&outcome);
+}
+
+cudaError_t serve_launch(Request *request) {
+    Session *session = request->session;
+    LaunchRequest launch = launch_of(request);
+    const Kernel *kernel = kernel_find(request, launch.function);
+    if (!kernel)
+        return session->is_over
+                   ? cudaErrorUnknown
+                   : refuse(request, cudaErrorInvalidDeviceFunction,
+                            (Finding){.id = FINDING_INVALID_LAUNCH,
+                                      .message = "What is launched here is no __global__ function "
+                                                 "of this program."});
+    uint32_t parameter_bytes = sim_kernel_info(kernel->code)->parameter_bytes;
+    if (parameter_bytes > MAX_PARAMETER_BYTES ||
+        request->payload_size != sizeof launch + parameter_bytes)
+        return cudaErrorInvalidValue;
+    cudaError_t error = launch_check(request, kernel, &launch);
+    if (error) {
+        trace_launch(request, kernel);
+        return error;
+    }
+    if (request->graph)
+        return graph_record(request);
+    stream_advance(session, request->stream);
+    if (!session->pending_fault)
+        run(request, kernel);
+    return cudaSuccess;
+}
