@@ -43,3 +43,5 @@ set_target_properties(cudalab_client_per_thread PROPERTIES C_VISIBILITY_PRESET h
 cudalab_client_library(runtime ${runtime_sources} $<TARGET_OBJECTS:cudalab_client_per_thread>)
 target_link_libraries(cudalab_client_runtime PRIVATE cudalab_client_harness deps::cuda_headers
                                                      Threads::Threads ${CMAKE_DL_LIBS})
+# A program then records the library's whole path, so a plain g++ can link it without an rpath.
+set_target_properties(cudalab_client_runtime PROPERTIES NO_SONAME ON)
