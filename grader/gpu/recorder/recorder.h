@@ -1,0 +1,42 @@
+// libcudalab_gpu.so: loaded into a program that runs on a GPU, it reports through CUPTI what the
+// program asks of CUDA and what the hardware then does. CUPTI's callbacks have no context to pass,
+// so its state is global.
+#pragma once
+
+#include "gpu/record.h"
+
+#include <cuda.h>
+#include <cupti_activity.h>
+#include <cupti_callbacks.h>
+#include <stdbool.h>
+
+// Looked up at run time, so that nothing links against CUPTI or the driver.
+#define CUPTI_FUNCTIONS(X)                                                                         \
+    X(cuptiActivityEnable)                                                                         \
+    X(cuptiActivityFlushAll)                                                                       \
+    X(cuptiActivityGetNextRecord)                                                                  \
+    X(cuptiActivityRegisterCallbacks)                                                              \
+    X(cuptiEnableDomain)                                                                           \
+    X(cuptiGetResultString)                                                                        \
+    X(cuptiGetTimestamp)                                                                           \
+    X(cuptiSubscribe)
+#define DRIVER_FUNCTIONS(X) X(cuCtxSynchronize)
+
+typedef struct {
+#define X(name) __typeof__(&(name)) name; // NOLINT(bugprone-macro-parentheses)
+    CUPTI_FUNCTIONS(X)
+    DRIVER_FUNCTIONS(X)
+#undef X
+} Nvidia;
+
+extern Nvidia nvidia;
+
+// A time of CUPTI's as a record has it.
+uint64_t recorder_time(uint64_t timestamp);
+uint64_t recorder_now(void);
+// Waits for the GPU, and sends all that is still to be told.
+void recorder_settle(void);
+
+// Each returns CUPTI's first error.
+CUptiResult calls_start(void);
+CUptiResult activity_start(void);
