@@ -1,0 +1,1 @@
+cudalab_module(ptx DEPENDS cudalab_util)
