@@ -65,6 +65,9 @@ SimDevice *sim_device_new(const SimConfig *config);
 void sim_device_free(SimDevice *device);
 // Counts all kinds but pinned memory.
 uint64_t sim_memory_in_use(const SimDevice *device);
+// What malloc in a kernel may have at once (cudaLimitMallocHeapSize).
+enum { SIM_DEFAULT_HEAP_BYTES = 8 << 20 };
+void sim_set_heap_limit(SimDevice *device, uint64_t bytes);
 
 // NULL when the device's memory is exhausted. With a NULL `backing` the simulator provides bytes
 // that are zero but count as unset. Otherwise the caller keeps `backing` mapped until sim_free, and
@@ -150,6 +153,15 @@ typedef struct {
     const int64_t *offsets; // for each lane, from the start of the buffer or array
 } SimAccess;
 
+// One thread's printf.
+typedef struct {
+    SourcePlace place;
+    uint64_t block;
+    uint32_t thread;
+    const char *text;
+    size_t length;
+} SimPrint;
+
 typedef struct {
     SimKernel *kernel;
     Dim3 grid, block; // the caller has checked them, and the shared bytes, against the limits
@@ -168,6 +180,7 @@ typedef struct {
     // Sees each access once, before it is checked, in a fixed order; returning false ends the
     // launch as SIM_CANCELLED. An observed launch runs on one host thread.
     bool (*observe)(void *context, const SimAccess *access);
+    void (*observe_print)(void *context, const SimPrint *print); // dropped ones too
     void *observer_context;
 } SimLaunch;
 

@@ -1,0 +1,159 @@
+// printf, assert, malloc and free in a kernel.
+#include "sim/builtins.h"
+
+#include "sim/access.h"
+#include "sim/blame.h"
+
+enum { MAX_ASSERT_TEXT = 4096 };
+
+typedef struct {
+    uint32_t lane;
+    uint64_t value;
+} Reading;
+
+// Not announced: formats and arguments are not the program's own memory traffic.
+static void read_step(Warp *warp, const Op *op, const Access *access, void *context) {
+    Reading *reading = context;
+    uint32_t bytes = access->shape->bytes;
+    memcpy(&reading->value, access->region->bytes + access->base, bytes);
+    if (region_is_unset(access->region, access->base, bytes)) {
+        uint32_t cause = unset_read(warp, op, reading->lane, access->region, access->base, bytes);
+        unset_report(warp, op, (Unset){1u << reading->lane, cause}, "is printed");
+    }
+}
+
+// Whether `bytes` there are plainly readable; if so, where.
+static const uint8_t *find_plain(const Caller *caller, uint64_t address, uint32_t bytes) {
+    const Warp *warp = caller->warp;
+    int64_t offset = 0;
+    const Region *region = access_locate(warp, address, &offset);
+    if (!region && stacks_locate(warp, caller->lane, address, bytes, &offset))
+        region = &warp->stacks->memory;
+    bool is_plain = region && offset >= 0 && offset + bytes <= (int64_t)region->size &&
+                    !region_is_unset(region, offset, bytes);
+    return is_plain ? region->bytes + offset : NULL;
+}
+
+uint64_t caller_read(const Caller *caller, uint64_t address, uint32_t bytes) {
+    Reading reading = {caller->lane, 0};
+    const uint8_t *plain = find_plain(caller, address, bytes);
+    if (plain) {
+        memcpy(&reading.value, plain, bytes);
+    } else {
+        uint64_t addresses[WARP_SIZE] = {0};
+        addresses[caller->lane] = address;
+        access_each(caller->warp, caller->op, 1u << caller->lane, addresses, bytes, SIM_READ,
+                    read_step, &reading);
+    }
+    return reading.value;
+}
+
+void caller_read_string(const Caller *caller, uint64_t address, size_t most, Text *text) {
+    text_append(text, "");
+    for (char c; most-- > 0 && (c = (char)caller_read(caller, address++, 1));)
+        text_append_bytes(text, &c, 1);
+}
+
+static uint64_t argument(const Caller *caller, uint32_t index) {
+    const Call *call = caller->op->detail;
+    FrameSpan span = call->actuals[call->result_count + index];
+    uint64_t value = 0, offset = stacks_parameter_offset(caller->warp, caller->lane, span);
+    memcpy(&value, caller->warp->stacks->memory.bytes + offset, span.size < 8 ? span.size : 8);
+    return value;
+}
+
+static void give_result(const Caller *caller, uint64_t value) {
+    const Call *call = caller->op->detail;
+    if (!call->result_count)
+        return;
+    Region *memory = &caller->warp->stacks->memory;
+    uint64_t offset = stacks_parameter_offset(caller->warp, caller->lane, call->actuals[0]);
+    uint32_t size = call->actuals[0].size < 8 ? call->actuals[0].size : 8;
+    memcpy(memory->bytes + offset, &value, size);
+    region_mark_set(memory, offset, size);
+}
+
+static void call_printf(const Caller *caller) {
+    enum { INSTRUCTIONS_PER_CALL = 16 }; // so that a budget also bounds a loop that prints
+    Warp *warp = caller->warp;
+    const SimLaunch *request = warp->launch->request;
+    SimOutcome *outcome = warp->launch->outcome;
+    Text text = {0};
+    give_result(caller, printf_format(caller, argument(caller, 0), argument(caller, 1), &text));
+    warp->worker->instructions += INSTRUCTIONS_PER_CALL + text.length / 8;
+    if (request->observe_print) {
+        SimPrint print = {blame_place(warp, caller->op, caller->lane), warp->block->rank,
+                          warp->index * WARP_SIZE + caller->lane, text_string(&text), text.length};
+        request->observe_print(request->observer_context, &print);
+    }
+    outcome->output_was_dropped |=
+        request->output_limit && outcome->output.length + text.length > request->output_limit;
+    if (!outcome->output_was_dropped)
+        text_append_bytes(&outcome->output, text.data, text.length);
+    text_free(&text);
+}
+
+// __assertfail(condition, file, line, function, character size)
+static void call_assert(const Caller *caller, bool is_last_lane) {
+    Warp *warp = caller->warp;
+    if (parallel_forbids(warp))
+        return;
+    Text condition = {0}, file = {0}, function = {0};
+    caller_read_string(caller, argument(caller, 0), MAX_ASSERT_TEXT, &condition);
+    caller_read_string(caller, argument(caller, 1), MAX_ASSERT_TEXT, &file);
+    caller_read_string(caller, argument(caller, 3), MAX_ASSERT_TEXT, &function);
+    Dim3 block = warp->block->position;
+    Dim3 thread = dim3_position(warp->launch->request->block, warp->index * WARP_SIZE + caller->lane);
+    text_printf(&warp->launch->outcome->error_output,
+                "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file.data,
+                (unsigned)argument(caller, 2), function.data, block.x, block.y, block.z, thread.x,
+                thread.y, thread.z, condition.data);
+    char *what = xformat("fails the assertion `%s`", condition.data);
+    if (is_last_lane)
+        blame_fatal(warp, caller->op, caller->lane, FINDING_CRASH, SIM_ASSERT_FAILED, what, NULL);
+    free(what);
+    text_free(&condition);
+    text_free(&file);
+    text_free(&function);
+}
+
+static void call_malloc(const Caller *caller) {
+    SimDevice *device = caller->warp->launch->device;
+    uint64_t size = argument(caller, 0);
+    Buffer *buffer = NULL;
+    if (size <= device->heap_limit && device->heap_in_use + size <= device->heap_limit)
+        buffer = (Buffer *)sim_alloc(device, SIM_MEMORY_HEAP, size, NULL);
+    if (buffer)
+        buffer->region.is_writable = true;
+    give_result(caller, buffer ? buffer->public.address : 0);
+}
+
+static void call_free(const Caller *caller) {
+    SimDevice *device = caller->warp->launch->device;
+    uint64_t address = argument(caller, 0);
+    Buffer *buffer = memory_granule_owner(device, address);
+    if (buffer && buffer->public.kind == SIM_MEMORY_HEAP && buffer->public.address == address &&
+        !buffer->public.is_freed && buffer != device->grid_workspace)
+        sim_free(device, &buffer->public);
+    else if (address)
+        blame_fatal(caller->warp, caller->op, caller->lane, FINDING_BAD_FREE, SIM_ILLEGAL_ADDRESS,
+                    "frees memory that a kernel did not allocate, or that is already free",
+                    "In a kernel, free() takes only what malloc() returned there, once.");
+}
+
+void builtin_run(Warp *warp, const Op *op, uint32_t lanes) {
+    Builtin builtin = ((const Call *)op->detail)->builtin;
+    FOR_EACH_LANE (lane, lanes) {
+        Caller caller = {warp, op, lane};
+        if (launch_has_stopped(warp->launch))
+            return;
+        if (builtin == BUILTIN_PRINTF)
+            call_printf(&caller);
+        else if (builtin == BUILTIN_ASSERT)
+            call_assert(&caller, lanes >> lane == 1);
+        else if (builtin == BUILTIN_MALLOC)
+            call_malloc(&caller);
+        else
+            call_free(&caller);
+    }
+}

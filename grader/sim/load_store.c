@@ -1,0 +1,244 @@
+// Loads and stores. The bodies are inlined for each size of access.
+#include "sim/access.h"
+#include "sim/handlers.h"
+
+enum { SHORT_SPAN_BYTES = 1024 };
+
+static Unset find_unset_lanes(Warp *warp, const Op *op, const Access *access) {
+    const Shape *shape = access->shape;
+    const Region *region = access->region;
+    uint64_t start = access->base + shape->start, end = access->base + shape->end;
+    Unset found = {0};
+    if (end - start <= SHORT_SPAN_BYTES && bits_find(region->set_bits, start, end, false) == end)
+        return found;
+    FOR_EACH_LANE (lane, shape->lanes)
+        if (region_is_unset(region, access->base + shape->offsets[lane], shape->bytes))
+            found.lanes |= 1u << lane;
+    if (found.lanes) {
+        uint32_t lane = first_lane(found.lanes);
+        found.cause =
+            unset_read(warp, op, lane, region, access->base + shape->offsets[lane], shape->bytes);
+    }
+    return found;
+}
+
+static void update_set_bits(Warp *warp, const Op *op, const Access *access, Unset unset) {
+    const Shape *shape = access->shape;
+    if (shape->is_dense && !(unset.lanes & shape->lanes)) {
+        region_mark_set(access->region, access->base + shape->start, shape->end - shape->start);
+        return;
+    }
+    FOR_EACH_LANE (lane, shape->lanes) {
+        int64_t offset = access->base + shape->offsets[lane];
+        if (unset.lanes >> lane & 1)
+            unset_store(warp, op, lane, access->region, offset, shape->bytes, unset.cause);
+        else
+            region_mark_set(access->region, offset, shape->bytes);
+    }
+}
+
+ALWAYS_INLINE Unset read_part(Warp *warp, const Op *op, const Access *access, uint32_t bytes,
+                              uint8_t *values) {
+    if (UNLIKELY(op->is_strong))
+        order_poll(warp, op, access);
+    access_announce(warp, op, access, SIM_READ, NULL);
+    shape_transfer(access->shape, access->region->bytes + access->base, values, bytes, bytes, false);
+    return access->region->all_set ? (Unset){0} : find_unset_lanes(warp, op, access);
+}
+
+ALWAYS_INLINE void write_part(Warp *warp, const Op *op, const Access *access, uint32_t bytes,
+                              uint8_t *values, Unset unset) {
+    if (!access_announce(warp, op, access, SIM_WRITE, values))
+        return;
+    if (UNLIKELY(op->is_strong))
+        order_signal(warp, op, access);
+    shape_transfer(access->shape, access->region->bytes + access->base, values, bytes, bytes, true);
+    warp->worker->changed_memory |= access->region->kind != REGION_LOCAL;
+    if (!access->region->all_set || unset.lanes)
+        update_set_bits(warp, op, access, unset);
+}
+
+// ---- The general way ----
+
+static void read_step(Warp *warp, const Op *op, const Access *access, void *context) {
+    LaneValues *values = context;
+    Unset unset = read_part(warp, op, access, access->shape->bytes, values->bytes);
+    if (unset.lanes)
+        values->unset = (Unset){values->unset.lanes | unset.lanes, unset.cause};
+}
+
+static void write_step(Warp *warp, const Op *op, const Access *access, void *context) {
+    LaneValues *values = context;
+    write_part(warp, op, access, access->shape->bytes, values->bytes, values->unset);
+}
+
+void memory_read(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
+                 uint32_t bytes, LaneValues *values) {
+    memset(values->bytes, 0, (size_t)WARP_SIZE * bytes);
+    values->unset = (Unset){0};
+    access_each(warp, op, lanes, addresses, bytes, SIM_READ, read_step, values);
+}
+
+void memory_write(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
+                  uint32_t bytes, LaneValues *values) {
+    access_each(warp, op, lanes, addresses, bytes, SIM_WRITE, write_step, values);
+}
+
+// ---- Between packed values and registers ----
+
+ALWAYS_INLINE void unpack_as(Warp *warp, const Op *op, uint32_t lanes, const LaneValues *values,
+                             uint32_t bytes, uint32_t element_bytes) {
+    uint64_t sign = op->is_signed ? 1ull << (8 * element_bytes - 1) : 0;
+    for (uint32_t element = 0; element < bytes / element_bytes; element++) {
+        uint64_t column[WARP_SIZE];
+        for (int i = 0; i < WARP_SIZE; i++) {
+            const uint8_t *at = values->bytes + i * bytes + element * element_bytes;
+            uint64_t value = element_bytes == 1   ? *at
+                             : element_bytes == 2 ? *(const uint16_t *)at
+                             : element_bytes == 4 ? *(const uint32_t *)at
+                                                  : *(const uint64_t *)at;
+            column[i] = (value ^ sign) - sign;
+        }
+        slot_write(warp, op->out[element], lanes, column);
+        unset_assign(warp, op->out[element], lanes, values->unset);
+    }
+}
+
+ALWAYS_INLINE void unpack(Warp *warp, const Op *op, uint32_t lanes, const LaneValues *values,
+                          uint32_t bytes) {
+    if (op->element_bytes == 8)
+        unpack_as(warp, op, lanes, values, bytes, 8);
+    else if (op->element_bytes == 4)
+        unpack_as(warp, op, lanes, values, bytes, 4);
+    else if (op->element_bytes == 2)
+        unpack_as(warp, op, lanes, values, bytes, 2);
+    else
+        unpack_as(warp, op, lanes, values, bytes, 1);
+}
+
+ALWAYS_INLINE void pack_as(const Warp *warp, const Slot *sources, LaneValues *values,
+                           uint32_t bytes, uint32_t element_bytes) {
+    for (uint32_t element = 0; element < bytes / element_bytes; element++) {
+        uint64_t column[WARP_SIZE];
+        slot_read(warp, sources[element], column);
+        for (int i = 0; i < WARP_SIZE; i++)
+            memcpy(values->bytes + i * bytes + element * element_bytes, &column[i], element_bytes);
+    }
+}
+
+// A vector is unset only where all of it is: compilers store a struct's padding along with it.
+ALWAYS_INLINE void pack(const Warp *warp, const Op *op, const Slot *sources, uint32_t lanes,
+                        LaneValues *values, uint32_t bytes) {
+    if (op->element_bytes == 8)
+        pack_as(warp, sources, values, bytes, 8);
+    else if (op->element_bytes == 4)
+        pack_as(warp, sources, values, bytes, 4);
+    else if (op->element_bytes == 2)
+        pack_as(warp, sources, values, bytes, 2);
+    else
+        pack_as(warp, sources, values, bytes, 1);
+    for (uint32_t element = 0; element < op->elements; element++)
+        lanes &= unset_in(warp, sources[element]);
+    values->unset = lanes ? unset_among(warp, op, sources, op->elements, lanes) : (Unset){0};
+}
+
+void memory_load(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE]) {
+    LaneValues values;
+    uint32_t bytes = op->elements * op->element_bytes;
+    memory_read(warp, op, lanes, addresses, bytes, &values);
+    unpack(warp, op, lanes, &values, bytes);
+}
+
+void memory_store(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
+                  const Slot *sources) {
+    LaneValues values;
+    uint32_t bytes = op->elements * op->element_bytes;
+    pack(warp, op, sources, lanes, &values, bytes);
+    memory_write(warp, op, lanes, addresses, bytes, &values);
+}
+
+// ---- Handlers. `is_direct`: the register is laid out as the packed values are. ----
+
+__attribute__((noinline)) static void load_slowly(Warp *warp, const Op *op, uint32_t lanes) {
+    uint64_t addresses[WARP_SIZE];
+    access_addresses(warp, op, lanes, addresses);
+    memory_load(warp, op, lanes, addresses);
+}
+
+__attribute__((noinline)) static void store_slowly(Warp *warp, const Op *op, uint32_t lanes) {
+    uint64_t addresses[WARP_SIZE];
+    access_addresses(warp, op, lanes, addresses);
+    memory_store(warp, op, lanes, addresses, op->in + 1);
+}
+
+ALWAYS_INLINE void load(Warp *warp, const Op *op, uint32_t lanes, uint32_t bytes, bool is_direct) {
+    Access access;
+    if (UNLIKELY(!access_resolve(warp, op, lanes, bytes, SIM_READ, &access))) {
+        load_slowly(warp, op, lanes);
+    } else if (is_direct) {
+        Unset unset = read_part(warp, op, &access, bytes, slot_at(warp, op->out[0]));
+        unset_assign(warp, op->out[0], lanes, unset);
+    } else {
+        LaneValues values;
+        if (lanes != ALL_LANES)
+            memset(values.bytes, 0, (size_t)WARP_SIZE * bytes);
+        values.unset = read_part(warp, op, &access, bytes, values.bytes);
+        unpack(warp, op, lanes, &values, bytes);
+    }
+}
+
+ALWAYS_INLINE void store(Warp *warp, const Op *op, uint32_t lanes, uint32_t bytes, bool is_direct) {
+    Access access;
+    if (UNLIKELY(!access_resolve(warp, op, lanes, bytes, SIM_WRITE, &access))) {
+        store_slowly(warp, op, lanes);
+    } else if (is_direct) {
+        Unset unset = {0};
+        if (UNLIKELY(unset_in(warp, op->in[1]) & lanes))
+            unset = unset_among(warp, op, op->in + 1, 1, lanes);
+        write_part(warp, op, &access, bytes, slot_at(warp, op->in[1]), unset);
+    } else {
+        LaneValues values;
+        pack(warp, op, op->in + 1, lanes, &values, bytes);
+        write_part(warp, op, &access, bytes, values.bytes, values.unset);
+    }
+}
+
+#define ACCESS_SIZES(X)                                                                            \
+    X(1, 1, false) X(2, 2, false) X(4, 4, false) X(8, 8, false) X(16, 16, false)                   \
+    X(word, 4, true) X(wide, 8, true)
+
+#define DEFINE_ACCESS(name, bytes, is_direct)                                                      \
+    ALWAYS_INLINE void load_##name(Warp *warp, const Op *op, uint32_t lanes) {                     \
+        load(warp, op, lanes, bytes, is_direct);                                                   \
+    }                                                                                              \
+    ALWAYS_INLINE void store_##name(Warp *warp, const Op *op, uint32_t lanes) {                    \
+        store(warp, op, lanes, bytes, is_direct);                                                  \
+    }                                                                                              \
+    DEFINE_VARIANTS(load_##name)                                                                   \
+    DEFINE_VARIANTS(store_##name)
+ACCESS_SIZES(DEFINE_ACCESS)
+
+typedef struct {
+    uint32_t bytes;
+    bool is_direct;
+    OpHandler *load[VARIANT_COUNT], *store[VARIANT_COUNT];
+} AccessHandlers;
+
+static const AccessHandlers *find_handlers(const Op *op, SlotKind kind) {
+#define LIST_ACCESS(name, bytes, is_direct)                                                        \
+    {bytes, is_direct, VARIANTS_OF(load_##name), VARIANTS_OF(store_##name)},
+    static const AccessHandlers handlers[] = {ACCESS_SIZES(LIST_ACCESS)};
+    bool is_direct = op->elements == 1 && op->element_bytes == (kind == SLOT_WIDE ? 8 : 4);
+    for (size_t i = 0; i < COUNT_OF(handlers); i++)
+        if (handlers[i].bytes == op->elements * op->element_bytes && handlers[i].is_direct == is_direct)
+            return &handlers[i];
+    return handlers; // the decoder refuses the instruction
+}
+
+OpHandler *load_handler(Variant variant, const Op *op, SlotKind kind) {
+    return find_handlers(op, kind)->load[variant];
+}
+
+OpHandler *store_handler(Variant variant, const Op *op, SlotKind kind) {
+    return find_handlers(op, kind)->store[variant];
+}

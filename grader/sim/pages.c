@@ -1,0 +1,41 @@
+#include "sim/pages.h"
+
+#include "util/alloc.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { SMALLEST_MAPPING = 256 << 10, HUGE_PAGE = 2 << 20 };
+
+static size_t mapped_size(size_t size) {
+    size_t unit = size < HUGE_PAGE ? SMALLEST_MAPPING : HUGE_PAGE;
+    return (size + unit - 1) / unit * unit;
+}
+
+void *pages_try_alloc(size_t size) {
+    if (size < SMALLEST_MAPPING)
+        return calloc(1, size ? size : 1);
+    void *pages = mmap(NULL, mapped_size(size), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+    // Faulting small pages in would take longer than a simple kernel does.
+    if (size >= HUGE_PAGE)
+        madvise(pages, mapped_size(size), MADV_HUGEPAGE);
+    return pages;
+}
+
+void *pages_alloc(size_t size) {
+    void *pages = pages_try_alloc(size);
+    if (!pages)
+        die("out of memory");
+    return pages;
+}
+
+void pages_free(void *pages, size_t size) {
+    if (size < SMALLEST_MAPPING)
+        free(pages);
+    else if (pages)
+        munmap(pages, mapped_size(size));
+}

@@ -1,0 +1,9 @@
+// Zeroed memory that costs nothing until it is touched.
+#pragma once
+
+#include <stddef.h>
+
+// NULL if the host has no room.
+void *pages_try_alloc(size_t size);
+void *pages_alloc(size_t size) __attribute__((returns_nonnull));
+void pages_free(void *pages, size_t size);

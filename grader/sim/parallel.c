@@ -1,0 +1,193 @@
+// Blocks spread over host threads. A kernel without findings gives the same result in any order of
+// blocks; at the first sign of one, memory is put back and the launch runs on one thread, so that
+// findings never depend on the number of threads.
+#include "sim/footprint.h"
+#include "sim/pages.h"
+
+#include <sched.h>
+
+enum {
+    MIN_INSTRUCTIONS = 100000,   // below this, starting threads takes longer than they save
+    SNAPSHOT_BYTES_PER_INSTRUCTION = 64,
+    ASSUMED_LOOP_ROUNDS = 16,
+    CHUNKS_PER_WORKER = 16,
+};
+
+typedef struct Stripe {
+    _Alignas(64) bool is_locked;
+} Stripe;
+
+// What a buffer held. `bytes` is NULL if it had never been written.
+typedef struct {
+    Buffer *buffer;
+    uint8_t *bytes, *set_bits;
+} Snapshot;
+typedef LIST(Snapshot) Snapshots;
+
+typedef struct {
+    _Alignas(64) Worker worker;
+    pthread_t thread;
+    bool is_running;
+} Helper;
+
+bool parallel_forbids(Warp *warp) {
+    if (warp->launch->is_parallel)
+        launch_stop(warp, SIM_STOPPED);
+    return warp->launch->is_parallel;
+}
+
+static bool *stripe(Launch *launch, uint64_t key) {
+    return &launch->stripes[(key * 0x9e3779b97f4a7c15 >> 32) % LOCK_STRIPES].is_locked;
+}
+
+void parallel_lock(Launch *launch, uint64_t key) {
+    bool *is_locked = stripe(launch, key);
+    for (unsigned tries = 1; __atomic_exchange_n(is_locked, true, __ATOMIC_ACQUIRE); tries++)
+        if (tries % 256 == 0)
+            sched_yield();
+}
+
+void parallel_unlock(Launch *launch, uint64_t key) {
+    __atomic_store_n(stripe(launch, key), false, __ATOMIC_RELEASE);
+}
+
+// ---- Snapshots ----
+
+static bool is_worthwhile(const Launch *launch) {
+    const SimLaunch *request = launch->request;
+    const Program *program = launch->program;
+    if (launch->device->config.threads < 2 || launch->blocks < 2 || program->needs_order ||
+        request->observe || request->is_cooperative)
+        return false;
+    uint64_t per_warp = request->kernel->instructions_per_warp;
+    bool is_unknown = !per_warp && program->has_loop;
+    if (!per_warp)
+        per_warp = program->ops.count * (program->has_loop ? ASSUMED_LOOP_ROUNDS : 1);
+    double instructions = (double)per_warp * (double)launch->blocks * launch->warps_per_block;
+    double bytes = 0;
+    for (const Buffer *buffer = launch->device->first; buffer; buffer = buffer->next)
+        bytes += buffer->region.is_writable && buffer->was_written ? (double)buffer->public.size : 0;
+    return instructions >= MIN_INSTRUCTIONS &&
+           (is_unknown || bytes <= instructions * SNAPSHOT_BYTES_PER_INSTRUCTION);
+}
+
+static uint8_t *copy_pages(const uint8_t *bytes, size_t size) {
+    return memcpy(pages_alloc(size), bytes, size);
+}
+
+static Snapshots take_snapshots(const Launch *launch) {
+    Snapshots snapshots = {0};
+    for (Buffer *buffer = launch->device->first; buffer; buffer = buffer->next) {
+        const Region *region = &buffer->region;
+        Snapshot snapshot = {.buffer = buffer};
+        if (!region->is_writable)
+            continue;
+        if (buffer->was_written)
+            snapshot.bytes = copy_pages(region->bytes, region->size);
+        if (buffer->was_written && !region->all_set)
+            snapshot.set_bits = copy_pages(region->set_bits, bits_plane_bytes(region->size));
+        LIST_PUSH(&snapshots, snapshot);
+    }
+    return snapshots;
+}
+
+// Parallel workers never make a buffer's bytes unset, so one that was all set still is.
+static void restore(const Snapshot *snapshot) {
+    Region *region = &snapshot->buffer->region;
+    if (!snapshot->bytes) {
+        memset(region->bytes, 0, region->size);
+        region_forget(region, 0, region->size);
+        return;
+    }
+    memcpy(region->bytes, snapshot->bytes, region->size);
+    if (snapshot->set_bits)
+        memcpy(region->set_bits, snapshot->set_bits, bits_plane_bytes(region->size));
+}
+
+static void drop_snapshots(Snapshots *snapshots) {
+    LIST_FOR_EACH (snapshot, snapshots) {
+        pages_free(snapshot->bytes, snapshot->buffer->region.size);
+        pages_free(snapshot->set_bits, bits_plane_bytes(snapshot->buffer->region.size));
+    }
+    LIST_FREE(snapshots);
+}
+
+static void rewind_launch(Launch *launch, Worker *first, const Snapshots *snapshots) {
+    LIST_FOR_EACH (snapshot, snapshots)
+        restore(snapshot);
+    for (Buffer *buffer = launch->device->first; buffer; buffer = buffer->next) {
+        if (buffer->region.has_footprint) {
+            footprint_finish(buffer, launch->program, NULL);
+            footprint_start(buffer);
+        }
+    }
+    log_forget(&launch->device->log);
+    launch->has_stopped = false;
+    launch->instructions = 0;
+    launch->outcome->status = SIM_COMPLETED;
+    worker_free(first);
+    worker_init(first, launch, 0);
+}
+
+// ---- Workers ----
+
+// Chunks shrink towards the end, so that workers start far apart and finish together.
+static void *work(void *argument) {
+    Worker *worker = argument;
+    Launch *launch = worker->launch;
+    uint64_t parts = 2 * (uint64_t)launch->device->config.threads;
+    uint64_t smallest = 1 + launch->blocks / parts / CHUNKS_PER_WORKER / CHUNKS_PER_WORKER;
+    uint64_t first = __atomic_load_n(&launch->next_block, __ATOMIC_RELAXED);
+    while (first < launch->blocks && !launch_has_stopped(launch)) {
+        uint64_t end = first + smallest + (launch->blocks - first) / parts;
+        end = end < launch->blocks ? end : launch->blocks;
+        if (__atomic_compare_exchange_n(&launch->next_block, &first, end, false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED)) {
+            grid_run(worker, first, end);
+            first = end;
+        }
+    }
+    return NULL;
+}
+
+static void run_workers(Launch *launch, Worker *first) {
+    uint64_t threads = launch->device->config.threads;
+    size_t count = (threads < launch->blocks ? threads : launch->blocks) - 1;
+    Helper *helpers = aligned_alloc(_Alignof(Helper), count * sizeof *helpers);
+    if (!helpers)
+        die("out of memory");
+    for (size_t i = 0; i < count; i++) {
+        worker_init(&helpers[i].worker, launch, i + 1);
+        helpers[i].is_running = pthread_create(&helpers[i].thread, NULL, work, &helpers[i].worker) == 0;
+    }
+    work(first);
+    for (size_t i = 0; i < count; i++) {
+        if (helpers[i].is_running)
+            pthread_join(helpers[i].thread, NULL);
+        counters_add_worker(first, &helpers[i].worker);
+        worker_free(&helpers[i].worker);
+    }
+    free(helpers);
+}
+
+bool parallel_run(Launch *launch, Worker *first) {
+    if (!is_worthwhile(launch))
+        return false;
+    Stripe stripes[LOCK_STRIPES] = {0};
+    Snapshots snapshots = take_snapshots(launch);
+    if (launch->checks)
+        log_reserve(&launch->device->log);
+    launch->stripes = stripes;
+    launch->is_parallel = true;
+    run_workers(launch, first);
+    launch->is_parallel = false;
+    launch->stripes = NULL;
+
+    uint64_t budget = launch->request->instruction_budget;
+    bool is_done = launch->outcome->status == SIM_CANCELLED ||
+                   (!launch->has_stopped && (!budget || first->instructions <= budget));
+    if (!is_done)
+        rewind_launch(launch, first, &snapshots);
+    drop_snapshots(&snapshots);
+    return is_done;
+}

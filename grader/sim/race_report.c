@@ -1,0 +1,60 @@
+// The wording of a race.
+#include "sim/blame.h"
+#include "sim/race.h"
+
+static const char *const verbs[] = {"reads", "writes", "atomically updates", "writes"};
+static const char *const labels[] = {"read here", "written here", "updated here", "written here"};
+
+static const char *help_for(const Warp *warp, const Race *race) {
+    if (race->is_harmless)
+        return "The result is right, but the work is done more than once. Check that each thread "
+               "computes an index of its own.";
+    bool is_same_block = race->other->warp / MAX_WARPS == warp->block->rank;
+    if (warp->launch->program->synchronizes && !is_same_block)
+        return "If an atomic or a flag hands this value over, the thread that writes it needs "
+               "__threadfence() before it gives the signal. Otherwise update it with an atomic, or "
+               "in a launch of its own.";
+    if (!is_same_block)
+        return "Blocks run in any order, and __syncthreads() does not reach across them. Give each "
+               "element to one thread, use an atomic, or split the work into two launches.";
+    if (race->other->warp == warp->id)
+        return "The threads of a warp need not run in step, though they often do. Give each thread "
+               "an element of its own, use an atomic, or put __syncwarp() or __syncthreads() "
+               "between the two accesses.";
+    return "Warps run in any order. Give each thread an element of its own, use an atomic, or put "
+           "__syncthreads() between the two accesses.";
+}
+
+void race_report(Warp *warp, const Op *op, const Race *race) {
+    const Launch *launch = warp->launch;
+    const Region *region = race->access->region;
+    // Thrust and CUB let threads race where they know that any outcome will do.
+    if (launch->request->kernel->info.is_library)
+        return;
+    bool is_forbidden = launch->request->forbid_repeated_writes && region->buffer;
+    Severity severity = race->is_harmless && !is_forbidden ? SEVERITY_ADVICE : SEVERITY_ERROR;
+    if (!blame_is_new(warp, op, FINDING_RACE, severity))
+        return;
+
+    Draft draft = draft_new(warp, op, race->lane, FINDING_RACE);
+    const Shape *shape = race->access->shape;
+    StampKind other_kind = stamp_kind(race->other_stamp);
+    SourcePlace other_place = launch->program->sites.items[race->other->site].place;
+    draft_lane(&draft, warp, race->lane);
+    draft_text(&draft, " %s ", verbs[race->kind]);
+    draft_element(&draft, launch, region, race->access->base + shape->offsets[race->lane],
+                  shape->bytes);
+    draft_text(&draft, ", and ");
+    draft_thread(&draft, launch, race->other->warp / MAX_WARPS,
+                 race->other->warp % MAX_WARPS * WARP_SIZE + stamp_lane(race->other_stamp));
+    draft_text(&draft, " %s it%s", verbs[other_kind], equal(verbs[other_kind], verbs[race->kind]) ? " too" : "");
+    if (other_place.line && other_place.line != draft.finding.place.line)
+        draft_text(&draft, " on line %d", other_place.line);
+    draft_text(&draft, race->is_harmless ? ". Every thread that writes it stores the same value."
+                                         : ". Nothing decides which comes first.");
+    draft.finding.severity = severity;
+    draft.finding.other_place = other_place;
+    draft.finding.other_label = labels[other_kind];
+    draft.finding.help = help_for(warp, race);
+    draft_report(&draft, warp, op);
+}
