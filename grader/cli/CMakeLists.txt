@@ -1,10 +1,4 @@
-set(modules cudalab_report)
-foreach(module sim sandbox toolchain advice runtime gpu grade)
-  if(TARGET cudalab_${module})
-    list(APPEND modules cudalab_${module})
-  endif()
-endforeach()
-cudalab_module(cli DEPENDS ${modules})
+cudalab_module(cli DEPENDS cudalab_report)
 
 # commands/some_name.c defines command_some_name.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.c)
@@ -18,6 +12,7 @@ target_sources(cudalab_cli PRIVATE ${commands})
 target_include_directories(cudalab_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(cudalab_cli PUBLIC CUDALAB_VERSION="${PROJECT_VERSION}")
 
-add_executable(cudalab main.c)
+# Labs' checks are loaded at run time and call the functions of grade/check.h.
+add_executable(cudalab main.c $<TARGET_OBJECTS:cudalab_grade>)
 target_link_libraries(cudalab PRIVATE cudalab_cli)
-set_target_properties(cudalab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set_target_properties(cudalab PROPERTIES ENABLE_EXPORTS ON)

@@ -1,1 +1,1 @@
-cudalab_module(report DEPENDS cudalab_finding deps::jansson)
+cudalab_module(report DEPENDS cudalab_grade deps::jansson)

@@ -25,7 +25,8 @@ static bool is_harmless(uint32_t character) {
     bool is_control = character < ' ' || (character >= 0x7f && character <= 0x9f);
     bool reorders = (character >= 0x2028 && character <= 0x202e) ||
                     (character >= 0x2066 && character <= 0x2069);
-    return character == '\n' || (character != UTF8_INVALID && !is_control && !reorders);
+    bool is_no_character = character == UTF8_INVALID || character == 0xfffe || character == 0xffff;
+    return character == '\n' || !(is_no_character || is_control || reorders);
 }
 
 void terminal_append_safe_bytes(Text *out, const char *bytes, size_t length) {

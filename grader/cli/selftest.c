@@ -1,0 +1,109 @@
+#include "cli/selftest.h"
+
+#include "grade/expectation.h"
+#include "report/verdicts.h"
+
+#include <dirent.h>
+
+static void add_mistakes(Workbench *bench, const Lab *lab) {
+    char *folder = xformat("%s/mistakes", lab->solutions);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.' && ends_with(entries[i]->d_name, ".cu"))
+            workbench_add(bench, lab, xformat("%s/%s", folder, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free((void *)entries);
+    free(folder);
+}
+
+static bool is_at(const Verdict *verdict, bool solution) {
+    char *path = lab_path(verdict->lab, solution);
+    bool is_there = equal(path, verdict->path);
+    free(path);
+    return is_there;
+}
+
+static void judge_solution(const Verdict *verdict, Text *why) {
+    char *got = expectation_describe(verdict);
+    if (verdict->status != STATUS_PASS)
+        text_printf(why, "a solution must pass, but got %s", got);
+    free(got);
+}
+
+// A starter is `todo` by its digest. Built and run nonetheless, it must compile and earn nothing.
+static void judge_starter(const Verdict *verdict, SelftestParts parts, Text *why) {
+    bool is_known = verdict->source && lab_is_starter(verdict->lab, verdict->source);
+    bool builds = !findings_find(&verdict->findings, FINDING_COMPILE_ERROR) &&
+                  !findings_find(&verdict->findings, FINDING_MISSING_ENTRY_POINT);
+    if (!is_known && parts.allows_edited_starters)
+        return;
+    char *got = expectation_describe(verdict);
+    if (!is_known && verdict->source)
+        text_append(why, "this is not a starter that lab.json knows. If it is meant to be the new "
+                         "starter, run 'cudalab selftest --record-starters'");
+    else if (verdict->status != STATUS_FAIL || !builds || verdict->score > 0)
+        text_printf(why, "a starter must build and earn no points, but got %s", got);
+    free(got);
+}
+
+// Returns whether the file did as it should.
+static bool append_result(Text *out, const Terminal *terminal, const Verdict *verdict,
+                          SelftestParts parts) {
+    Text why = {0};
+    bool is_starter = is_at(verdict, false);
+    if (is_at(verdict, true))
+        judge_solution(verdict, &why);
+    else if (is_starter)
+        judge_starter(verdict, parts, &why);
+    else
+        expectation_is_met(verdict, &why);
+
+    bool is_fine = why.length == 0;
+    terminal_append_inked(out, terminal, is_fine ? INK_GREEN : INK_RED,
+                          is_fine ? "ok    " : "FAIL  ");
+    terminal_append_safe(out, path_shorten(verdict->path));
+    if (is_fine && is_starter)
+        text_append(out, verdict->source && lab_is_starter(verdict->lab, verdict->source)
+                             ? ": todo"
+                             : ": edited");
+    else if (is_fine && verdict->status == STATUS_FAIL)
+        text_printf(out, ": %s", finding_id_name(verdict->findings.items[0].id));
+    else if (is_fine)
+        text_append(out, verdict->ran_on_gpu ? ": pass, on the GPU too" : ": pass");
+    text_append(out, "\n");
+    if (!is_fine) {
+        terminal_append_wrapped(out, terminal, 6, text_string(&why));
+        text_append(out, "\n");
+        report_verdict_details(out, terminal, verdict);
+    }
+    text_free(&why);
+    return is_fine;
+}
+
+int selftest_run(Workbench *bench, SelftestParts parts) {
+    LIST_FOR_EACH (lab, &bench->labs) {
+        if (parts.solutions)
+            workbench_add(bench, *lab, lab_path(*lab, true));
+        if (parts.starters)
+            workbench_add(bench, *lab, lab_path(*lab, false))->judges_starter = true;
+        if (parts.mistakes)
+            add_mistakes(bench, *lab);
+    }
+    Verdicts verdicts = workbench_grade(bench);
+    Terminal terminal = terminal_of(stdout);
+    Text out = {0};
+    size_t fine = 0;
+    bool is_broken = false;
+    LIST_FOR_EACH (verdict, &verdicts) {
+        bool is_fine = append_result(&out, &terminal, verdict, parts);
+        fine += is_fine;
+        is_broken |= !is_fine && verdict->status == STATUS_ERROR;
+    }
+    text_printf(&out, "\n%zu of %zu files did as they should.\n", fine, verdicts.count);
+    print_and_free(&out);
+    int status = is_broken ? EXIT_TROUBLE : fine < verdicts.count ? EXIT_NOT_PASSED : EXIT_PASSED;
+    verdicts_free(&verdicts);
+    return status;
+}

@@ -1,0 +1,43 @@
+// Runs one problem through the submission, and records what happened. It judges nothing but the
+// rules that must be known before a launch.
+#pragma once
+
+#include "grade/checker.h"
+#include "grade/problem.h"
+#include "grade/stores.h"
+#include "grade/swap.h"
+
+typedef struct {
+    Checker *checker;
+    const Problem *problem;
+    bool is_traced; // fill `stores` and `prints`; the simulator only
+    Swap *swap;     // the inputs that kernels see instead; may be NULL
+    CallKind fail_kind;
+    uint64_t fail_nth;
+
+    // The rest starts as zero. Strings and `result` last until the checker's next attempt.
+    SessionResult *result;
+    SourcePlace entry_place;
+    uint32_t *actual; // the result array after the call
+    StoreLog stores;
+    LIST(KernelPrint) prints;
+    Findings findings; // ours, and kernels' errors that the program survived
+} Attempt;
+
+// Returns false if the checker has had to stop: the attempt then says nothing about the program.
+bool attempt_run(Attempt *attempt);
+void attempt_free(Attempt *attempt);
+
+static inline bool attempt_returned(const Attempt *attempt) {
+    return attempt->result->end == SESSION_RETURNED;
+}
+
+SourcePlace attempt_place(const Attempt *attempt, CallSite site);
+// The last launch that ran, or NULL.
+const TraceLaunch *attempt_last_launch(const Attempt *attempt);
+// Whether any kernel wrote to global memory. Not known on a GPU.
+bool attempt_has_stores(const Attempt *attempt);
+// The first line of the entry point that uses the result array.
+SourcePlace attempt_first_use_of_result(const Attempt *attempt);
+// The result's index among the arguments.
+int attempt_result_argument(const Attempt *attempt);

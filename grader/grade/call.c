@@ -1,0 +1,221 @@
+// check_call and check_error_handling: from a lab's description of a call to findings.
+#include "grade/diagnose.h"
+#include "grade/origin.h"
+#include "grade/rules.h"
+
+#include <string.h>
+
+enum {
+    LARGEST_TRACED = 1 << 17,   // elements; past this, stores are logged only to explain a failure
+    LARGEST_RETRACED = 1 << 20, // elements
+    LARGEST_WASTEFUL = 5000,    // elements, once a launch rule is broken
+    MOST_SHOWN_BYTES = 4000,    // of what a call printed
+    MOST_FAILURES_OF_A_KIND = 12, // the first and the last half of these
+};
+
+static bool is_right(const Attempt *attempt) {
+    return problem_first_wrong(attempt->problem, attempt->actual) ==
+           attempt->problem->expected.count;
+}
+
+// A GPU's launches are only known afterwards.
+static void check_recorded_launches(Attempt *attempt) {
+    size_t index = 0;
+    LIST_FOR_EACH (launch, &attempt->result->trace.launches)
+        rules_check_launch(attempt,
+                           (LaunchShape){launch->grid, launch->block, launch->site, index++});
+}
+
+static void judge_right_result(Attempt *attempt) {
+    const Problem *problem = attempt->problem;
+    if (problem->call.is_for_cpu)
+        return;
+    if (attempt->is_traced)
+        stores_match(&attempt->stores, attempt->actual, problem->expected.count,
+                     problem->result->columns);
+    origin_check_launches(attempt);
+    if (!attempt->checker->is_on_gpu && !findings_find(&attempt->findings, FINDING_NOT_ON_GPU))
+        rules_check_elements(attempt);
+    attempt->checker->square_has_passed |= problem_is_square(problem);
+}
+
+// The program's own findings ended it or came at its return, after those of its kernels. Memory
+// that a failed call leaves behind is a consequence, not a mistake of its own.
+static void gather_findings(const Attempt *attempt, bool has_succeeded, Findings *findings) {
+    findings_add_all(findings, &attempt->findings);
+    LIST_FOR_EACH (finding, &attempt->result->findings) {
+        if (finding->id == FINDING_LEAK && !has_succeeded)
+            continue;
+        Finding *added = findings_add(findings, finding);
+        if (added->id == FINDING_TIMEOUT && attempt->result->output_was_dropped)
+            added->id = FINDING_OUTPUT_LIMIT;
+    }
+}
+
+static void append_start(Text *shown, const Text *stream) {
+    size_t length = stream->length < MOST_SHOWN_BYTES ? stream->length : MOST_SHOWN_BYTES;
+    const char *text = text_string(stream), *line_end = memrchr(text, '\n', length);
+    if (length < stream->length && line_end)
+        length = (size_t)(line_end + 1 - text);
+    text_append_bytes(shown, text, length);
+}
+
+static void keep_output(const Attempt *attempt, bool is_first_failure) {
+    Verdict *verdict = attempt->checker->verdict;
+    const SessionResult *result = attempt->result;
+    // Where printing is the task, it is no debug output.
+    bool is_wanted = is_first_failure ||
+                     (!verdict->output.length && (attempt->problem->result || result->value.type));
+    if (!is_wanted || !(result->output.length + result->error_output.length))
+        return;
+    text_free(&verdict->output);
+    append_start(&verdict->output, &result->output);
+    append_start(&verdict->output, &result->error_output);
+    free(verdict->output_call);
+    verdict->output_call = xstrdup(attempt->problem->label);
+}
+
+static void keep_kernel_time(const Attempt *attempt) {
+    Verdict *verdict = attempt->checker->verdict;
+    double seconds = 0;
+    LIST_FOR_EACH (launch, &attempt->result->trace.launches)
+        seconds += launch->time.end - launch->time.start;
+    if (seconds <= verdict->gpu_seconds)
+        return;
+    verdict->gpu_seconds = seconds;
+    free(verdict->gpu_call);
+    verdict->gpu_call = xstrdup(attempt->problem->label);
+}
+
+static void keep_outcome(const Attempt *attempt) {
+    Checker *checker = attempt->checker;
+    const SessionResult *result = attempt->result;
+    const TraceLaunch *launch = attempt_last_launch(attempt);
+    bool is_real = result->value.type == VALUE_FLOAT || result->value.type == VALUE_DOUBLE;
+    bool is_by_hand = !attempt->problem->call.reference;
+    size_t print_bytes = attempt->prints.count * sizeof(KernelPrint);
+    checker->outcome = (CallOutcome){
+        .returned = is_real                             ? result->value.real
+                    : result->value.type == VALUE_INT32 ? (int32_t)result->value.integer
+                                                        : (double)result->value.integer,
+        .output = arena_string(&checker->outcome_memory, text_string(&result->output),
+                               result->output.length),
+        .prints = print_bytes
+                      ? arena_copy(&checker->outcome_memory, attempt->prints.items, print_bytes)
+                      : NULL,
+        .print_count = attempt->prints.count,
+        .launches = (int)result->trace.launches.count,
+        .launch_line = launch && is_by_hand ? attempt_place(attempt, launch->site).line : 0,
+    };
+}
+
+// Returns whether the call gave the right result.
+static bool judge(Attempt *attempt) {
+    Checker *checker = attempt->checker;
+    const Problem *problem = attempt->problem;
+    bool has_succeeded = attempt_returned(attempt) && is_right(attempt);
+    if (checker->is_on_gpu) {
+        check_recorded_launches(attempt);
+        keep_kernel_time(attempt);
+    }
+    // A program that went on after a bad free may have spoilt its result by it.
+    bool is_explained = findings_find(&attempt->result->findings, FINDING_BAD_FREE) != NULL;
+    if (has_succeeded && problem->expected.count)
+        judge_right_result(attempt);
+    else if (!has_succeeded && attempt_returned(attempt) && !is_explained)
+        diagnose_wrong_result(attempt);
+
+    Findings findings = {0};
+    gather_findings(attempt, has_succeeded, &findings);
+    bool was_faultless = !findings_have_error(&checker->verdict->findings);
+    keep_output(attempt, was_faultless && findings_have_error(&findings));
+    checker_record(checker, &findings, problem->label);
+    findings_free(&findings);
+    if (!has_succeeded && !checker->is_stopped)
+        checker_fail_current(checker);
+    if (has_succeeded) {
+        profile_advise(&attempt->result->profile, &checker->tuning);
+        keep_outcome(attempt);
+    }
+    return has_succeeded;
+}
+
+static bool run_for_judging(Attempt *attempt, Checker *checker, const Problem *problem) {
+    bool may_trace = !checker->is_on_gpu && !problem->call.is_for_cpu;
+    size_t elements = problem->expected.count;
+    *attempt = (Attempt){.checker = checker,
+                         .problem = problem,
+                         .is_traced = may_trace && elements <= LARGEST_TRACED};
+    if (!attempt_run(attempt))
+        return false;
+    if (!may_trace || attempt->is_traced || elements > LARGEST_RETRACED ||
+        !attempt_returned(attempt) || is_right(attempt))
+        return true;
+
+    // Only a second wrong result can be explained, but the first one counts in any case.
+    attempt_free(attempt);
+    *attempt = (Attempt){.checker = checker, .problem = problem, .is_traced = true};
+    if (!attempt_run(attempt))
+        return false;
+    if (attempt_returned(attempt) && is_right(attempt))
+        check_fail(checker, "wrong-result", attempt->entry_place.line,
+                   "Look for a variable that keeps its value from one call to the next.",
+                   "With %s, the result was wrong in one call and right in the next.",
+                   problem->label);
+    return true;
+}
+
+static size_t result_elements(const Call *call) {
+    for (size_t i = 0; i < CHECK_MAX_ARGUMENTS; i++)
+        if (call->arguments[i].role == ROLE_RESULT ||
+            call->arguments[i].role == ROLE_INPUT_AND_RESULT)
+            return argument_elements(&call->arguments[i]);
+    return 0;
+}
+
+const CallOutcome *check_call(Checker *checker, const Call *call) {
+    bool is_too_large =
+        checker->is_wasteful && !call->is_for_cpu && result_elements(call) > LARGEST_WASTEFUL;
+    if (!checker_is_active(checker) || is_too_large)
+        return NULL;
+    arena_free(&checker->outcome_memory);
+    Problem *problem = problem_new(call, &checker->random);
+    Attempt attempt;
+    bool has_succeeded = run_for_judging(&attempt, checker, problem) && judge(&attempt);
+    bool needs_probe =
+        has_succeeded && problem->expected.count && !call->is_for_cpu && checker_is_active(checker);
+    OriginHints hints = needs_probe ? origin_hints(&attempt) : (OriginHints){0};
+    attempt_free(&attempt);
+    if (needs_probe)
+        origin_probe(checker, problem, hints);
+    problem_free(problem);
+    return has_succeeded && checker_is_active(checker) ? &checker->outcome : NULL;
+}
+
+static void fail_one_call(Checker *checker, const Problem *problem, CallKind kind, uint64_t nth) {
+    Attempt attempt = {.checker = checker, .problem = problem, .fail_kind = kind, .fail_nth = nth};
+    if (attempt_run(&attempt) && attempt.result->injected_failure)
+        checker_record(checker, &attempt.result->findings, problem->label);
+    checker->has_ended = true; // it may have returned with the error still pending
+    attempt_free(&attempt);
+}
+
+void check_error_handling(Checker *checker, const Call *call) {
+    if (!checker_is_active(checker) || checker->is_on_gpu)
+        return;
+    Problem *problem = problem_new(call, &checker->random);
+    Attempt clean = {.checker = checker, .problem = problem};
+    uint64_t counts[CALL_KIND_COUNT] = {0};
+    if (attempt_run(&clean))
+        memcpy(counts, clean.result->trace.counts, sizeof counts);
+    attempt_free(&clean);
+
+    const CallKind kinds[] = {CALL_ALLOCATE, CALL_COPY, CALL_LAUNCH};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        uint64_t count = counts[kinds[i]], half = MOST_FAILURES_OF_A_KIND / 2;
+        for (uint64_t nth = 1; nth <= count && checker_is_active(checker); nth++)
+            if (nth <= half || nth + half > count)
+                fail_one_call(checker, problem, kinds[i], nth);
+    }
+    problem_free(problem);
+}

@@ -1,0 +1,148 @@
+// All that a lab's check.c needs. It runs inside the grader, where the submission cannot reach it:
+// it describes calls, from small to large, and the grader makes and judges them.
+//
+// Checks are loadable modules, and may be kept outside this repository. One check.c may run on
+// several threads at once, so it keeps no state in static variables.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Checker Checker;
+
+// What each check.c defines. It is called for the simulator, and if that passes, for the GPU.
+__attribute__((visibility("default"))) void check_lab(Checker *checker);
+
+// Starts the check with this id in lab.json. Errors count against it, unless another check covers
+// them. Once it has failed, or if a check that it needs has, its calls are skipped.
+void check_begin(Checker *checker, const char *id);
+bool check_is_on_gpu(const Checker *checker);
+// From `least` to `most`, decided by the seed.
+int check_random(Checker *checker, int least, int most);
+// Rising sizes around the edges of warps and blocks, up to 45,000 and ending with 0. Some depend on
+// the seed, and one comes twice, so that a remembered answer fails.
+const int *check_awkward_sizes(Checker *checker);
+
+// ---- Arguments ----
+
+typedef enum { TYPE_INT, TYPE_SIZE, TYPE_FLOAT, TYPE_BYTE } ArgumentType;
+typedef enum { ROLE_NUMBER, ROLE_INPUT, ROLE_RESULT, ROLE_INPUT_AND_RESULT } ArgumentRole;
+
+typedef struct {
+    const char *name;
+    ArgumentType type;
+    ArgumentRole role;
+    double number;
+
+    size_t rows, columns; // a vector is one row
+    bool is_matrix;
+    // An input's elements. Where this is NULL they are random, from `least` to `most`, and with
+    // `any_sign` half of them are negated. A reference always finds them here.
+    union {
+        const void *values;
+        const float *floats;
+        const int *ints;
+        const unsigned char *bytes;
+    };
+    double least, most;
+    bool any_sign;
+} Argument;
+
+static inline Argument number(const char *name, ArgumentType type, double value) {
+    return (Argument){.name = name, .type = type, .number = value};
+}
+
+// Random floats of either sign, far enough from 0 that leaving one out always shows.
+static inline Argument vector(const char *name, ArgumentRole role, size_t count) {
+    return (Argument){.name = name,
+                      .type = TYPE_FLOAT,
+                      .role = role,
+                      .rows = 1,
+                      .columns = count,
+                      .least = 1.25,
+                      .most = 10,
+                      .any_sign = true};
+}
+
+static inline Argument matrix(const char *name, ArgumentRole role, size_t rows, size_t columns) {
+    Argument argument = vector(name, role, columns);
+    argument.rows = rows;
+    argument.is_matrix = true;
+    return argument;
+}
+
+static inline Argument with_values(Argument argument, const void *values) {
+    argument.values = values;
+    return argument;
+}
+
+// ---- Calls ----
+
+// Element i of the result is right if |result[i] - values[i]| <= tolerances[i], which starts as 0.
+typedef struct {
+    size_t count;
+    double *values;
+    float *tolerances;
+} Expected;
+
+// Needed blocks are the result's elements over the block size, rounded up.
+typedef enum {
+    GRID_ANY,
+    GRID_FITS_VECTOR, // each launch has at most twice the needed blocks, plus one
+    GRID_FITS_MATRIX, // 2D blocks in a 2D grid, and the same limit along each axis
+} GridRule;
+
+// A zero means no rule. "Elements" are the result's, in whatever buffer a kernel stores them.
+typedef struct {
+    GridRule grid;
+    int spare_blocks_per_multiprocessor; // an oversized grid within this is only advice
+    int most_elements_per_thread;
+    bool one_thread_per_element; // no two threads of a launch write the same one
+    int blocks, threads_per_block;
+    bool one_launch;
+    bool strides_by_grid; // thread t of T writes t, t + T, t + 2T, ...
+} LaunchRules;
+
+#define CHECK_MAX_ARGUMENTS 16
+
+typedef struct {
+    const char *function;                    // an entry point in lab.json
+    Argument arguments[CHECK_MAX_ARGUMENTS]; // at most one is a result, of floats or ints
+    // Computes what the result should be. It may be called again with other inputs.
+    void (*reference)(const Argument *arguments, Expected *expected);
+    bool is_for_cpu; // the result need not come from the GPU
+    LaunchRules rules;
+    uint64_t steps; // of the plain algorithm, if more than the elements; it scales the time limits
+} Call;
+
+// One thread's printf.
+typedef struct {
+    const char *text;
+    uint64_t block, thread; // their ranks
+    int line;
+} KernelPrint;
+
+typedef struct {
+    double returned;
+    const char *output;        // standard output, the host's and the kernels'
+    const KernelPrint *prints; // for a call without a result, on the simulator
+    size_t print_count;
+    int launches;
+    int launch_line; // of the last launch, or 0
+} CallOutcome;
+
+// Makes the call, and judges its result, its launches and its use of memory. Returns NULL if it
+// was skipped or failed the current check; else what happened, valid until the next call.
+const CallOutcome *check_call(Checker *checker, const Call *call);
+// Makes each allocation, copy and launch of the call fail in turn. Each time, the program must
+// print a message and exit with a status other than 0.
+void check_error_handling(Checker *checker, const Call *call);
+
+// ---- Judging by hand ----
+
+// Adds an error with one of the ids in docs/findings.md. `line` may be 0 and `help` NULL.
+void check_fail(Checker *checker, const char *id, int line, const char *help, const char *format,
+                ...) __attribute__((format(printf, 5, 6)));
+// The first line of an entry point's body that uses a parameter (from 0), or else its heading.
+int check_line_using(Checker *checker, const char *function, int parameter);

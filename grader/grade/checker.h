@@ -1,0 +1,53 @@
+// The state of one check.c's run against one built program, and which findings it keeps.
+#pragma once
+
+#include "grade/check.h"
+#include "grade/verdict.h"
+#include "runtime/session.h"
+
+struct Checker {
+    Verdict *verdict;
+    const Lab *lab;
+    SessionConfig config;
+    const SourcePlace *entry_places; // one for each of the lab's entry points
+    int multiprocessors;
+    bool is_on_gpu;
+    bool sees_launches;                // false on a GPU whose launches cannot be traced
+    bool (*keep_going)(void *context); // may be NULL
+    void *context;
+
+    Session *session; // NULL while no program runs
+    bool has_ended;   // the session's program takes no more calls
+    uint64_t random;
+    int sizes[24];
+
+    int current;            // the check that calls count against, or -1
+    bool is_stopped;        // by something unsupported or broken, or cancelled
+    bool is_wasteful;       // a launch rule is broken, so large sizes could take for ever
+    bool earns_nothing;     // the GPU did none of the work
+    bool has_unsafe_access; // in the current check: it may well be what spoils a later result
+    bool square_has_passed;
+    int probes;      // calls so far that looked for where the result comes from
+    Findings tuning; // advice on speed, which is kept only for correct work
+
+    CallOutcome outcome;
+    Arena outcome_memory;
+};
+
+// Runs the lab's checks and leaves their statuses and findings in the verdict. The fields from
+// `session` on start as zero.
+void checker_run(Checker *checker, void (*check)(Checker *));
+// Whether calls for the current check are still worth making.
+bool checker_is_active(const Checker *checker);
+
+// Takes in what one call showed, in order of likelihood. Every error fails a check, but one cause
+// gets one finding. `call` describes the sizes, or is NULL.
+void checker_record(Checker *checker, const Findings *findings, const char *call);
+void checker_fail_current(Checker *checker);
+// For a fault of the lab, the grader or the machine.
+void checker_break(Checker *checker, const char *format, ...) PRINTF_LIKE(2);
+
+// An index in the lab's entry points. Breaks the checker and gives -1 if there is none.
+int checker_entry_point(Checker *checker, const char *function);
+// Adds a finding and frees `message`.
+void findings_add_owned(Findings *findings, Finding finding, char *message);

@@ -1,0 +1,40 @@
+// Grades files: reads, builds, runs the lab's checks on each device, and concludes.
+#pragma once
+
+#include "grade/verdict.h"
+#include "toolchain/paths.h"
+
+#define GRADE_DEFAULT_SEED 1
+
+// The simulator always runs, and a GPU gets only what has passed there.
+typedef enum {
+    DEVICE_AUTO, // the GPU if there is one; trouble with it gives a note
+    DEVICE_SIM,
+    DEVICE_GPU, // trouble with the GPU gives STATUS_ERROR
+} DeviceChoice;
+
+typedef struct {
+    const Toolchain *toolchain;
+    DeviceChoice device;
+    uint64_t seed;
+    int jobs; // files at a time, and threads for the simulator when there are fewer files
+
+    // Each may be NULL, and is called from any thread.
+    bool (*keep_going)(void *context); // false cancels, which gives STATUS_ERROR
+    void (*finished)(void *context, const Verdict *verdict);
+    void *context;
+} GradeOptions;
+
+typedef struct {
+    const Lab *lab;
+    const char *path;
+    bool judges_starter; // an untouched starter is built and run too, rather than `todo`
+    bool skips_gpu;
+} Submission;
+
+typedef LIST(Submission) Submissions;
+typedef LIST(Verdict) Verdicts;
+
+// One verdict for each submission, in their order. They refer to the labs.
+Verdicts grade_all(const GradeOptions *options, const Submissions *submissions);
+void verdicts_free(Verdicts *verdicts);

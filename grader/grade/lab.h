@@ -1,0 +1,52 @@
+// A lab, as its lab.json describes it (docs/json.md).
+#pragma once
+
+#include "finding/finding.h"
+#include "sim/limits.h"
+#include "util/arena.h"
+#include "util/text.h"
+
+typedef struct {
+    const char *name, *prototype;
+} EntryPoint;
+
+typedef struct {
+    const char *id, *title;
+    double points;
+    int needs;       // an earlier check that must pass for this one to count, or -1
+    uint64_t covers; // a bit for each FindingId that counts against it wherever it is found
+} LabCheck;
+
+// Read-only once loaded, so threads may share it.
+typedef struct {
+    const char *id; // the folder's name
+    const char *folder;
+    const char *solutions; // the folder with its solution and mistakes/, which need not exist
+    const char *problem;   // why lab.json cannot be used, or NULL; the rest is then incomplete
+
+    const char *title, *file;
+    const SimLimits *device;
+    LIST(EntryPoint) entry_points;
+    LIST(LabCheck) checks;
+    LIST(const char *) starters; // digests of every version of the starter that was handed out
+    Arena strings;
+} Lab;
+
+// Never NULL: see `problem`. `folder` is absolute.
+Lab *lab_load(const char *folder);
+void lab_free(Lab *lab);
+
+double lab_max_score(const Lab *lab);
+// Indexes in lab->checks, or -1.
+int lab_find_check(const Lab *lab, const char *id);
+int lab_check_covering(const Lab *lab, FindingId id);
+// The student's file, or its solution. The caller frees the path.
+char *lab_path(const Lab *lab, bool solution);
+
+// Whether a finding is about memory or synchronisation, which may well spoil a result too.
+bool finding_is_about_safety(FindingId id);
+
+// `source` is from source_read. Blank space does not count, so an editor's reformatting is no work.
+bool lab_is_starter(const Lab *lab, const char *source);
+// Adds the source's digest to lab.json, unless it is there.
+bool lab_record_starter(Lab *lab, const char *source, Text *error);

@@ -1,0 +1,29 @@
+// Gives kernels other inputs than the host has. Wherever an input's value lies on the device (any
+// buffer or parameter, any layout, float or double, either sign) it is replaced for the length of
+// each launch. A result that the GPU computes follows the change; one from the CPU does not.
+#pragma once
+
+#include "grade/problem.h"
+#include "sim/sim.h"
+#include "util/map.h"
+
+// Between the bits of magnitudes.
+typedef struct {
+    Map bits;
+    uint32_t least, most;
+} Substitution;
+
+typedef struct {
+    Substitution forward, backward;
+    Problem *problem;  // as the kernels see it
+    uint64_t replaced; // values found on the device, over all launches
+    uint64_t searched_bytes;
+} Swap;
+
+// False, with nothing to free, if the problem has no inputs of floats.
+bool swap_init(Swap *swap, const Problem *problem);
+void swap_free(Swap *swap);
+// False once searching has become too costly.
+bool swap_apply(Swap *swap, SimDevice *device, uint8_t *parameters, size_t parameter_bytes);
+// Also turns back the copies that the kernel made, so that the host never sees a changed input.
+void swap_undo(Swap *swap, SimDevice *device);

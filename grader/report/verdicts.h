@@ -1,0 +1,24 @@
+// Verdicts in each format. Writers format and escape; they never score.
+#pragma once
+
+#include "grade/grade.h"
+#include "report/terminal.h"
+
+#include <jansson.h>
+
+typedef void (*VerdictWriter)(Text *out, const Terminal *terminal, const Verdicts *verdicts);
+
+#define REPORT_FORMATS "text|json|junit"
+// By one of the names above; NULL for another.
+VerdictWriter report_writer(const char *format);
+
+void report_text(Text *out, const Terminal *terminal, const Verdicts *verdicts);
+void report_json(Text *out, const Terminal *terminal, const Verdicts *verdicts);
+void report_junit(Text *out, const Terminal *terminal, const Verdicts *verdicts);
+
+// One lab's findings, output and checks, without its heading.
+void report_verdict_details(Text *out, const Terminal *terminal, const Verdict *verdict);
+// One line for each lab: its status, id, score and title.
+void report_verdict_table(Text *out, const Terminal *terminal, const Verdicts *verdicts);
+// A new reference.
+json_t *report_verdict_json(const Verdict *verdict);

@@ -1,0 +1,132 @@
+#include "report/findings_text.h"
+#include "report/verdicts.h"
+
+#include <string.h>
+
+enum { MOST_OUTPUT_LINES = 12 };
+
+static Ink ink_of(LabStatus status) {
+    static const Ink inks[] = {[STATUS_PASS] = INK_GREEN,
+                               [STATUS_FAIL] = INK_RED,
+                               [STATUS_TODO] = INK_BLUE,
+                               [STATUS_ERROR] = INK_YELLOW};
+    return inks[status];
+}
+
+static void append_line(Text *out, const Terminal *terminal, const Verdict *verdict, int id_width) {
+    terminal_append_inked(out, terminal, ink_of(verdict->status), "%-5s",
+                          lab_status_name(verdict->status));
+    terminal_append_inked(out, terminal, INK_BOLD, " %-*s", id_width, verdict->lab->id);
+    char *score = verdict->status == STATUS_ERROR
+                      ? xstrdup("-")
+                      : xformat("%g/%g", verdict->score, lab_max_score(verdict->lab));
+    text_printf(out, "  %5s  ", score);
+    terminal_append_safe(out, verdict->lab->title);
+    text_append(out, "\n");
+    free(score);
+}
+
+void report_verdict_table(Text *out, const Terminal *terminal, const Verdicts *verdicts) {
+    int id_width = 0;
+    LIST_FOR_EACH (verdict, verdicts)
+        if ((int)strlen(verdict->lab->id) > id_width)
+            id_width = (int)strlen(verdict->lab->id);
+    LIST_FOR_EACH (verdict, verdicts)
+        append_line(out, terminal, verdict, id_width);
+}
+
+static void append_paragraph(Text *out, const Terminal *terminal, char *text) {
+    terminal_append_wrapped(out, terminal, 0, text);
+    text_append(out, "\n");
+    free(text);
+}
+
+static void append_output(Text *out, const Terminal *terminal, const Verdict *verdict) {
+    const char *text = verdict->output.data, *end = text + verdict->output.length, *cut = text;
+    for (int line = 0; line < MOST_OUTPUT_LINES && cut < end; line++) {
+        const char *newline = memchr(cut, '\n', (size_t)(end - cut));
+        cut = newline ? newline + 1 : end;
+    }
+    terminal_append_inked(out, terminal, INK_BOLD,
+                          "Your program printed%s%s:", *verdict->output_call ? ", with " : "",
+                          verdict->output_call);
+    text_append(out, "\n");
+    terminal_append_quoted(out, "  > ", text, (size_t)(cut - text));
+    text_append(out, cut < end ? "  (and more)\n\n" : "\n");
+}
+
+static void append_checks(Text *out, const Terminal *terminal, const Verdict *verdict) {
+    static const Ink inks[] = {
+        [CHECK_SKIPPED] = INK_DIM, [CHECK_PASSED] = INK_GREEN, [CHECK_FAILED] = INK_RED};
+    for (size_t i = 0; i < verdict->lab->checks.count; i++) {
+        const LabCheck *check = &verdict->lab->checks.items[i];
+        CheckStatus status = verdict->checks[i];
+        terminal_append_inked(out, terminal, inks[status], "  %-7s", check_status_name(status));
+        text_printf(out, " %g/%g  ", status == CHECK_PASSED ? check->points : 0, check->points);
+        terminal_append_wrapped(out, terminal, terminal_column(out), check->title);
+    }
+    text_append(out, "\n");
+}
+
+static void append_status_in_words(Text *out, const Terminal *terminal, const Verdict *verdict) {
+    if (verdict->status == STATUS_TODO)
+        append_paragraph(out, terminal,
+                         xformat("%s is still the starter. Fill in its TODOs, save it, and grade "
+                                 "it again.",
+                                 path_shorten(verdict->path)));
+    if (verdict->problem)
+        append_paragraph(out, terminal,
+                         xformat("This lab could not be judged: %s", verdict->problem));
+    else if (verdict->status == STATUS_ERROR)
+        append_paragraph(
+            out, terminal,
+            xstrdup("This lab could not be judged, because the simulator lacks "
+                    "something that the program uses. That is not counted as a mistake."));
+}
+
+void report_verdict_details(Text *out, const Terminal *terminal, const Verdict *verdict) {
+    QuotedSource source = {
+        .file = verdict->lab->file, .text = verdict->source, .path = path_shorten(verdict->path)};
+    report_findings_text(out, terminal, &source, &verdict->findings);
+    if (verdict->output.length)
+        append_output(out, terminal, verdict);
+    append_status_in_words(out, terminal, verdict);
+    LIST_FOR_EACH (note, &verdict->notes)
+        append_paragraph(out, terminal, xformat("Note: %s", *note));
+    if (verdict->ran_on_gpu && verdict->gpu_call)
+        append_paragraph(out, terminal,
+                         xformat("On the %s, the kernels took %.3f ms with %s.", verdict->gpu_name,
+                                 verdict->gpu_seconds * 1e3, verdict->gpu_call));
+}
+
+static void append_total(Text *out, const Verdicts *verdicts) {
+    size_t passed = 0, on_gpu = 0;
+    LIST_FOR_EACH (verdict, verdicts) {
+        passed += verdict->status == STATUS_PASS;
+        on_gpu += verdict->ran_on_gpu;
+    }
+    text_printf(out, "\n%zu of %zu labs passed, on the simulator%s.\n", passed, verdicts->count,
+                on_gpu ? " and the GPU" : "");
+}
+
+// The table comes last, where the eye lands. Among several labs, one that is untouched or has
+// simply passed needs no more than its line in it.
+void report_text(Text *out, const Terminal *terminal, const Verdicts *verdicts) {
+    bool is_alone = verdicts->count == 1;
+    LIST_FOR_EACH (verdict, verdicts) {
+        Text details = {0};
+        if (is_alone || verdict->status != STATUS_TODO)
+            report_verdict_details(&details, terminal, verdict);
+        if (verdict->status == STATUS_FAIL || (is_alone && verdict->status == STATUS_PASS))
+            append_checks(&details, terminal, verdict);
+        if (details.length && !is_alone) {
+            terminal_append_inked(out, terminal, INK_BOLD, "== %s ==", verdict->lab->id);
+            text_append(out, "\n\n");
+        }
+        text_append(out, text_string(&details));
+        text_free(&details);
+    }
+    report_verdict_table(out, terminal, verdicts);
+    if (!is_alone)
+        append_total(out, verdicts);
+}

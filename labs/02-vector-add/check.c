@@ -1,0 +1,33 @@
+#include "grade/check.h"
+
+#include <math.h>
+
+// Rounding one sum costs at most 6e-8 of it. The margin lets other orders and precisions pass.
+static void add(const Argument *arguments, Expected *expected) {
+    const float *a = arguments[0].floats, *b = arguments[1].floats;
+    for (size_t i = 0; i < expected->count; i++) {
+        expected->values[i] = (double)a[i] + b[i];
+        expected->tolerances[i] = 1e-6f * (fabsf(a[i]) + fabsf(b[i]));
+    }
+}
+
+static void try_size(Checker *checker, int n) {
+    check_call(checker, &(Call){
+                            .function = "vector_add",
+                            .arguments = {vector("a", ROLE_INPUT, n), vector("b", ROLE_INPUT, n),
+                                          vector("c", ROLE_RESULT, n), number("n", TYPE_INT, n)},
+                            .reference = add,
+                            .rules = {.grid = GRID_FITS_VECTOR,
+                                      .spare_blocks_per_multiprocessor = 32,
+                                      .most_elements_per_thread = 32},
+                        });
+}
+
+void check_lab(Checker *checker) {
+    check_begin(checker, "result");
+    for (const int *n = check_awkward_sizes(checker); *n; n++)
+        try_size(checker, *n);
+    try_size(checker, 1 << 20);
+    if (check_is_on_gpu(checker))
+        try_size(checker, (1 << 23) + 5);
+}

@@ -1,0 +1,42 @@
+#include "grade/check.h"
+
+#include <math.h>
+
+// Rounding one product costs at most 6e-8 of it. The margin lets other precisions pass.
+static void multiply(const Argument *arguments, Expected *expected) {
+    for (size_t i = 0; i < expected->count; i++) {
+        expected->values[i] = (double)arguments[0].floats[i] * arguments[1].floats[i];
+        expected->tolerances[i] = 1e-6f * fabsf((float)expected->values[i]);
+    }
+}
+
+static void try_shape(Checker *checker, int n, int blocks, int threads) {
+    check_call(checker,
+               &(Call){
+                   .function = "scale",
+                   .arguments = {vector("x", ROLE_INPUT_AND_RESULT, n), vector("y", ROLE_INPUT, n),
+                                 number("n", TYPE_SIZE, n), number("blocks", TYPE_INT, blocks),
+                                 number("threads_per_block", TYPE_INT, threads)},
+                   .reference = multiply,
+                   .rules = {.blocks = blocks,
+                             .threads_per_block = threads,
+                             .one_launch = true,
+                             .strides_by_grid = true},
+               });
+}
+
+void check_lab(Checker *checker) {
+    check_begin(checker, "result");
+    // n, blocks, threads: as many threads as elements, then fewer, then more.
+    const int shapes[][3] = {{1, 1, 1},       {10, 1, 10},    {10, 1, 5},    {10, 2, 2},
+                             {10, 3, 4},      {1, 2, 32},     {33, 1, 1},    {33, 1, 32},
+                             {100, 3, 7},     {100, 3, 7},    {257, 300, 2}, {1000, 8, 256},
+                             {1025, 1, 1024}, {4099, 3, 1024}};
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
+        try_shape(checker, shapes[i][0], shapes[i][1], shapes[i][2]);
+    int n = check_random(checker, 20000, 40000), blocks = check_random(checker, 5, 20);
+    try_shape(checker, n, blocks, check_random(checker, 33, 250));
+    try_shape(checker, 1 << 20, 108, 256);
+    if (check_is_on_gpu(checker))
+        try_shape(checker, (1 << 23) + 5, 300, 1024);
+}

@@ -1,0 +1,50 @@
+#include "grade/check.h"
+
+#include <float.h>
+#include <math.h>
+
+// In whatever order K products are added, rounding costs at most K * FLT_EPSILON / 2 of the sum of
+// their sizes. The tolerance is twice that.
+static void multiply(const Argument *arguments, Expected *expected) {
+    const float *a = arguments[0].floats, *b = arguments[1].floats;
+    size_t M = arguments[0].rows, K = arguments[0].columns, N = arguments[1].columns;
+    float share = (float)(K + 1) * FLT_EPSILON;
+    for (size_t m = 0; m < M; m++) {
+        for (size_t k = 0; k < K; k++) {
+            for (size_t n = 0; n < N; n++) {
+                expected->values[m * N + n] += (double)a[m * K + k] * b[k * N + n];
+                expected->tolerances[m * N + n] += share * fabsf(a[m * K + k] * b[k * N + n]);
+            }
+        }
+    }
+}
+
+static void try_size(Checker *checker, int M, int N, int K) {
+    check_call(checker,
+               &(Call){
+                   .function = "matmul",
+                   .arguments = {matrix("a", ROLE_INPUT, M, K), matrix("b", ROLE_INPUT, K, N),
+                                 matrix("c", ROLE_RESULT, M, N), number("M", TYPE_INT, M),
+                                 number("N", TYPE_INT, N), number("K", TYPE_INT, K)},
+                   .reference = multiply,
+                   .rules = {.grid = GRID_FITS_MATRIX,
+                             .most_elements_per_thread = 1,
+                             .one_thread_per_element = true},
+                   .steps = (uint64_t)M * N * K,
+               });
+}
+
+void check_lab(Checker *checker) {
+    check_begin(checker, "result");
+    // M, N, K. Each is the largest in turn, so that no mix-up of two stays inside an array.
+    const int sizes[][3] = {{1, 1, 1},    {2, 2, 2},    {2, 4, 3},    {4, 3, 2},   {3, 2, 4},
+                            {16, 16, 16}, {17, 17, 17}, {17, 17, 17}, {1, 70, 3},  {70, 1, 3},
+                            {31, 33, 1},  {33, 65, 40}, {65, 33, 70}, {5, 7, 300}, {300, 20, 5},
+                            {20, 300, 5}, {64, 64, 64}};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+        try_size(checker, sizes[i][0], sizes[i][1], sizes[i][2]);
+    int M = check_random(checker, 130, 150), N = check_random(checker, 151, 180);
+    try_size(checker, M, N, check_random(checker, 34, 63));
+    if (check_is_on_gpu(checker))
+        try_size(checker, 1000, 1030, 515);
+}

@@ -1,0 +1,31 @@
+# Every folder with a lab.json is a lab. A student's file is never part of the build: cudalab
+# compiles it when grading, so an error in it breaks nothing else.
+file(GLOB manifests CONFIGURE_DEPENDS */lab.json)
+set(checks_folder ${PROJECT_BINARY_DIR}/lib/cudalab/checks)
+
+function(add_lab_test label name lab)
+  add_test(NAME ${name}.${lab} COMMAND cudalab ctest ${name} ${CMAKE_CURRENT_SOURCE_DIR}/${lab})
+  set_tests_properties(${name}.${lab} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77)
+endfunction()
+
+foreach(manifest IN LISTS manifests)
+  get_filename_component(folder "${manifest}" DIRECTORY)
+  get_filename_component(lab "${folder}" NAME)
+
+  # cudalab uses the module only while check.c equals the copy beside it.
+  add_library(check_${lab} MODULE ${lab}/check.c)
+  target_include_directories(check_${lab} PRIVATE ${PROJECT_SOURCE_DIR}/grader)
+  target_link_libraries(check_${lab} PRIVATE m)
+  set_target_properties(check_${lab} PROPERTIES PREFIX "" OUTPUT_NAME ${lab}
+                                                LIBRARY_OUTPUT_DIRECTORY "${checks_folder}")
+  add_custom_command(TARGET check_${lab} POST_BUILD VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E copy "${folder}/check.c" "${checks_folder}/${lab}.c")
+
+  add_lab_test(grade grade ${lab})
+  # The students' copy of a course has no solutions.
+  if(EXISTS "${PROJECT_SOURCE_DIR}/solutions/${lab}")
+    add_lab_test(solutions solution ${lab})
+    add_lab_test(solutions selftest ${lab})
+    add_lab_test(gpu gpu ${lab})
+  endif()
+endforeach()
