@@ -1,5 +1,6 @@
 #include "grade/swap.h"
 
+#include "util/arena.h"
 #include "util/random.h"
 
 #include <math.h>

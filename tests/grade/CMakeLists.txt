@@ -1,0 +1,2 @@
+cudalab_criterion_test(grade_variants SOURCES variants_test.c DEPENDS test_support)
+cudalab_criterion_test(grade_commands SOURCES commands_test.c DEPENDS test_support)
