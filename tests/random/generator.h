@@ -1,0 +1,11 @@
+// Random CUDA programs that check themselves against the same code compiled for the host.
+#pragma once
+
+#include "util/text.h"
+
+#include <stdint.h>
+
+// Appends a program with one kernel for each of `count` seeds; it includes "harness.cuh". A seed's
+// kernel is the same whatever its neighbours. The program prints "seed N: agrees" for each, or how
+// it does not, and then exits with 1.
+void generate_program(Text *program, uint64_t first_seed, int count);
