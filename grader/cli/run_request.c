@@ -1,0 +1,196 @@
+#include "cli/run_request.h"
+
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "toolchain/options.h"
+#include "toolchain/source.h"
+#include "util/files.h"
+#include "util/suggest.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_THREADS = 256, MAX_SECONDS = 1000000 };
+
+typedef LIST(char *) OwnWords;
+
+// Our own options all have two dashes; -I and -D are in the table only for the help.
+static const Option *own_option(const Command *command, const char *word) {
+    size_t length = strcspn(word, "=");
+    for (const Option *option = command->options; option->name; option++)
+        if ((starts_with(word, "--") && strlen(option->name) == length &&
+             starts_with(word, option->name)) ||
+            (option->short_name && starts_with(word, option->short_name)))
+            return option;
+    return NULL;
+}
+
+static void refuse_near_miss(const Command *command, const char *word) {
+    char *name = xstrndup(word, strcspn(word, "="));
+    Suggestion suggestion = {.typed = name};
+    for (const Option *option = command->options; option->name; option++)
+        if (starts_with(option->name, "--"))
+            suggestion_offer(&suggestion, option->name, option->name);
+    if (suggestion.best && suggestion.distance <= 2 && !starts_with(name, "--device-"))
+        usage_error(command, "there is no option %s. Did you mean %s?", name, suggestion.best);
+    free(name);
+}
+
+static void split_words(const Arguments *arguments, OwnWords *own, Words *compiler) {
+    const char **words = arguments->operands.items;
+    for (size_t i = 0, count = arguments->operands.count; i < count; i++) {
+        const Option *option = own_option(arguments->command, words[i]);
+        if (equal(words[i], "--") || equal(words[i], "--help") || equal(words[i], "-h")) {
+            while (i < count)
+                LIST_PUSH(own, (char *)words[i++]);
+        } else if (option) {
+            LIST_PUSH(own, (char *)words[i]);
+            bool is_bare = equal(words[i], option->name) || equal(words[i], option->short_name);
+            if (option->value && is_bare && i + 1 < count)
+                LIST_PUSH(own, (char *)words[++i]);
+        } else {
+            if (starts_with(words[i], "--"))
+                refuse_near_miss(arguments->command, words[i]);
+            words_add(compiler, words[i]);
+            if (nvcc_option_takes_value(words[i]) && i + 1 == count)
+                usage_error(arguments->command, "%s needs a value.", words[i]);
+            if (nvcc_option_takes_value(words[i]))
+                words_add(compiler, words[++i]);
+        }
+    }
+}
+
+static bool has_ending(const char *path, const char *const *endings) {
+    for (; *endings; endings++)
+        if (ends_with(path, *endings))
+            return true;
+    return false;
+}
+
+static bool is_source(const char *path) {
+    return has_ending(
+        path, (const char *[]){".cu", ".cpp", ".cc", ".cxx", ".c", ".cuh", ".h", ".hpp", NULL});
+}
+
+static bool is_executable(const char *path) {
+    char magic[4] = "";
+    FILE *file = file_exists(path) && access(path, X_OK) == 0 ? fopen(path, "re") : NULL;
+    bool is_elf =
+        file && fread(magic, sizeof magic, 1, file) == 1 && !memcmp(magic, "\177ELF", sizeof magic);
+    if (file)
+        fclose(file);
+    return is_elf && !is_source(path);
+}
+
+static void check_input(const Command *command, const char *path, bool is_first) {
+    if (folder_exists(path))
+        usage_error(command, "%s is a folder. Name the .cu files in it.", path);
+    if (access(path, R_OK) != 0)
+        usage_error(command, "cannot read %s: %s.%s", path, strerror(errno),
+                    is_first || is_source(path) ? "" : " The program's own arguments go after --.");
+    Text raw = {0}, clean = {0}, error = {0};
+    if (is_source(path) && file_exists(path) && file_read(path, SOURCE_MAX_BYTES, &raw) &&
+        source_clean(path, raw.data, raw.length, &clean, &error) != SOURCE_OK)
+        usage_error(command, "%s", error.data);
+    text_free(&raw), text_free(&clean);
+}
+
+static bool links_simulator(const char *program) {
+    static const char library[] = "libcudalab_runtime.so";
+    Text bytes = {0};
+    bool links = file_read(program, SIZE_MAX, &bytes) &&
+                 memmem(bytes.data, bytes.length, library, strlen(library));
+    text_free(&bytes);
+    return links;
+}
+
+// Sets argv[0], and `built` if the one operand is a program.
+static void check_inputs(const Command *command, RunRequest *request) {
+    NvccCommand nvcc = nvcc_command_parse(request->compiler.items);
+    if (!nvcc.inputs.count)
+        usage_error(command, "name the .cu file to run.");
+    if (nvcc.mode != NVCC_LINK || nvcc.output)
+        usage_error(command, "it runs a program and keeps nothing. For %s, use 'cudalab nvcc'.",
+                    nvcc.output ? "-o" : "options such as -c and -ptx");
+    LIST_FOR_EACH (input, &nvcc.inputs)
+        check_input(command, *input, input == nvcc.inputs.items);
+
+    const char *first = nvcc.inputs.items[0], *dot = strrchr(path_name(first), '.');
+    if (request->compiler.count == 1 && is_executable(first)) {
+        if (!links_simulator(first))
+            usage_error(command, "%s was not linked by 'cudalab nvcc'. Name its .cu files instead.",
+                        first);
+        request->built = request->compiler.items[0];
+        dot = NULL;
+    }
+    words_addf(&request->argv, "%.*s", (int)(dot ? (size_t)(dot - first) : strlen(first)), first);
+    nvcc_command_free(&nvcc);
+}
+
+// Found out now, rather than after a long run.
+static void check_report(const Command *command, const char *path) {
+    if (is_source(path))
+        usage_error(command, "--report would overwrite the source file %s. Name a .json file.",
+                    path);
+    if (folder_exists(path) || !*path)
+        usage_error(command, "--report needs the name of a file.");
+    char *folder = path_folder(path);
+    if (access(file_exists(path) ? path : folder, W_OK) != 0)
+        usage_error(command, "cannot write %s: %s.", path, strerror(errno));
+    free(folder);
+}
+
+static uint64_t usable_cores(void) {
+    cpu_set_t cores;
+    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return count < MAX_THREADS ? (uint64_t)count : MAX_THREADS;
+}
+
+static void read_own_options(const Arguments *own, RunRequest *request) {
+    request->built = arguments_value(own, "--built", NULL);
+    request->report = arguments_value(own, "--report", NULL);
+    request->on_gpu = equal(arguments_value(own, "--device", "sim"), "gpu");
+    request->unchecked = arguments_flag(own, "--no-check");
+    request->gives_advice = !arguments_flag(own, "--no-advice");
+    request->threads = (int)arguments_number(own, "--jobs", 1, MAX_THREADS, usable_cores());
+    request->seconds_allowed = arguments_number(own, "--timeout", 1, MAX_SECONDS, 0);
+    if (!request->built)
+        check_inputs(own->command, request);
+    else if (request->compiler.count || !own->rest.count)
+        usage_error(own->command, "--built is followed only by -- and the program's whole argv.");
+    if (request->built && request->on_gpu)
+        usage_error(own->command, "a program from 'cudalab nvcc' runs only on the simulator.");
+    if (request->report)
+        check_report(own->command, request->report);
+    LIST_FOR_EACH (word, &own->rest)
+        words_add(&request->argv, *word);
+}
+
+bool run_request_parse(const Arguments *arguments, RunRequest *request) {
+    *request = (RunRequest){0};
+    OwnWords words = {0};
+    split_words(arguments, &words, &request->compiler);
+    Command parsed = *arguments->command;
+    parsed.is_unparsed = false;
+    parsed.takes_rest = true;
+    Arguments own;
+    Text error = {0};
+    ArgumentsStatus status = arguments_parse(&parsed, (int)words.count, words.items, &own, &error);
+    if (status == ARGUMENTS_WRONG)
+        usage_error(&parsed, "%s", text_string(&error));
+    if (status == ARGUMENTS_PARSED)
+        read_own_options(&own, request);
+    else
+        help_print_command(&parsed);
+    arguments_free(&own);
+    LIST_FREE(&words);
+    return status == ARGUMENTS_PARSED;
+}
+
+void run_request_free(RunRequest *request) {
+    words_free(&request->compiler);
+    words_free(&request->argv);
+}

@@ -1,0 +1,19 @@
+// The command line of `cudalab run`, in which its own options mix with nvcc's.
+#pragma once
+
+#include "cli/command.h"
+#include "util/words.h"
+
+typedef struct {
+    Words compiler;     // files and options for nvcc
+    Words argv;         // the program's, from argv[0]
+    const char *built;  // a program that `cudalab nvcc` linked, to run instead; or NULL
+    const char *report; // or NULL
+    bool on_gpu, unchecked, gives_advice;
+    int threads;
+    uint64_t seconds_allowed; // 0 for no limit
+} RunRequest;
+
+// Returns false if it printed the help instead. Wrong usage ends the program.
+bool run_request_parse(const Arguments *arguments, RunRequest *request);
+void run_request_free(RunRequest *request);

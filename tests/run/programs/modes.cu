@@ -1,0 +1,79 @@
+// One program for many tests: its first argument chooses what it does.
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+__global__ void fill(int *values, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        values[i] = i; // overruns
+}
+
+__global__ void transpose(const int *in, int *out, int side) {
+    int col = blockIdx.x * blockDim.x + threadIdx.x, row = blockIdx.y * blockDim.y + threadIdx.y;
+    out[col * side + row] = in[row * side + col]; // strided
+}
+
+__global__ void count(int *total) {
+    *total += threadIdx.x;
+}
+
+__global__ void spin(volatile int *flag) {
+    while (*flag == 0) {
+    }
+}
+
+static int sum_below(int n, int allocated) {
+    int *d_values, values[100], sum = 0;
+    cudaMalloc((void **)&d_values, allocated * sizeof(int));
+    fill<<<1, 128>>>(d_values, n);
+    cudaMemcpy(values, d_values, allocated * sizeof(int), cudaMemcpyDeviceToHost);
+    cudaFree(d_values);
+    for (int i = 0; i < allocated; i++)
+        sum += values[i];
+    return sum;
+}
+
+static void transpose_badly() {
+    const int side = 256;
+    int *in, *out;
+    cudaMalloc(&in, side * side * sizeof(int));
+    cudaMalloc(&out, side * side * sizeof(int));
+    fill<<<side, side>>>(in, side * side);
+    transpose<<<dim3(side / 32, side / 8), dim3(32, 8)>>>(in, out, side);
+    cudaFree(in);
+    cudaFree(out);
+}
+
+static void race() {
+    int *out;
+    cudaMalloc(&out, sizeof(int));
+    cudaMemset(out, 0, sizeof(int));
+    count<<<2, 32>>>(out);
+    cudaFree(out);
+}
+
+static void never_end() {
+    int *flag;
+    cudaMalloc(&flag, sizeof(int));
+    cudaMemset(flag, 0, sizeof(int));
+    spin<<<1, 1>>>(flag);
+    cudaDeviceSynchronize();
+}
+
+int main(int argc, char **argv) {
+    int n = 0;
+    if (!strcmp(argv[1], "sum") && scanf("%d", &n) == 1)
+        printf("%d %s\n", sum_below(n, n), argv[2]);
+    else if (!strcmp(argv[1], "overrun"))
+        printf("%d\n", sum_below(11, 10));
+    else if (!strcmp(argv[1], "transpose"))
+        transpose_badly();
+    else if (!strcmp(argv[1], "race"))
+        race();
+    else if (!strcmp(argv[1], "spin"))
+        never_end();
+    else if (!strcmp(argv[1], "abort"))
+        abort();
+    return argc > 3 ? atoi(argv[3]) : 0;
+}

@@ -1,0 +1,9 @@
+# Someone else's CUDA project, which nvcc_test.c builds with `cudalab nvcc`.
+cmake_minimum_required(VERSION 3.22)
+set(CMAKE_CUDA_ARCHITECTURES 75 90)
+project(squares LANGUAGES CXX CUDA)
+
+add_executable(squares main.cu square.cu)
+target_include_directories(squares PRIVATE include)
+target_compile_definitions(squares PRIVATE OFFSET=100)
+set_target_properties(squares PROPERTIES CUDA_SEPARABLE_COMPILATION ON)

@@ -1,0 +1,5 @@
+#include "square.h"
+
+__device__ int square(int x) {
+    return x * x;
+}
