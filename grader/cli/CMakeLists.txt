@@ -1,4 +1,9 @@
-cudalab_module(cli DEPENDS cudalab_report)
+foreach(layer report student course publish)
+  if(TARGET cudalab_${layer})
+    list(APPEND layers cudalab_${layer})
+  endif()
+endforeach()
+cudalab_module(cli DEPENDS ${layers})
 
 # commands/some_name.c defines command_some_name.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.c)
