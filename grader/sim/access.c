@@ -57,7 +57,8 @@ void access_observe(Warp *warp, const Op *op, const Access *access, SimAccessKin
 }
 
 // The nearest region, which the address may lie outside of.
-static Region *locate(Warp *warp, uint32_t lane, uint64_t address, uint32_t bytes, int64_t *offset) {
+static Region *locate(Warp *warp, uint32_t lane, uint64_t address, uint32_t bytes,
+                      int64_t *offset) {
     Region *region = access_locate(warp, address, offset);
     if (region)
         return region;
@@ -86,7 +87,8 @@ void access_each(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addres
         Region *region = regions[first_lane(lanes)];
         uint32_t part = 0, valid = 0;
         FOR_EACH_LANE (lane, lanes) {
-            if (regions[lane] != region || !is_near(2 * (offsets[lane] - offsets[first_lane(lanes)])))
+            if (regions[lane] != region ||
+                !is_near(2 * (offsets[lane] - offsets[first_lane(lanes)])))
                 continue;
             part |= 1u << lane;
             if (region && offsets[lane] >= 0 && offsets[lane] + bytes <= (int64_t)region->size &&

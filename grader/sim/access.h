@@ -81,7 +81,8 @@ ALWAYS_INLINE bool access_resolve(Warp *warp, const Op *op, uint32_t lanes, uint
     const void *registers = slot_at(warp, op->in[0]);
     uint64_t first = op->narrow_address ? ((const uint32_t *)registers)[first_lane(lanes)]
                                         : ((const uint64_t *)registers)[first_lane(lanes)];
-    uint64_t address = op->is_shared ? SHARED_WINDOW + (uint32_t)(first + op->offset) : first + op->offset;
+    uint64_t address =
+        op->is_shared ? SHARED_WINDOW + (uint32_t)(first + op->offset) : first + op->offset;
     Region *region = access->region = access_locate(warp, address, &access->base);
     if (UNLIKELY(!region || unset_in(warp, op->in[0]) & lanes))
         return false;

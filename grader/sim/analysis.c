@@ -22,7 +22,8 @@ static Origins preset_origins(const Preset *preset) {
         return 0;
     if (preset->bits >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT)
         return ORIGIN_SHARED;
-    return preset->bits >= SIM_ADDRESS_START && preset->bits < SIM_ADDRESS_END ? ORIGIN_VARIABLE : 0;
+    return preset->bits >= SIM_ADDRESS_START && preset->bits < SIM_ADDRESS_END ? ORIGIN_VARIABLE
+                                                                               : 0;
 }
 
 static bool spread_origins(const Program *program, Origins *origins) {
@@ -139,9 +140,9 @@ static bool *find_tested(const Program *program) {
         for (size_t i = program->ops.count; i-- > 0;) {
             const Op *op = &program->ops.items[i];
             OpRole role = program->sites.items[i].role;
-            bool passes_on = role != ROLE_LOAD && role != ROLE_ATOMIC &&
-                             ((op->out[0] && is_tested[op->out[0]]) ||
-                              (op->out[1] && is_tested[op->out[1]]));
+            bool passes_on =
+                role != ROLE_LOAD && role != ROLE_ATOMIC &&
+                ((op->out[0] && is_tested[op->out[0]]) || (op->out[1] && is_tested[op->out[1]]));
             for (int k = 0; (role == ROLE_COMPARE || passes_on) && k < OP_INPUTS; k++)
                 is_tested[op->in[k]] = true;
         }
@@ -174,7 +175,8 @@ static void find_flags(Program *program) {
             site->style = ACCESS_FLAG;
             op->is_strong = true;
         }
-        follows_fence = site->role == ROLE_FENCE || (follows_fence && !op->control && !writes(site));
+        follows_fence =
+            site->role == ROLE_FENCE || (follows_fence && !op->control && !writes(site));
         if (site->role == ROLE_ATOMIC && !is_read[op->out[0]])
             op->out[0] = 0;
         program->synchronizes |= site->style != ACCESS_PLAIN && op->out[0];

@@ -31,7 +31,9 @@ static void track_unset(Warp *warp, const Op *op, const Access *access, uint32_t
 }
 
 static uint64_t load_bytes(const uint8_t *at, uint32_t bytes) {
-    return bytes == 4 ? *(const uint32_t *)at : bytes == 8 ? *(const uint64_t *)at : *(const uint16_t *)at;
+    return bytes == 4   ? *(const uint32_t *)at
+           : bytes == 8 ? *(const uint64_t *)at
+                        : *(const uint16_t *)at;
 }
 
 static void store_bytes(uint8_t *at, uint32_t bytes, uint64_t value) {
@@ -56,8 +58,9 @@ static void update_step(Warp *warp, const Op *op, const Access *access, void *co
     FOR_EACH_LANE (lane, shape->lanes) {
         uint8_t *at = access->region->bytes + access->base + shape->offsets[lane];
         uint64_t old = load_bytes(at, shape->bytes);
-        store_bytes(at, shape->bytes,
-                    update->update(op, old, update->b[lane], update->c[lane], &update->results[lane]));
+        store_bytes(
+            at, shape->bytes,
+            update->update(op, old, update->b[lane], update->c[lane], &update->results[lane]));
         changed |= load_bytes(at, shape->bytes) != old;
         if (!access->region->all_set || update->unset_operands.lanes)
             track_unset(warp, op, access, lane, update);

@@ -73,7 +73,8 @@ static void describe_overrun(Draft *draft, const Target *target) {
     else if (target->offset < 0)
         draft_text(draft, ", before its start.");
     else if (elements)
-        draft_text(draft, ", but it has only %" PRIu64 " element%s of %u bytes (the last is %" PRIu64 ").",
+        draft_text(draft,
+                   ", but it has only %" PRIu64 " element%s of %u bytes (the last is %" PRIu64 ").",
                    elements, elements == 1 ? "" : "s", target->bytes, elements - 1);
     else
         draft_text(draft, ", but it has only %" PRIu64 " byte%s, and an element takes %u.",
@@ -105,7 +106,8 @@ static void describe(Draft *draft, const Launch *launch, const Target *target) {
                    (uint32_t)(target->address & (target->bytes - 1)));
     draft_element(draft, launch, target->region, target->offset, target->bytes);
     if (draft->finding.id == FINDING_MISALIGNED) {
-        draft_text(draft, " (byte %" PRId64 "), which is not a multiple of %u.", target->offset, target->bytes);
+        draft_text(draft, " (byte %" PRId64 "), which is not a multiple of %u.", target->offset,
+                   target->bytes);
         draft->finding.help = "A value's address must be a multiple of its size. An allocation "
                               "starts aligned, but a pointer into its middle need not be.";
     } else if (draft->finding.id == FINDING_USE_AFTER_FREE) {

@@ -24,7 +24,8 @@ static void reduce_predicates(Block *block, uint32_t warps) {
     for (int pass = 0; pass < 2; pass++) {
         FOR_EACH_LANE (index, warps) {
             Warp *warp = block->warps[index];
-            for (const LaneGroup *group = warp->groups; group < warp->groups + warp->group_count; group++) {
+            for (const LaneGroup *group = warp->groups; group < warp->groups + warp->group_count;
+                 group++) {
                 const Op *op = op_at(warp, group);
                 if (pass == 0) {
                     unset_require(warp, op, op->in[2], group->lanes, "is counted by a barrier");
@@ -106,7 +107,8 @@ static void release_all(Worker *worker, Block *block, uint32_t warps) {
     bool is_quiet = site_of(leader, op_at(leader, leader->groups))->is_quiet_after;
     FOR_EACH_LANE (index, worker->launch->checks ? warps : 0) {
         const Warp *warp = block->warps[index];
-        for (const LaneGroup *group = warp->groups; group < warp->groups + warp->group_count; group++) {
+        for (const LaneGroup *group = warp->groups; group < warp->groups + warp->group_count;
+             group++) {
             if (group->pc != leader->groups[0].pc) {
                 is_quiet = false;
                 report_two_barriers(leader, leader->groups, warp, group);
@@ -120,7 +122,8 @@ static void release_all(Worker *worker, Block *block, uint32_t warps) {
 
 // ---- Barriers for some of the warps. We let them order the whole block. ----
 
-static bool count_arrival(Worker *worker, Block *block, Warp *warp, const Op *op, uint32_t waiting) {
+static bool count_arrival(Worker *worker, Block *block, Warp *warp, const Op *op,
+                          uint32_t waiting) {
     uint64_t number = operand(warp, op, 0) % BARRIERS;
     bool is_complete = (block->arrivals[number] += WARP_SIZE) >= operand(warp, op, 1);
     warp->is_counted = op->mode != BARRIER_ARRIVE;

@@ -11,7 +11,8 @@ bool blame_is_new(Warp *warp, const Op *op, FindingId id, Severity severity) {
         site->reported |= bit;
         return true;
     }
-    Finding *latest = site->finding ? &warp->launch->outcome->findings.items[site->finding - 1] : NULL;
+    Finding *latest =
+        site->finding ? &warp->launch->outcome->findings.items[site->finding - 1] : NULL;
     if (latest && latest->id == id && latest->severity == severity)
         latest->repeats++;
     return false;
@@ -21,7 +22,8 @@ SourcePlace blame_place(const Warp *warp, const Op *op, uint32_t lane) {
     const Site *site = site_of(warp, op);
     for (size_t depth = warp->stacks ? warp->stacks->frames[lane].count : 0;
          site->is_library && depth > 1; depth--)
-        site = &warp->launch->program->sites.items[warp->stacks->frames[lane].items[depth - 1].call_site];
+        site = &warp->launch->program->sites
+                    .items[warp->stacks->frames[lane].items[depth - 1].call_site];
     return site->place;
 }
 
@@ -108,7 +110,8 @@ static bool same_line(SourcePlace a, SourcePlace b) {
 static Finding *find_mirror_image(const Findings *findings, const Finding *race) {
     LIST_FOR_EACH (known, findings)
         if (known->id == FINDING_RACE && known->severity == race->severity &&
-            same_line(known->place, race->other_place) && same_line(known->other_place, race->place))
+            same_line(known->place, race->other_place) &&
+            same_line(known->other_place, race->place))
             return known;
     return NULL;
 }

@@ -26,8 +26,9 @@ static Block *block_new(const Launch *launch) {
 
 Block *block_start(Worker *worker, uint64_t rank) {
     const Launch *launch = worker->launch;
-    Block *block = worker->idle_blocks.count ? worker->idle_blocks.items[--worker->idle_blocks.count]
-                                             : block_new(launch);
+    Block *block = worker->idle_blocks.count
+                       ? worker->idle_blocks.items[--worker->idle_blocks.count]
+                       : block_new(launch);
     block->rank = rank;
     block->position = dim3_position(launch->request->grid, rank);
     block->started = block->finished = 0;

@@ -103,11 +103,12 @@ static void call_assert(const Caller *caller, bool is_last_lane) {
     caller_read_string(caller, argument(caller, 1), MAX_ASSERT_TEXT, &file);
     caller_read_string(caller, argument(caller, 3), MAX_ASSERT_TEXT, &function);
     Dim3 block = warp->block->position;
-    Dim3 thread = dim3_position(warp->launch->request->block, warp->index * WARP_SIZE + caller->lane);
+    Dim3 thread =
+        dim3_position(warp->launch->request->block, warp->index * WARP_SIZE + caller->lane);
     text_printf(&warp->launch->outcome->error_output,
-                "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file.data,
-                (unsigned)argument(caller, 2), function.data, block.x, block.y, block.z, thread.x,
-                thread.y, thread.z, condition.data);
+                "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
+                file.data, (unsigned)argument(caller, 2), function.data, block.x, block.y, block.z,
+                thread.x, thread.y, thread.z, condition.data);
     char *what = xformat("fails the assertion `%s`", condition.data);
     if (is_last_lane)
         blame_fatal(warp, caller->op, caller->lane, FINDING_CRASH, SIM_ASSERT_FAILED, what, NULL);

@@ -112,7 +112,8 @@ static bool is_running(const Warp *warp, uint32_t lane, uint32_t function) {
 
 // Two words for each slot: the value, and whether it is unset.
 static void save_registers(Warp *warp, uint32_t lane, const Function *function) {
-    for (Slot slot = function->first_slot; slot < function->end_slot; slot = next_slot(warp, slot)) {
+    for (Slot slot = function->first_slot; slot < function->end_slot;
+         slot = next_slot(warp, slot)) {
         LIST_PUSH(&warp->stacks->saved[lane], lane_read(warp, slot, lane));
         LIST_PUSH(&warp->stacks->saved[lane], unset_in(warp, slot));
     }
@@ -123,7 +124,8 @@ static void restore_registers(Warp *warp, uint32_t lane, const Function *functio
     for (Slot slot = function->first_slot; slot < function->end_slot; slot = next_slot(warp, slot))
         saved->count -= 2;
     const uint64_t *word = saved->items + saved->count;
-    for (Slot slot = function->first_slot; slot < function->end_slot; slot = next_slot(warp, slot)) {
+    for (Slot slot = function->first_slot; slot < function->end_slot;
+         slot = next_slot(warp, slot)) {
         lane_write(warp, slot, lane, *word++);
         unset_assign(warp, slot, 1u << lane, (Unset){(uint32_t)*word++, warp->unset[slot].cause});
     }
@@ -140,7 +142,8 @@ static void pass_values(Warp *warp, uint32_t lane, const Call *call, bool are_re
     for (uint32_t i = are_results ? 0 : call->result_count; i < end; i++) {
         uint64_t outer = parameters_offset(warp, lane, callee - 1) + call->actuals[i].offset;
         uint64_t inner = parameters_offset(warp, lane, callee) + formals[i].offset;
-        uint32_t size = formals[i].size < call->actuals[i].size ? formals[i].size : call->actuals[i].size;
+        uint32_t size =
+            formals[i].size < call->actuals[i].size ? formals[i].size : call->actuals[i].size;
         region_copy(memory, are_results ? outer : inner, memory, are_results ? inner : outer, size);
     }
 }
@@ -208,6 +211,7 @@ void calls_return(Warp *warp, LaneGroup group) {
             restore_registers(warp, lane, function_of(warp, &frame));
         warp->stacks->frames[lane].count--;
         set_frame_register(warp, lane);
-        warp_add_group(warp, (LaneGroup){frame.call_site + 1, 1u << lane, group.depth - 1, GROUP_READY});
+        warp_add_group(warp,
+                       (LaneGroup){frame.call_site + 1, 1u << lane, group.depth - 1, GROUP_READY});
     }
 }

@@ -52,7 +52,8 @@ static void shuffle(Warp *warp, Collective *collective) {
         absent |= (uint32_t)!is_present << lane;
     }
     if (absent && !collective->unset_results.lanes)
-        collective->unset_results.cause = unset_read(warp, collective->op, first_lane(absent), NULL, 0, 0);
+        collective->unset_results.cause =
+            unset_read(warp, collective->op, first_lane(absent), NULL, 0, 0);
     collective->unset_results.lanes |= absent;
 }
 
@@ -85,7 +86,8 @@ static uint64_t team_result(const Collective *collective, uint32_t team) {
     default:
         break;
     }
-    bool is_uniform = lanes_with(collective, team, collective->sources[0][first_lane(team)]) == team;
+    bool is_uniform =
+        lanes_with(collective, team, collective->sources[0][first_lane(team)]) == team;
     return collective->op->mode == COLLECTIVE_MATCH_ALL && is_uniform ? team : is_uniform;
 }
 
@@ -103,7 +105,9 @@ static void compute(Warp *warp, Collective *collective) {
         uint64_t result = team_result(collective, team);
         FOR_EACH_LANE (lane, team) {
             collective->results[0][lane] =
-                kind == COLLECTIVE_MATCH_ANY ? lanes_with(collective, team, collective->sources[0][lane]) : result;
+                kind == COLLECTIVE_MATCH_ANY
+                    ? lanes_with(collective, team, collective->sources[0][lane])
+                    : result;
             collective->results[1][lane] = result != 0;
         }
         // A ballot's other bits are often masked away, so only a lane's own operand counts there.

@@ -118,7 +118,8 @@ static void number_lines(Program *program) {
     program->lines.count = count;
     LIST_FOR_EACH (site, &program->sites)
         site->line =
-            (SourcePlace *)bsearch(&site->place, lines, count, sizeof *lines, compare_lines) - lines;
+            (SourcePlace *)bsearch(&site->place, lines, count, sizeof *lines, compare_lines) -
+            lines;
 }
 
 // ---- Functions ----
@@ -237,7 +238,8 @@ static void add_every_function(Decoder *decoder) {
         SimModule *module = *each;
         for (size_t i = 0; i < module->ptx->function_count; i++)
             if (!module->ptx->functions[i].is_kernel)
-                decode_function_index(decoder, module_resolve(module, module->ptx->functions[i].name));
+                decode_function_index(decoder,
+                                      module_resolve(module, module->ptx->functions[i].name));
     }
 }
 

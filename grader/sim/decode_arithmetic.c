@@ -107,7 +107,7 @@ static void decode_address_conversion(Decoder *decoder) {
 static void decode_space_test(Decoder *decoder) {
     static const char *const spaces[] = {"shared", "local", "param", "const", NULL};
     static const uint64_t windows[] = {0, SHARED_WINDOW, LOCAL_WINDOW, PARAMETER_WINDOW,
-CONSTANT_WINDOW};
+                                       CONSTANT_WINDOW};
     emit(decoder,
          (Op){.run = run_in_window,
               .out = {operand_target(decoder, operand_at(decoder, 0), ALU_PRED)},

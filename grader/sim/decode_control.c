@@ -68,9 +68,9 @@ static void decode_callee(Decoder *decoder, const PtxOperand *callee, Call *call
     if (call->builtin)
         return;
     bool is_runtime = starts_with(callee->name, "cuda") || starts_with(callee->name, "__cudaCDP");
-    char *what = xformat("%s (%s)",
-                         is_runtime ? "dynamic parallelism" : "a function that no file defines",
-                         ptx_source_name(&decoder->program->arena, callee->name));
+    char *what =
+        xformat("%s (%s)", is_runtime ? "dynamic parallelism" : "a function that no file defines",
+                ptx_source_name(&decoder->program->arena, callee->name));
     decode_lacks(decoder, what);
     free(what);
 }

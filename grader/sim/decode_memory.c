@@ -129,10 +129,12 @@ static void decode_mbarrier(Decoder *decoder) {
 // ---- cp.async ----
 
 static void emit_async_wait(Decoder *decoder, uint32_t groups_left) {
-    emit(decoder, (Op){.run = run_async_wait, .is_shared = true, .target = groups_left}, ROLE_STORE);
+    emit(decoder, (Op){.run = run_async_wait, .is_shared = true, .target = groups_left},
+         ROLE_STORE);
 }
 
-// The copies finish here and now, so a barrier that also waits for them needs only .noinc's arrival.
+// The copies finish here and now, so a barrier that also waits for them needs only .noinc's
+// arrival.
 static void decode_async_arrive(Decoder *decoder) {
     emit_async_wait(decoder, ASYNC_WAIT_ALL);
     Op op = sized_op(decoder, ALU_B64);

@@ -54,8 +54,8 @@ struct SimModule {
     SimDevice *device;
     Arena arena;
     const PtxModule *ptx;
-    Buffer **buffers;   // by variable; NULL for shared and extern ones
-    SimKernel *kernels; // by function
+    Buffer **buffers;         // by variable; NULL for shared and extern ones
+    SimKernel *kernels;       // by function
     Map variables, functions; // name -> index
     uint32_t first_function;  // functions are numbered across the device
     bool has_unresolved_address;

@@ -18,8 +18,9 @@ void footprint_start(Buffer *buffer) {
 
 static void move_bound(uint64_t *bound, uint64_t value, bool downwards) {
     uint64_t seen = __atomic_load_n(bound, __ATOMIC_RELAXED);
-    while ((downwards ? value < seen : value > seen) &&
-           !__atomic_compare_exchange_n(bound, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    while (
+        (downwards ? value < seen : value > seen) &&
+        !__atomic_compare_exchange_n(bound, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;
 }
 

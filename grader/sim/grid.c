@@ -26,8 +26,8 @@ static void report_progress(Warp *warp) {
 void grid_checkpoint(Warp *warp, const Op *op, uint32_t lane) {
     Worker *worker = warp->worker;
     uint64_t budget = warp->launch->request->instruction_budget;
-    uint64_t total = __atomic_add_fetch(&warp->launch->instructions,
-                                        worker->instructions - worker->checked_at, __ATOMIC_RELAXED);
+    uint64_t total = __atomic_add_fetch(
+        &warp->launch->instructions, worker->instructions - worker->checked_at, __ATOMIC_RELAXED);
     worker->checked_at = worker->instructions;
     report_progress(warp);
     if (!budget || total <= budget)
@@ -35,9 +35,10 @@ void grid_checkpoint(Warp *warp, const Op *op, uint32_t lane) {
     char *what = xformat("is still running after the kernel has used up its %" PRIu64
                          " instructions, far more than this size needs",
                          budget);
-    blame_fatal(warp, op, lane, FINDING_TIMEOUT, SIM_TIMED_OUT, what,
-                "Look for a loop that cannot end: does its variable change in every round, in every "
-                "thread, and towards the bound?");
+    blame_fatal(
+        warp, op, lane, FINDING_TIMEOUT, SIM_TIMED_OUT, what,
+        "Look for a loop that cannot end: does its variable change in every round, in every "
+        "thread, and towards the bound?");
     free(what);
 }
 
@@ -48,7 +49,8 @@ static size_t resident_limit(const Launch *launch) {
            (fit < limits->blocks_per_multiprocessor ? fit : limits->blocks_per_multiprocessor);
 }
 
-// A loop that counts, or looks at the clock, will end without help, and shows in this hash of every resident thread's variables.
+// A loop that counts, or looks at the clock, will end without help, and shows in this hash of every
+// resident thread's variables.
 static uint64_t fingerprint(const Program *program, const Blocks *resident) {
     uint64_t hash = 0;
     LIST_FOR_EACH (block, resident) {

@@ -23,7 +23,13 @@ OpHandler *store_handler(Variant variant, const Op *op, SlotKind kind);
 // atomics.c
 OpHandler run_atomic; // `detail` is the AluOp
 OpHandler run_fence;
-typedef enum { MBARRIER_INIT, MBARRIER_ARRIVE, MBARRIER_DROP, MBARRIER_TEST, MBARRIER_TEST_PARITY } MbarrierKind;
+typedef enum {
+    MBARRIER_INIT,
+    MBARRIER_ARRIVE,
+    MBARRIER_DROP,
+    MBARRIER_TEST,
+    MBARRIER_TEST_PARITY
+} MbarrierKind;
 OpHandler run_mbarrier;
 
 // async_copy.c

@@ -109,15 +109,16 @@ ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
     X(mad##bits, "mad.lo.s" #bits " mad.lo.u" #bits, U, U, U, U, (a * b + c))                      \
     X(neg##bits, "neg.s" #bits, U, U, U, U, -a)                                                    \
     X(and##bits, "and.b" #bits, U, U, U, U, (a & b))                                               \
-    X(or##bits, "or.b" #bits, U, U, U, U, a | b)                                                   \
+    X(or ##bits, "or.b" #bits, U, U, U, U, a | b)                                                  \
     X(xor##bits, "xor.b" #bits, U, U, U, U, a ^ b)                                                 \
-    X(not##bits, "not.b" #bits, U, U, U, U, ~a)                                                    \
+    X(not ##bits, "not.b" #bits, U, U, U, U, ~a)                                                   \
     X(min_s##bits, "min.s" #bits, S, S, S, S, a < b ? a : b)                                       \
     X(max_s##bits, "max.s" #bits, S, S, S, S, a > b ? a : b)                                       \
     X(min_u##bits, "min.u" #bits, U, U, U, U, a < b ? a : b)                                       \
     X(max_u##bits, "max.u" #bits, U, U, U, U, a > b ? a : b)                                       \
     X(shl##bits, "shl.b" #bits, U, U, u32, U, (a << (U)(b % bits)) & -(U)(b < bits))               \
-    X(shr_u##bits, "shr.u" #bits " shr.b" #bits, U, U, u32, U, (a >> (U)(b % bits)) & -(U)(b < bits)) \
+    X(shr_u##bits, "shr.u" #bits " shr.b" #bits, U, U, u32, U,                                     \
+      (a >> (U)(b % bits)) & -(U)(b < bits))                                                       \
     X(shr_s##bits, "shr.s" #bits, S, S, u32, S, a >> (b < bits ? b : bits - 1))
 
 #define TOTAL_OPS(X)                                                                               \
@@ -147,7 +148,7 @@ ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
     X(saturate, "cvt.sat.f32.f32", f32, f32, u32, u32, a > 0 ? (a < 1 ? a : 1) : 0)                \
     X(add_f32, "add.f32 add.rn.f32", u32, f32, f32, f32, f32_result(a + b))                        \
     X(sub_f32, "sub.f32 sub.rn.f32", u32, f32, f32, f32, f32_result(a - b))                        \
-    X(mul_f32, "mul.f32 mul.rn.f32", u32, f32, f32, f32, f32_result(a * b))                        \
+    X(mul_f32, "mul.f32 mul.rn.f32", u32, f32, f32, f32, f32_result(a *b))                         \
     X(fma_f32, "fma.rn.f32", u32, f32, f32, f32, f32_result(fmaf(a, b, c)))                        \
     X(div_f32, "div.rn.f32", u32, f32, f32, f32, f32_result(a / b))                                \
     X(rcp_f32, "rcp.rn.f32", u32, f32, f32, f32, f32_result(1 / a))                                \
@@ -161,8 +162,10 @@ ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
     X(div_s32, "div.s32", s32, s32, s32, s32, QUOTIENT(a, b), b <= 0)                              \
     X(rem_s32, "rem.s32", u32, s32, s32, s32, (u32)a - (u32)QUOTIENT(a, b) * (u32)b, b <= 0)       \
     X(div_u32, "div.u32", s32, s32, s32, s32, QUOTIENT(a, b), (a < 0) | (b <= 0))                  \
-    X(rem_u32, "rem.u32", u32, s32, s32, s32, (u32)a - (u32)QUOTIENT(a, b) * (u32)b, (a < 0) | (b <= 0)) \
-    X(s32_from_f32, "cvt.rzi.s32.f32", s32, f32, u32, u32, (s32)(fabsf(a) < 2e9f ? a : 0), !(fabsf(a) < 2e9f)) \
+    X(rem_u32, "rem.u32", u32, s32, s32, s32, (u32)a - (u32)QUOTIENT(a, b) * (u32)b,               \
+      (a < 0) | (b <= 0))                                                                          \
+    X(s32_from_f32, "cvt.rzi.s32.f32", s32, f32, u32, u32, (s32)(fabsf(a) < 2e9f ? a : 0),         \
+      !(fabsf(a) < 2e9f))                                                                          \
     X(neg_f32, "neg.f32", f32, f32, u32, u32, -a, a != a)                                          \
     X(abs_f32, "abs.f32", f32, f32, u32, u32, fabsf(a), a != a)                                    \
     X(min_f32, "min.f32", f32, f32, f32, u32, a < b ? a : b, IS_ODD_PAIR(a, b))                    \
@@ -212,10 +215,9 @@ ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
 // of && and ||. `x` and `y` are the unset lanes of a and b.
 #define DEFINE_LOGIC(name, opcodes, result, unset_lanes)                                           \
     ALWAYS_INLINE void name(Warp *warp, const Op *op, u32 lanes) {                                 \
-        __attribute__((unused))                                                                    \
-        u32 a = *predicate_at(warp, op->in[0]),                                                    \
-            b = *predicate_at(warp, op->in[1]), x = unset_in(warp, op->in[0]),                     \
-            y = unset_in(warp, op->in[1]);                                                         \
+        __attribute__((unused)) u32 a = *predicate_at(warp, op->in[0]),                            \
+                                    b = *predicate_at(warp, op->in[1]),                            \
+                                    x = unset_in(warp, op->in[0]), y = unset_in(warp, op->in[1]);  \
         predicate_write(warp, op->out[0], lanes, result);                                          \
         unset_flow(warp, op, lanes, unset_lanes);                                                  \
     }                                                                                              \

@@ -88,7 +88,8 @@ static void finish_buffers(Launch *launch) {
 static void prepare_workspace(SimDevice *device) {
     enum { WORKSPACE_BYTES = 64 };
     if (!device->grid_workspace)
-        device->grid_workspace = (Buffer *)sim_alloc(device, SIM_MEMORY_HEAP, WORKSPACE_BYTES, NULL);
+        device->grid_workspace =
+            (Buffer *)sim_alloc(device, SIM_MEMORY_HEAP, WORKSPACE_BYTES, NULL);
     if (device->grid_workspace) {
         memset(device->grid_workspace->public.bytes, 0, WORKSPACE_BYTES);
         sim_mark_set(&device->grid_workspace->public, 0, WORKSPACE_BYTES);

@@ -42,7 +42,8 @@ ALWAYS_INLINE Unset read_part(Warp *warp, const Op *op, const Access *access, ui
     if (UNLIKELY(op->is_strong))
         order_poll(warp, op, access);
     access_announce(warp, op, access, SIM_READ, NULL);
-    shape_transfer(access->shape, access->region->bytes + access->base, values, bytes, bytes, false);
+    shape_transfer(access->shape, access->region->bytes + access->base, values, bytes, bytes,
+                   false);
     return access->region->all_set ? (Unset){0} : find_unset_lanes(warp, op, access);
 }
 
@@ -204,8 +205,9 @@ ALWAYS_INLINE void store(Warp *warp, const Op *op, uint32_t lanes, uint32_t byte
 }
 
 #define ACCESS_SIZES(X)                                                                            \
-    X(1, 1, false) X(2, 2, false) X(4, 4, false) X(8, 8, false) X(16, 16, false)                   \
-    X(word, 4, true) X(wide, 8, true)
+    X(1, 1, false)                                                                                 \
+    X(2, 2, false) X(4, 4, false) X(8, 8, false) X(16, 16, false) X(word, 4, true)                 \
+        X(wide, 8, true)
 
 #define DEFINE_ACCESS(name, bytes, is_direct)                                                      \
     ALWAYS_INLINE void load_##name(Warp *warp, const Op *op, uint32_t lanes) {                     \
@@ -230,7 +232,8 @@ static const AccessHandlers *find_handlers(const Op *op, SlotKind kind) {
     static const AccessHandlers handlers[] = {ACCESS_SIZES(LIST_ACCESS)};
     bool is_direct = op->elements == 1 && op->element_bytes == (kind == SLOT_WIDE ? 8 : 4);
     for (size_t i = 0; i < COUNT_OF(handlers); i++)
-        if (handlers[i].bytes == op->elements * op->element_bytes && handlers[i].is_direct == is_direct)
+        if (handlers[i].bytes == op->elements * op->element_bytes &&
+            handlers[i].is_direct == is_direct)
             return &handlers[i];
     return handlers; // the decoder refuses the instruction
 }

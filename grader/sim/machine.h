@@ -40,9 +40,9 @@ typedef struct {
 
 // What a warp's lanes know of each other's accesses. Times are ticks of the worker's clock.
 typedef struct {
-    uint64_t tick;            // accesses are recorded with this; it moves at each synchronisation
-    uint64_t full_sync_tick;  // all lanes know all that came before
-    uint64_t any_sync_tick;   // when any lanes last synchronised
+    uint64_t tick;           // accesses are recorded with this; it moves at each synchronisation
+    uint64_t full_sync_tick; // all lanes know all that came before
+    uint64_t any_sync_tick;  // when any lanes last synchronised
     uint64_t (*knows)[WARP_SIZE]; // [a][b]: a knows what b did before this; NULL until needed
     uint64_t acquired[WARP_SIZE]; // the latest signal that each lane has seen
 } WarpOrder;
@@ -63,7 +63,7 @@ struct Warp {
     LaneGroup groups[WARP_SIZE];
     bool is_counted; // at its barrier
     WarpOrder order;
-    Stacks *stacks;                  // NULL if the program needs none
+    Stacks *stacks;                   // NULL if the program needs none
     struct AsyncCopies *async_copies; // NULL until the first
 };
 
@@ -72,8 +72,8 @@ enum { MAX_WARPS = 32, BARRIERS = 16 };
 struct Block {
     uint64_t rank;
     Dim3 position;
-    Region *shared; // by shared array
-    Warp *warps[MAX_WARPS];     // valid from its start to its finish
+    Region *shared;                     // by shared array
+    Warp *warps[MAX_WARPS];             // valid from its start to its finish
     uint32_t started, finished, asleep; // masks of warps
     bool has_exited_thread;
     uint32_t arrivals[BARRIERS]; // threads, at barriers that have a count
@@ -101,8 +101,8 @@ typedef struct {
         uint32_t number;
     } last_record[2]; // in the global and the shared log
     struct Cause *cause;
-    uint64_t reported; // bit 2 * id + severity
-    uint32_t finding;  // 1 + the index of its latest one
+    uint64_t reported;           // bit 2 * id + severity
+    uint32_t finding;            // 1 + the index of its latest one
     uint8_t kinds[REGION_LOCAL]; // the SimAccessKind of each traffic
 } SiteState;
 
@@ -118,17 +118,17 @@ struct Worker {
     bool is_first; // it runs on the caller's thread
     Shape *shapes;
     SiteState *sites;
-    uint64_t instructions;   // by warp
-    uint64_t checked_at;     // `instructions` at the last checkpoint
-    uint64_t clock;          // see WarpOrder
-    LogCursor cursor;        // in the device's log
-    bool changed_memory;     // tells work from waiting
+    uint64_t instructions; // by warp
+    uint64_t checked_at;   // `instructions` at the last checkpoint
+    uint64_t clock;        // see WarpOrder
+    LogCursor cursor;      // in the device's log
+    bool changed_memory;   // tells work from waiting
     LIST(Warp *) idle_warps;
     LIST(Block *) idle_blocks;
     Arena arena;
 
-    Map signals;       // address -> the tick of the last atomic or flag store there
-    Map block_fences;  // a block's rank -> 1 + index in `fences`
+    Map signals;      // address -> the tick of the last atomic or flag store there
+    Map block_fences; // a block's rank -> 1 + index in `fences`
     LIST(Fences) fences;
     uint64_t fence_count;
 };

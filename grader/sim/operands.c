@@ -198,7 +198,8 @@ static bool find_special(Decoder *decoder, const char *name, Preset *preset) {
         preset->bits = decoder->device->config.limits->multiprocessors;
     else if (starts_with(name, "%reserved_smem_offset_")) // cooperative groups' scratch space
         preset->bits = shared_address(
-            decoder, 1, (SharedArray){"reserved shared memory", RESERVED_SHARED_BYTES, false, true});
+            decoder, 1,
+            (SharedArray){"reserved shared memory", RESERVED_SHARED_BYTES, false, true});
     return preset->bits || starts_with(name, "%envreg");
 }
 
@@ -208,7 +209,8 @@ static Slot name_source(Decoder *decoder, const PtxOperand *operand, SlotKind ki
         return register_preset(decoder, preset, kind);
     if (starts_with(operand->name, "%clock") || starts_with(operand->name, "%globaltimer")) {
         Slot time = register_new(decoder, kind);
-        emit(decoder, (Op){.run = run_clock, .out = {time}, .offset = ends_with(operand->name, "_hi")},
+        emit(decoder,
+             (Op){.run = run_clock, .out = {time}, .offset = ends_with(operand->name, "_hi")},
              ROLE_INTEGER_MATH);
         decoder->program->needs_order = true;
         return time;

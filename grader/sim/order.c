@@ -51,8 +51,8 @@ bool order_precedes(const Warp *warp, uint32_t lane, const Record *record, uint3
     if (record->tick >= acquired || (!is_same_block && !program->needs_order))
         return false;
     AccessStyle style = program->sites.items[record->site].style;
-    return style == ACCESS_ATOMIC || style == ACCESS_FLAG || warp->worker->fence_count > MAX_FENCES ||
-           is_fenced(warp, record, other_lane, acquired);
+    return style == ACCESS_ATOMIC || style == ACCESS_FLAG ||
+           warp->worker->fence_count > MAX_FENCES || is_fenced(warp, record, other_lane, acquired);
 }
 
 // Old ticks need no clearing: every access of the new warp is later than all of them.

@@ -7,7 +7,7 @@
 #include <sched.h>
 
 enum {
-    MIN_INSTRUCTIONS = 100000,   // below this, starting threads takes longer than they save
+    MIN_INSTRUCTIONS = 100000, // below this, starting threads takes longer than they save
     SNAPSHOT_BYTES_PER_INSTRUCTION = 64,
     ASSUMED_LOOP_ROUNDS = 16,
     CHUNKS_PER_WORKER = 16,
@@ -66,7 +66,8 @@ static bool is_worthwhile(const Launch *launch) {
     double instructions = (double)per_warp * (double)launch->blocks * launch->warps_per_block;
     double bytes = 0;
     for (const Buffer *buffer = launch->device->first; buffer; buffer = buffer->next)
-        bytes += buffer->region.is_writable && buffer->was_written ? (double)buffer->public.size : 0;
+        bytes +=
+            buffer->region.is_writable && buffer->was_written ? (double)buffer->public.size : 0;
     return instructions >= MIN_INSTRUCTIONS &&
            (is_unknown || bytes <= instructions * SNAPSHOT_BYTES_PER_INSTRUCTION);
 }
@@ -158,7 +159,8 @@ static void run_workers(Launch *launch, Worker *first) {
         die("out of memory");
     for (size_t i = 0; i < count; i++) {
         worker_init(&helpers[i].worker, launch, i + 1);
-        helpers[i].is_running = pthread_create(&helpers[i].thread, NULL, work, &helpers[i].worker) == 0;
+        helpers[i].is_running =
+            pthread_create(&helpers[i].thread, NULL, work, &helpers[i].worker) == 0;
     }
     work(first);
     for (size_t i = 0; i < count; i++) {

@@ -39,7 +39,9 @@ static int parse_number(const char **at, Arguments *arguments) {
     } else if (isdigit((unsigned char)**at)) {
         number = strtol(*at, (char **)at, 10);
     }
-    return number > MAX_FIELD_WIDTH ? MAX_FIELD_WIDTH : number < -MAX_FIELD_WIDTH ? -MAX_FIELD_WIDTH : (int)number;
+    return number > MAX_FIELD_WIDTH    ? MAX_FIELD_WIDTH
+           : number < -MAX_FIELD_WIDTH ? -MAX_FIELD_WIDTH
+                                       : (int)number;
 }
 
 // conversion = {flag} number ["." number] {"h" | "l" | "z" | ...} type
@@ -64,7 +66,10 @@ static Conversion parse_conversion(const char **at, Arguments *arguments) {
 
 static long long take_integer(Arguments *arguments, const Conversion *conversion) {
     uint64_t value = take(arguments, conversion->is_long ? 8 : 4);
-    int unused_bits = conversion->is_long ? 0 : conversion->shorts > 1 ? 56 : conversion->shorts ? 48 : 32;
+    int unused_bits = conversion->is_long      ? 0
+                      : conversion->shorts > 1 ? 56
+                      : conversion->shorts     ? 48
+                                               : 32;
     bool is_signed = conversion->type == 'd' || conversion->type == 'i';
     value <<= unused_bits;
     return is_signed ? (int64_t)value >> unused_bits : (long long)(value >> unused_bits);
@@ -76,7 +81,8 @@ static void append_string(Text *output, const char *format, const Conversion *co
     Text string = {0};
     if (address)
         caller_read_string(arguments->caller, address,
-                           conversion->precision < 0 ? MAX_TEXT_BYTES : conversion->precision, &string);
+                           conversion->precision < 0 ? MAX_TEXT_BYTES : conversion->precision,
+                           &string);
     text_printf(output, format, conversion->width, conversion->precision,
                 address ? string.data : "(null)");
     text_free(&string);

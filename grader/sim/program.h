@@ -19,9 +19,9 @@ typedef void OpHandler(Warp *warp, const Op *op, uint32_t lanes);
 // What the warp's scheduler does for an operation without a handler.
 typedef enum {
     CONTROL_NONE,
-    CONTROL_BRANCH,     // to `target`
-    CONTROL_SWITCH,     // `detail` lists `target` places, and in[0] picks one
-    CONTROL_CALL,       // `detail` is a Call
+    CONTROL_BRANCH, // to `target`
+    CONTROL_SWITCH, // `detail` lists `target` places, and in[0] picks one
+    CONTROL_CALL,   // `detail` is a Call
     CONTROL_RETURN,
     CONTROL_EXIT,
     CONTROL_BARRIER,    // `mode` is a BarrierKind; in[] is the number, thread count and predicate
@@ -69,7 +69,7 @@ struct Op {
 // How an access takes part in races.
 typedef enum {
     ACCESS_PLAIN,
-    ACCESS_FLAG,   // a volatile store, or a volatile load that is tested: compatible with each other
+    ACCESS_FLAG, // a volatile store, or a volatile load that is tested: compatible with each other
     ACCESS_ATOMIC, // compatible with its like and with flags
     ACCESS_PEEK,   // a plain load that an atomic then confirms, as in a compare-and-swap loop
 } AccessStyle;
@@ -103,7 +103,7 @@ typedef struct {
 
 typedef enum {
     VALUE_CONSTANT,
-    VALUE_PARAMETER, // `bits` is the offset
+    VALUE_PARAMETER,  // `bits` is the offset
     VALUE_BLOCK_SIZE, // sizes and indices: `bits` is the axis
     VALUE_GRID_SIZE,
     VALUE_DYNAMIC_SHARED_BYTES,

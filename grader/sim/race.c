@@ -47,7 +47,8 @@ static void make_stamps(Region *region, uint32_t shift, const AccessLog *log) {
     bool keeps = region->stamps && region->generation == log->generation;
     for (int plane = 0; keeps && plane < (region->has_others ? STAMP_PLANES : 1); plane++) {
         for (uint64_t cell = 0; cell < cells; cell++) {
-            Stamp old = region->stamps[plane * region->cells + (cell >> (region->cell_shift - shift))];
+            Stamp old =
+                region->stamps[plane * region->cells + (cell >> (region->cell_shift - shift))];
             if (old >> STAMP_RECORD_SHIFT >= log->first)
                 stamps[plane * cells + cell] = old;
         }
@@ -116,8 +117,8 @@ ALWAYS_INLINE void remember(const Check *check, uint32_t lane, Stamp *first, uin
     }
     if (!region->has_others)
         region->has_others = true;
-    bool replaces = *second < check->oldest ||
-                    (stamp_kind(*second) == stamp_kind(stamp) && is_same_thread(check, lane, *second));
+    bool replaces = *second < check->oldest || (stamp_kind(*second) == stamp_kind(stamp) &&
+                                                is_same_thread(check, lane, *second));
     if (!replaces && !must_keep(check, *third))
         *third = *second;
     *second = stamp;
@@ -246,7 +247,8 @@ static void check_in_parallel(const Check *check) {
     for (uint32_t left = access->shape->lanes; left;) {
         uint64_t key = (base + access->shape->offsets[first_lane(left)]) >> LOCKED_BYTES_SHIFT;
         uint32_t lanes = 0;
-        for (; left && (base + access->shape->offsets[first_lane(left)]) >> LOCKED_BYTES_SHIFT == key;
+        for (;
+             left && (base + access->shape->offsets[first_lane(left)]) >> LOCKED_BYTES_SHIFT == key;
              left &= left - 1)
             lanes |= left & -left;
         parallel_lock(launch, key);

@@ -47,7 +47,8 @@ void race_report(Warp *warp, const Op *op, const Race *race) {
     draft_text(&draft, ", and ");
     draft_thread(&draft, launch, race->other->warp / MAX_WARPS,
                  race->other->warp % MAX_WARPS * WARP_SIZE + stamp_lane(race->other_stamp));
-    draft_text(&draft, " %s it%s", verbs[other_kind], equal(verbs[other_kind], verbs[race->kind]) ? " too" : "");
+    draft_text(&draft, " %s it%s", verbs[other_kind],
+               equal(verbs[other_kind], verbs[race->kind]) ? " too" : "");
     if (other_place.line && other_place.line != draft.finding.place.line)
         draft_text(&draft, " on line %d", other_place.line);
     draft_text(&draft, race->is_harmless ? ". Every thread that writes it stores the same value."

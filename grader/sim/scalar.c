@@ -62,8 +62,9 @@ void run_scalar(Warp *warp, const Op *op, uint32_t lanes) {
         results[1][lane] = operands.second_result;
         warp->carry = (warp->carry & ~(1u << lane)) | (uint32_t)operands.carry << lane;
     }
-    uint32_t suspect =
-        op->mode == SCALAR_MERGES ? unset_in(warp, op->in[0]) & unset_in(warp, op->in[1]) : ALL_LANES;
+    uint32_t suspect = op->mode == SCALAR_MERGES
+                           ? unset_in(warp, op->in[0]) & unset_in(warp, op->in[1])
+                           : ALL_LANES;
     Unset unset = unset_among(warp, op, op->in, alu->source_count, lanes & suspect);
     for (int i = 0; i < 2; i++) {
         slot_write(warp, op->out[i], lanes, results[i]);
@@ -134,12 +135,14 @@ void run_active_mask(Warp *warp, const Op *op, uint32_t lanes) {
     broadcast(warp, op, lanes, lanes);
 }
 
-// The clock counts instructions. Looking at it takes long, so that loops that pass the time end soon.
+// The clock counts instructions. Looking at it takes long, so that loops that pass the time end
+// soon.
 void run_clock(Warp *warp, const Op *op, uint32_t lanes) {
     enum { CYCLES_PER_LOOK = 1000 };
     SimDevice *device = warp->launch->device;
     device->cycles += CYCLES_PER_LOOK;
-    broadcast(warp, op, lanes, (device->cycles + warp->worker->instructions) >> (op->offset ? 32 : 0));
+    broadcast(warp, op, lanes,
+              (device->cycles + warp->worker->instructions) >> (op->offset ? 32 : 0));
 }
 
 void run_trap(Warp *warp, const Op *op, uint32_t lanes) {
@@ -150,7 +153,8 @@ void run_trap(Warp *warp, const Op *op, uint32_t lanes) {
 }
 
 void run_unsupported(Warp *warp, const Op *op, uint32_t lanes) {
-    char *what = xformat("reaches something that the simulator lacks: %s", (const char *)op->detail);
+    char *what =
+        xformat("reaches something that the simulator lacks: %s", (const char *)op->detail);
     blame_fatal(warp, op, first_lane(lanes), FINDING_UNSUPPORTED, SIM_UNSUPPORTED, what,
                 "This is no mistake of yours. It needs a real GPU.");
     free(what);

@@ -44,7 +44,8 @@ ALWAYS_INLINE void shape_transfer(const Shape *shape, uint8_t *base, uint8_t *va
         if (pattern == OCTET_CONSECUTIVE && bytes >= 4) {
             typedef uint8_t Chunk __attribute__((vector_size(32), aligned(1)));
             for (uint32_t i = 0; i < bytes / 4; i++)
-                ((Chunk *)(to_memory ? first : packed))[i] = ((Chunk *)(to_memory ? packed : first))[i];
+                ((Chunk *)(to_memory ? first : packed))[i] =
+                    ((Chunk *)(to_memory ? packed : first))[i];
         } else if (pattern == OCTET_UNIFORM && !to_memory && bytes == 4) {
             typedef uint32_t Words __attribute__((vector_size(32), aligned(1)));
             *(Words *)packed = (Words){0} + *(const uint32_t *)first;

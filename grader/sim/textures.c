@@ -4,8 +4,7 @@
 #include "sim/handlers.h"
 
 static const Texture *find_texture(Warp *warp, const Op *op, uint32_t lane) {
-    const Texture *texture =
-        memory_texture(warp->launch->device, lane_read(warp, op->in[0], lane));
+    const Texture *texture = memory_texture(warp->launch->device, lane_read(warp, op->in[0], lane));
     if (!texture)
         blame_fatal(warp, op, lane, FINDING_USE_AFTER_FREE, SIM_ILLEGAL_ADDRESS,
                     "uses a texture or surface object that was never created, was destroyed, or "

@@ -42,11 +42,13 @@ uint32_t unset_read(Warp *warp, const Op *op, uint32_t lane, const Region *regio
 
 static const char *help_for(const Region *region) {
     if (region->kind == REGION_SHARED)
-        return "Shared memory starts with whatever an earlier block left in it. Write every element "
+        return "Shared memory starts with whatever an earlier block left in it. Write every "
+               "element "
                "that is read later, with __syncthreads() in between.";
     if (region->kind == REGION_LOCAL)
         return "Give the variable, or every element of the array, a value before it is read.";
-    return "cudaMalloc does not clear memory: a GPU often gives zeros, but only by luck. Copy to it "
+    return "cudaMalloc does not clear memory: a GPU often gives zeros, but only by luck. Copy to "
+           "it "
            "or write to it before it is read.";
 }
 

@@ -18,7 +18,8 @@ typedef struct Cause {
 
 void unset_flow_slowly(Warp *warp, const Op *op, uint32_t lanes, uint32_t unset_lanes);
 
-// Records that `op` has written `lanes` of its outputs, unset in `unset_lanes` because of its inputs.
+// Records that `op` has written `lanes` of its outputs, unset in `unset_lanes` because of its
+// inputs.
 ALWAYS_INLINE void unset_flow(Warp *warp, const Op *op, uint32_t lanes, uint32_t unset_lanes) {
     if (UNLIKELY(unset_lanes & lanes))
         unset_flow_slowly(warp, op, lanes, unset_lanes & lanes);
@@ -38,7 +39,8 @@ ALWAYS_INLINE void unset_assign(Warp *warp, Slot slot, uint32_t lanes, Unset val
 }
 
 // The union over several registers, within `lanes`.
-Unset unset_among(const Warp *warp, const Op *op, const Slot *slots, uint32_t count, uint32_t lanes);
+Unset unset_among(const Warp *warp, const Op *op, const Slot *slots, uint32_t count,
+                  uint32_t lanes);
 // The cause for a lane's read of unset memory.
 uint32_t unset_read(Warp *warp, const Op *op, uint32_t lane, const Region *region, int64_t offset,
                     uint32_t bytes);

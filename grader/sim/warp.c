@@ -54,7 +54,8 @@ static void run_switch(Warp *warp, const Op *op, LaneGroup group) {
     FOR_EACH_LANE (lane, group.lanes) {
         uint64_t choice = lane_read(warp, op->in[0], lane);
         if (choice < op->target)
-            warp_add_group(warp, moved(group, ((const uint32_t *)op->detail)[choice], 1u << lane, GROUP_READY));
+            warp_add_group(warp, moved(group, ((const uint32_t *)op->detail)[choice], 1u << lane,
+                                       GROUP_READY));
         else
             blame_fatal(warp, op, lane, FINDING_CRASH, SIM_TRAPPED,
                         "jumps to a case that the switch does not have", NULL);
@@ -150,7 +151,8 @@ ALWAYS_INLINE void run_group(Warp *warp, LaneGroup group) {
     warp_add_group(warp, moved(group, op - ops, group.lanes, group.state));
     worker->instructions += executed;
     if (UNLIKELY(worker->instructions - worker->checked_at > CHECKPOINT_INSTRUCTIONS))
-        grid_checkpoint(warp, group.lanes ? op : op - 1, first_lane(group.lanes ? group.lanes : started));
+        grid_checkpoint(warp, group.lanes ? op : op - 1,
+                        first_lane(group.lanes ? group.lanes : started));
 }
 
 void warp_resume(Warp *warp, GroupState state, uint32_t lanes) {
@@ -166,7 +168,8 @@ void warp_resume(Warp *warp, GroupState state, uint32_t lanes) {
     for (const LaneGroup *group = groups; group < groups + count; group++) {
         uint32_t leaving = group->state == state ? group->lanes & lanes : 0;
         warp_add_group(warp, moved(*group, group->pc, group->lanes & ~leaving, group->state));
-        warp_add_group(warp, moved(*group, group->pc + (state != GROUP_ASLEEP), leaving, GROUP_READY));
+        warp_add_group(warp,
+                       moved(*group, group->pc + (state != GROUP_ASLEEP), leaving, GROUP_READY));
     }
 }
 

@@ -32,7 +32,9 @@ static uint64_t preset_value(const Warp *warp, const Preset *preset, uint32_t la
     case VALUE_DYNAMIC_SHARED_BYTES:
         return launch->request->dynamic_shared_bytes;
     case VALUE_WORKSPACE:
-        return launch->request->is_cooperative && workspace ? workspace->public.address >> preset->bits : 0;
+        return launch->request->is_cooperative && workspace
+                   ? workspace->public.address >> preset->bits
+                   : 0;
     case VALUE_LANE:
         return lane;
     case VALUE_LANE_MASK:
@@ -56,7 +58,8 @@ static void fill(Warp *warp, const Preset *preset) {
     bool is_word = slot_kind(warp, preset->slot) == SLOT_WORD;
     uint32_t *words = slot_at(warp, preset->slot);
     if (preset->kind == VALUE_THREAD_INDEX && is_word) {
-        memcpy(words, &warp->launch->thread_indices[preset->bits][warp->index * WARP_SIZE], SLOT_BYTES);
+        memcpy(words, &warp->launch->thread_indices[preset->bits][warp->index * WARP_SIZE],
+               SLOT_BYTES);
     } else if (preset->kind == VALUE_THREAD_INDEX || preset->kind == VALUE_LANE ||
                preset->kind == VALUE_LANE_MASK) {
         for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
@@ -104,7 +107,8 @@ Warp *warp_start(Worker *worker, Block *block, uint32_t index) {
     warp->is_counted = false;
     for (size_t i = 0; i < program->varying_presets; i++)
         fill(warp, &program->presets.items[i]);
-    for (Slot slot = program->first_variable; launch->checks && slot < program->end_variable; slot++)
+    for (Slot slot = program->first_variable; launch->checks && slot < program->end_variable;
+         slot++)
         warp->unset[slot] = (Unset){ALL_LANES, 0};
     order_start_warp(warp);
     if (program->needs_stacks)
