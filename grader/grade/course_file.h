@@ -1,0 +1,39 @@
+// course.json: the labs that a course turns on, their points, its seed and its device
+// (docs/class.md).
+#pragma once
+
+#include "grade/course.h"
+#include "grade/grade.h"
+
+#include <jansson.h>
+
+#define COURSE_FILE_NAME "course.json"
+
+typedef struct {
+    Lab *lab;            // the Course owns it
+    char due[20];        // "2026-10-01 23:59:59", on the course site's clock; "" for none
+    double bench_points; // what speed on a GPU adds to the lab's points; 0 if it does not count
+    double bench_target; // the share of the ceiling that earns them all, up to 1
+} CourseLab;
+
+typedef struct {
+    char *path;           // NULL if there is no course file: every lab is then on
+    char *title;          // may be NULL
+    LIST(CourseLab) labs; // those that are on, in the file's order
+    bool has_seed, has_device;
+    uint64_t seed;       // else GRADE_DEFAULT_SEED
+    DeviceChoice device; // else DEVICE_SIM
+    json_t *document;    // as read, or NULL
+} CourseFile;
+
+// Reads `path`, or with NULL the course.json beside the course's labs folder, if there is one.
+// Scales the checks of each lab that is given "points", so every report shows the course's points.
+// Call course_file_free whatever it returns.
+bool course_file_open(CourseFile *file, Course *course, const char *path, Text *error);
+void course_file_free(CourseFile *file);
+
+// NULL if the lab is off.
+const CourseLab *course_file_lab(const CourseFile *file, const Lab *lab);
+// The text of a course file that lists exactly the labs that are on. One for students has neither
+// the seed nor the device. The caller frees it.
+char *course_file_text(const CourseFile *file, bool is_for_students);
