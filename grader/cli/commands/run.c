@@ -1,0 +1,99 @@
+#include "cli/run_outcome.h"
+#include "cli/run_request.h"
+#include "cli/run_watch.h"
+#include "gpu/backend.h"
+#include "toolchain/build.h"
+
+#include <stdio.h>
+
+// With `gpu` NULL, on the simulator.
+static int run_program(const RunRequest *request, const Toolchain *toolchain, const Gpu *gpu,
+                       const char *program) {
+    RunWatch watch = {.seconds_allowed = request->seconds_allowed};
+    SessionConfig config = {.toolchain = toolchain,
+                            .program = program,
+                            .symbols = symbols_open(toolchain, program, NULL),
+                            .arguments = request->argv.items,
+                            .inherit_streams = true,
+                            .threads = request->threads,
+                            .unchecked = request->unchecked,
+                            .hooks = run_watch_start(&watch)};
+    GpuBackend *backend = gpu ? gpu_backend_attach(gpu, &config) : NULL;
+    Session *session = session_start(&config);
+    SessionResult *result = session_run_main(session);
+    int interruption = run_watch_finish(&watch, &result->findings);
+    int status = run_conclude(request, result, interruption);
+    session_free(session);
+    if (backend)
+        gpu_backend_free(backend);
+    symbols_close(config.symbols);
+    return status;
+}
+
+static int build_and_run(const RunRequest *request, const Toolchain *toolchain, const Gpu *gpu) {
+    Build build;
+    build_program(toolchain,
+                  &(BuildRequest){.target = gpu ? BUILD_FOR_GPU : BUILD_FOR_SIMULATOR,
+                                  .gpu_architecture = gpu ? gpu->architecture : 0,
+                                  .arguments = request->compiler.items},
+                  &build);
+    int status = run_show_build(request, &build);
+    if (build.status == BUILD_OK)
+        status = run_program(request, toolchain, gpu, build.program);
+    build_free(&build);
+    return status;
+}
+
+static int run_request(const RunRequest *request) {
+    Toolchain toolchain;
+    Text error = {0};
+    if (!toolchain_find(&toolchain, &error))
+        die("%s", text_string(&error));
+    Gpu gpu = {0};
+    if (request->on_gpu && gpu_probe(&toolchain, &gpu) != GPU_USABLE)
+        die("--device gpu needs a GPU. %s", gpu.note);
+    if (gpu.note)
+        fprintf(stderr, "cudalab: %s\n", gpu.note);
+    int status = request->built ? run_program(request, &toolchain, NULL, request->built)
+                                : build_and_run(request, &toolchain, request->on_gpu ? &gpu : NULL);
+    gpu_free(&gpu);
+    toolchain_free(&toolchain);
+    return status;
+}
+
+static int run(const Arguments *arguments) {
+    RunRequest request;
+    int status = run_request_parse(arguments, &request) ? run_request(&request) : EXIT_PASSED;
+    run_request_free(&request);
+    return status;
+}
+
+static const Option options[] = {
+    {.name = "--device", .value = "sim|gpu", .help = "where to run (default sim)"},
+    {.name = "--report", .value = "FILE", .help = "also write findings and counters as JSON"},
+    {.name = "--no-check", .help = "skip races, unset memory and counters: faster, in less memory"},
+    {.name = "--no-advice", .help = "report errors only"},
+    {.name = "--timeout", .value = "SECONDS", .help = "end the program after this long"},
+    {.name = "--jobs",
+     .short_name = "-j",
+     .value = "N",
+     .help = "threads for the simulator (default: one for each core)"},
+    {.name = "--built", .value = "PROGRAM", .help = "how programs from 'cudalab nvcc' start"},
+    {.name = "-I", .value = "FOLDER", .help = "look for headers there"},
+    {.name = "-D", .value = "NAME[=VALUE]", .help = "define a macro; other options go to nvcc too"},
+    {0},
+};
+
+const Command command_run = {
+    .name = "run",
+    .operands = "FILE.cu... [-- ARGUMENT...]",
+    .summary = "build any CUDA program and run it once, checked",
+    .description =
+        "Builds the files with nvcc and runs the program on the simulator, which reports races, "
+        "overruns, unset memory and other mistakes that a GPU hides.\n\n"
+        "Standard input and output are the program's alone; findings go to standard error. The "
+        "exit status is the program's, or 1 if that is 0 and an error was found.",
+    .options = options,
+    .is_unparsed = true,
+    .run = run,
+};

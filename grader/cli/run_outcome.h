@@ -1,0 +1,12 @@
+// What `cudalab run` prints, writes and exits with. Both functions return the exit status.
+#pragma once
+
+#include "cli/run_request.h"
+#include "runtime/session.h"
+#include "toolchain/build.h"
+
+// The compiler's warnings; or why there is no program, with the report.
+int run_show_build(const RunRequest *request, const Build *build);
+// Adds advice to the result's findings, prints them and writes the report. `interruption` is the
+// signal that stopped the run, or 0.
+int run_conclude(const RunRequest *request, SessionResult *result, int interruption);
