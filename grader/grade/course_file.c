@@ -97,9 +97,6 @@ static bool read_settings(const Reader *reader, json_t *object, CourseLab *entry
         !read_number(reader, object, "bench_target", 1, &entry->bench_target) ||
         !read_due(reader, setting(object, "due"), entry))
         return false;
-    if (entry->bench_points > 0 && entry->bench_target == 0)
-        return refuse(reader, "\"bench_points\" of %s needs a \"bench_target\", such as 0.8",
-                      entry->lab->id);
     if (points >= 0)
         scale_points(entry->lab, points);
     return true;
@@ -226,10 +223,10 @@ static json_t *lab_json(const CourseLab *entry) {
                                number_json(lab_max_score(entry->lab)));
     if (*entry->due)
         json_object_set_new(object, "due", json_string(entry->due));
-    if (entry->bench_points > 0) {
+    if (entry->bench_points > 0)
         json_object_set_new(object, "bench_points", number_json(entry->bench_points));
+    if (entry->bench_target > 0)
         json_object_set_new(object, "bench_target", number_json(entry->bench_target));
-    }
     return object;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     Lab *lab;            // the Course owns it
     char due[20];        // "2026-10-01 23:59:59", on the course site's clock; "" for none
     double bench_points; // what speed on a GPU adds to the lab's points; 0 if it does not count
-    double bench_target; // the share of the ceiling that earns them all, up to 1
+    double bench_target; // the share of the ceiling that earns them all; 0 for the lab's own
 } CourseLab;
 
 typedef struct {
