@@ -25,7 +25,7 @@ static bool is_inside(const Target *target) {
 
 static bool is_host_address(uint64_t address) {
     return address >= NULL_PAGE_BYTES && address < 1ull << 48 &&
-           (address < PARAMETER_WINDOW || address >= SIM_ADDRESS_END);
+           (address < SIM_ADDRESS_START || address >= WINDOWS_END);
 }
 
 static FindingId classify(const Target *target) {

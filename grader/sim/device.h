@@ -9,10 +9,11 @@
 
 // Generic addresses of what is not in a buffer. Each window is 2^40 bytes.
 enum { WINDOW_SHIFT = 40 };
-#define PARAMETER_WINDOW 0x2c0000000000ull
-#define FUNCTION_WINDOW 0x2d0000000000ull
-#define LOCAL_WINDOW 0x2e0000000000ull
-#define SHARED_WINDOW 0x2f0000000000ull
+#define PARAMETER_WINDOW SIM_ADDRESS_END
+#define FUNCTION_WINDOW 0x510000000000ull
+#define LOCAL_WINDOW 0x520000000000ull
+#define SHARED_WINDOW 0x530000000000ull
+#define WINDOWS_END 0x540000000000ull // Linux loads programs above this
 #define CONSTANT_WINDOW 1 // only a name: constant memory is in buffers
 
 // A buffer starts a granule of the address range, and no two share one.

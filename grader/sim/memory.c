@@ -95,7 +95,7 @@ SimBuffer *sim_alloc(SimDevice *device, SimMemoryKind kind, uint64_t size, void 
 
 SimBuffer *sim_alloc_at(SimDevice *device, uint64_t address, uint64_t size, void *backing) {
     if (!backing || size > NEAR_BYTES ||
-        (address + size > PARAMETER_WINDOW && address < SIM_ADDRESS_END))
+        (address + size > SIM_ADDRESS_START && address < WINDOWS_END))
         return NULL;
     SimBuffer public = {.address = address, .size = size, .kind = SIM_MEMORY_PINNED};
     LIST_PUSH(&device->foreign, add_buffer(device, public, backing));
