@@ -19,8 +19,8 @@ include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
 # Each folder depends only on those before it.
-foreach(folder util finding ptx alu sim sandbox toolchain client advice runtime gpu grade picture
-               report student course publish cli)
+foreach(folder util finding ptx alu sim sandbox toolchain client advice runtime gpu grade speed
+               picture report student course publish cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/grader/${folder}/CMakeLists.txt)
     add_subdirectory(grader/${folder})
   endif()
