@@ -200,7 +200,31 @@ static void find_peeks(Program *program) {
             site->style = ACCESS_PEEK;
 }
 
+// ---- Copies of structs ----
+
+// Neighbouring loads for one expression, whose values are stored as they are.
+static void find_struct_copies(Program *program) {
+    bool *is_stored = xcalloc(program->slot_kinds.count, sizeof *is_stored);
+    LIST_FOR_EACH (op, &program->ops) {
+        OpRole role = program->sites.items[op->site].role;
+        for (int i = 0; (role == ROLE_STORE || role == ROLE_LOCAL_STORE) && i < op->elements; i++)
+            is_stored[op->in[1 + i]] = true;
+    }
+    Site *previous = NULL;
+    LIST_FOR_EACH (op, &program->ops) {
+        Site *site = &program->sites.items[op->site];
+        if (site->role != ROLE_LOAD || !is_stored[op->out[0]])
+            continue;
+        if (previous && previous->place.line == site->place.line &&
+            previous->place.column == site->place.column)
+            previous->copies_struct = site->copies_struct = true;
+        previous = site;
+    }
+    free(is_stored);
+}
+
 void analyze_program(Program *program) {
+    find_struct_copies(program);
     find_flags(program);
     find_peeks(program);
     Origins *origins = find_origins(program);

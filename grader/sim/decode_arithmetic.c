@@ -29,8 +29,15 @@ static OpRole role_of(const char *opcode) {
     return starts_with_any(opcode, scalings) ? ROLE_INTEGER_MATH : ROLE_POINTER_MATH;
 }
 
+static ArithmeticKind kind_of(const char *opcode) {
+    static const char *const merges[] = {"or.b", "prmt.", "bfi.", "cvt.pack.", NULL};
+    static const char *const masks[] = {"and.b", "mul.lo.", "mul.wide.", NULL};
+    if (starts_with_any(opcode, merges))
+        return ARITHMETIC_MERGES;
+    return starts_with_any(opcode, masks) ? ARITHMETIC_MASKS : ARITHMETIC_PLAIN;
+}
+
 static void emit_alu(Decoder *decoder, const char *opcode, const AluOp *alu, Op op) {
-    static const char *const merges[] = {"prmt.", "bfi.", "cvt.pack.", NULL};
     bool has_natural_widths =
         !op.out[1] && register_kind(decoder, op.out[0]) == kind_of_type(alu->result_type);
     for (int i = 0; i < alu->source_count; i++)
@@ -38,7 +45,7 @@ static void emit_alu(Decoder *decoder, const char *opcode, const AluOp *alu, Op 
             register_kind(decoder, op.in[i]) == kind_of_type(alu->source_types[i]);
     op.run = has_natural_widths ? vector_handler(decoder, opcode) : NULL;
     op.run = op.run ? op.run : run_scalar;
-    op.mode = starts_with_any(opcode, merges) ? SCALAR_MERGES : 0;
+    op.mode = kind_of(opcode);
     op.detail = arena_copy(&decoder->program->arena, alu, sizeof *alu);
     emit(decoder, op, role_of(opcode));
 }

@@ -69,7 +69,7 @@ static void decode_store(Decoder *decoder) {
             operand_source(decoder, operand_item(decoder, operand_at(decoder, 1), i), type);
     op.run = store_handler(decoder->device->variant, &op, register_kind(decoder, op.in[1]));
     bool is_private = opcode_has(decoder, "local") || opcode_has(decoder, "param");
-    emit_access(decoder, op, is_private ? ROLE_OTHER : ROLE_STORE);
+    emit_access(decoder, op, is_private ? ROLE_LOCAL_STORE : ROLE_STORE);
 }
 
 static void decode_atomic(Decoder *decoder) {

@@ -14,7 +14,7 @@ enum { WINDOW_SHIFT = 40 };
 #define LOCAL_WINDOW 0x520000000000ull
 #define SHARED_WINDOW 0x530000000000ull
 #define WINDOWS_END 0x540000000000ull // Linux loads programs above this
-#define CONSTANT_WINDOW 1 // only a name: constant memory is in buffers
+#define CONSTANT_WINDOW 1             // only a name: constant memory is in buffers
 
 // A buffer starts a granule of the address range, and no two share one.
 enum { GRANULE_SHIFT = 28, GRANULE_BITS = 17, GRANULES = 1 << GRANULE_BITS };

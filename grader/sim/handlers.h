@@ -8,9 +8,8 @@
 void lanewise_list_handlers(Variant variant, Arena *arena, Map *handlers);
 
 // scalar.c
-enum { SCALAR_MERGES = 1 }; // `mode`: it assembles parts, so one set input makes the result set
-OpHandler run_scalar;       // any AluOp, in `detail`, a lane at a time
-OpHandler run_move;         // between registers of different kinds
+OpHandler run_scalar; // any AluOp, in `detail`, a lane at a time
+OpHandler run_move;   // between registers of different kinds
 OpHandler run_pack, run_unpack;
 OpHandler run_in_window; // whether in[0] is in the window `offset`, or with 0, in none
 OpHandler run_active_mask, run_clock, run_trap;

@@ -4,6 +4,12 @@
 
 enum { SHORT_SPAN_BYTES = 1024 };
 
+// A struct is copied in pieces, of which one may be all padding. That has a member next to it.
+static bool is_padding(const Warp *warp, const Op *op, const Region *region, uint64_t offset) {
+    return site_of(warp, op)->copies_struct &&
+           !region_is_unset(region, offset & -MAX_LANE_BYTES, MAX_LANE_BYTES);
+}
+
 static Unset find_unset_lanes(Warp *warp, const Op *op, const Access *access) {
     const Shape *shape = access->shape;
     const Region *region = access->region;
@@ -11,9 +17,11 @@ static Unset find_unset_lanes(Warp *warp, const Op *op, const Access *access) {
     Unset found = {0};
     if (end - start <= SHORT_SPAN_BYTES && bits_find(region->set_bits, start, end, false) == end)
         return found;
-    FOR_EACH_LANE (lane, shape->lanes)
-        if (region_is_unset(region, access->base + shape->offsets[lane], shape->bytes))
+    FOR_EACH_LANE (lane, shape->lanes) {
+        uint64_t offset = access->base + shape->offsets[lane];
+        if (region_is_unset(region, offset, shape->bytes) && !is_padding(warp, op, region, offset))
             found.lanes |= 1u << lane;
+    }
     if (found.lanes) {
         uint32_t lane = first_lane(found.lanes);
         found.cause =
@@ -206,8 +214,7 @@ ALWAYS_INLINE void store(Warp *warp, const Op *op, uint32_t lanes, uint32_t byte
 
 #define ACCESS_SIZES(X)                                                                            \
     X(1, 1, false)                                                                                 \
-    X(2, 2, false) X(4, 4, false) X(8, 8, false) X(16, 16, false) X(word, 4, true)                 \
-        X(wide, 8, true)
+    X(2, 2, false) X(4, 4, false) X(8, 8, false) X(16, 16, false) X(word, 4, true) X(wide, 8, true)
 
 #define DEFINE_ACCESS(name, bytes, is_direct)                                                      \
     ALWAYS_INLINE void load_##name(Warp *warp, const Op *op, uint32_t lanes) {                     \

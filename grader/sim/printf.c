@@ -44,7 +44,8 @@ static int parse_number(const char **at, Arguments *arguments) {
                                        : (int)number;
 }
 
-// conversion = {flag} number ["." number] {"h" | "l" | "z" | ...} type
+// conversion = {flag} number ["." {digit}] {"h" | "l"} type
+// As on a GPU, "%zu" and "%.*f" are none, and are printed as they stand.
 static Conversion parse_conversion(const char **at, Arguments *arguments) {
     Conversion conversion = {.precision = -1};
     for (; **at && strchr("-+ #0", **at); ++*at)
@@ -53,9 +54,9 @@ static Conversion parse_conversion(const char **at, Arguments *arguments) {
     conversion.width = parse_number(at, arguments);
     if (**at == '.') {
         ++*at;
-        conversion.precision = parse_number(at, arguments);
+        conversion.precision = **at == '*' ? 0 : parse_number(at, arguments);
     }
-    for (; **at && strchr("hlzjtL", **at); ++*at) {
+    for (; **at && strchr("hl", **at); ++*at) {
         conversion.shorts += **at == 'h';
         conversion.is_long |= **at != 'h';
     }

@@ -45,6 +45,13 @@ typedef enum {
     COLLECTIVE_REDUCE, // `detail` is the AluOp
 } CollectiveKind;
 
+// The `mode` of arithmetic: how it can give a set result from an unset input.
+typedef enum {
+    ARITHMETIC_PLAIN,
+    ARITHMETIC_MERGES, // it assembles parts, as for a bit field, so one set input is enough
+    ARITHMETIC_MASKS,  // a set zero decides the result
+} ArithmeticKind;
+
 enum { OP_OUTPUTS = 4, OP_INPUTS = 8 };
 
 // Memory operations have the address in in[0] + `offset`, and values to store from in[1] on.
@@ -82,6 +89,7 @@ typedef enum {
     ROLE_COMPARE,
     ROLE_LOAD,
     ROLE_STORE,
+    ROLE_LOCAL_STORE,
     ROLE_ATOMIC,
     ROLE_FENCE,
 } OpRole;
@@ -93,6 +101,7 @@ typedef struct {
     OpRole role;
     AccessStyle style;
     bool is_volatile;
+    bool copies_struct;  // a load that is one of several copying a value, padding and all
     bool is_retried;     // an atomic that programs try after a peek: cas, min, max, and, or
     bool is_releasing;   // it has a fence built in
     bool is_block_scope; // of that fence

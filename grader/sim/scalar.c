@@ -62,10 +62,9 @@ void run_scalar(Warp *warp, const Op *op, uint32_t lanes) {
         results[1][lane] = operands.second_result;
         warp->carry = (warp->carry & ~(1u << lane)) | (uint32_t)operands.carry << lane;
     }
-    uint32_t suspect = op->mode == SCALAR_MERGES
-                           ? unset_in(warp, op->in[0]) & unset_in(warp, op->in[1])
-                           : ALL_LANES;
-    Unset unset = unset_among(warp, op, op->in, alu->source_count, lanes & suspect);
+    Unset unset = unset_among(warp, op, op->in, alu->source_count, lanes);
+    if (unset.lanes)
+        unset.lanes &= ~unset_hidden(warp, op);
     for (int i = 0; i < 2; i++) {
         slot_write(warp, op->out[i], lanes, results[i]);
         unset_assign(warp, op->out[i], lanes, unset);

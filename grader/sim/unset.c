@@ -17,8 +17,17 @@ Unset unset_among(const Warp *warp, const Op *op, const Slot *slots, uint32_t co
     return result;
 }
 
+uint32_t unset_hidden(const Warp *warp, const Op *op) {
+    uint32_t hidden = 0;
+    for (int i = 0; op->mode != ARITHMETIC_PLAIN && i < 2; i++)
+        FOR_EACH_LANE (lane, ~unset_in(warp, op->in[i]))
+            if (op->mode == ARITHMETIC_MERGES || !lane_read(warp, op->in[i], lane))
+                hidden |= 1u << lane;
+    return hidden;
+}
+
 void unset_flow_slowly(Warp *warp, const Op *op, uint32_t lanes, uint32_t unset_lanes) {
-    Unset value = unset_among(warp, op, op->in, OP_INPUTS, unset_lanes);
+    Unset value = unset_among(warp, op, op->in, OP_INPUTS, unset_lanes & ~unset_hidden(warp, op));
     unset_assign(warp, op->out[0], lanes, value);
 }
 

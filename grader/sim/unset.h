@@ -16,6 +16,8 @@ typedef struct Cause {
     bool is_inherited; // an earlier launch stored it, and the buffer says why
 } Cause;
 
+// The lanes in which arithmetic gives a set result even from an unset input.
+uint32_t unset_hidden(const Warp *warp, const Op *op);
 void unset_flow_slowly(Warp *warp, const Op *op, uint32_t lanes, uint32_t unset_lanes);
 
 // Records that `op` has written `lanes` of its outputs, unset in `unset_lanes` because of its

@@ -1,0 +1,1 @@
+cudalab_criterion_test(simulator SOURCES findings_test.c DEPENDS test_support)

@@ -1,0 +1,119 @@
+// Holds the findings of the programs in programs/ against the marks that cases.cuh describes.
+#include "support/support.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *source, *out;
+    json_t *report;
+} Run;
+
+static const char *path_of(const char *program) {
+    return xformat("%s/tests/simulator/programs/%s.cu", CUDALAB_SOURCE_DIR, program);
+}
+
+static Run run_in(const char *variable, const char *program, const char *option, const char *only) {
+    const char *report = scratch_path("report.json");
+    Ran ran = run_program(&(Invocation){.arguments = WORDS(CUDALAB_PROGRAM, "run", path_of(program),
+                                                           "--report", report, option, "--", only),
+                                        .environment = WORDS(variable)});
+    cr_assert(*ran.out, "%s printed nothing:\n%s", program, ran.err);
+    return (Run){read_text(path_of(program)), ran.out, parse_json(read_text(report))};
+}
+
+static Run run(const char *program, const char *option) {
+    return run_in(NULL, program, option, NULL);
+}
+
+// What follows "// <- " on a line, or "".
+static const char *mark_on(const char *source, int line) {
+    while (--line > 0 && strchr(source, '\n'))
+        source = strchr(source, '\n') + 1;
+    const char *mark = strstr(xstrndup(source, strcspn(source, "\n")), "// <- ");
+    return mark ? mark + strlen("// <- ") : "";
+}
+
+static bool is_error(json_t *finding) {
+    return equal(json_text_at(finding, "severity"), "error");
+}
+
+static void expect_no_unmarked_error(const Run *ran) {
+    size_t index;
+    json_t *finding;
+    json_array_foreach(json_at(ran->report, "findings"), index, finding) {
+        const char *id = json_text_at(finding, "id");
+        int line = (int)json_number_at(finding, "line");
+        cr_expect(!is_error(finding) || starts_with(mark_on(ran->source, line), id),
+                  "%s on line %d: %s", id, line, json_text_at(finding, "message"));
+    }
+}
+
+// A race has two lines, and either may come first.
+static bool has_error(const Run *ran, const char *id, int line) {
+    size_t index;
+    json_t *finding;
+    json_array_foreach(json_at(ran->report, "findings"), index, finding) {
+        if (is_error(finding) && equal(json_text_at(finding, "id"), id) &&
+            (json_number_at(finding, "line") == line ||
+             json_number_at(finding, "related.line") == line))
+            return true;
+    }
+    return false;
+}
+
+static void expect_marks(Run ran) {
+    expect_no_unmarked_error(&ran);
+    int line = 1;
+    for (const char *at = ran.source; (at = strchr(at, '\n')); at++, line++) {
+        const char *mark = mark_on(ran.source, line);
+        cr_expect(!*mark || ends_with(mark, "?") || has_error(&ran, mark, line), "no %s on line %d",
+                  mark, line);
+    }
+    EXPECT_LACKS(ran.out, "cudaError");
+}
+
+Test(findings, races) {
+    expect_marks(run("races", "-j1"));
+}
+
+Test(findings, overruns_and_unset_values) {
+    expect_marks(run("memory", "-j1"));
+}
+
+Test(findings, none_for_correct_kernels) {
+    expect_marks(run("correct", "-j1"));
+}
+
+Test(findings, none_for_correct_kernels_built_for_debugging) {
+    expect_marks(run("correct", "-G"));
+}
+
+Test(findings, mistakes_that_end_a_kernel) {
+    static const char *const cases[][3] = {
+        {"misaligned", "misaligned", "cudaErrorMisalignedAddress"},
+        {"null_pointer", "out-of-bounds", "cudaErrorIllegalAddress"},
+        {"host_pointer", "host-pointer-on-device", "cudaErrorIllegalAddress"},
+        {"failed_assertion", "crash", "cudaErrorAssert"},
+        {"endless_recursion", "crash", "cudaErrorIllegalAddress"},
+        {"lock_never_released", "timeout", ""},
+        {"tensor_cores", "unsupported", ""},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        Run ran = run_in(NULL, "fatal", "-j1", cases[i][0]);
+        cr_expect_str_eq(json_text_at(ran.report, "findings.0.id"), cases[i][1], "%s", cases[i][0]);
+        expect_no_unmarked_error(&ran);
+        EXPECT_CONTAINS(ran.out, cases[i][2]);
+    }
+}
+
+Test(findings, depend_on_neither_threads_nor_instruction_set) {
+    Run plain = run_in("CUDALAB_PORTABLE=1", "large", "-j1", NULL);
+    expect_marks(plain);
+    const char *const thread_counts[] = {"-j1", "-j2", "-j5"};
+    for (size_t i = 0; i < sizeof thread_counts / sizeof *thread_counts; i++) {
+        Run ran = run("large", thread_counts[i]);
+        cr_expect(json_equal(ran.report, plain.report), "%s gives another report",
+                  thread_counts[i]);
+        cr_expect_str_eq(ran.out, plain.out);
+    }
+}
