@@ -11,12 +11,21 @@
 // The largest whole number that every reader of JSON keeps exactly.
 #define LARGEST_SEED ((UINT64_C(1) << 53) - 1)
 
+static bool open_course(Workbench *bench, const char *labs_folder, const char *course_path,
+                        Text *error) {
+    *bench = (Workbench){.options = {.toolchain = &bench->toolchain, .jobs = cores_available()}};
+    CourseFile *file = &bench->course_file;
+    if (!toolchain_find(&bench->toolchain, error) ||
+        !course_open(&bench->course, labs_folder ? labs_folder : bench->toolchain.labs, error) ||
+        !course_file_open(file, &bench->course, course_path, error))
+        return false;
+    bench->options.seed = file->seed;
+    bench->options.device = file->has_device ? file->device : DEVICE_AUTO;
+    return true;
+}
+
 bool workbench_open_plain(Workbench *bench, const char *labs_folder, Text *error) {
-    *bench = (Workbench){.options = {.toolchain = &bench->toolchain,
-                                     .seed = GRADE_DEFAULT_SEED,
-                                     .jobs = cores_available()}};
-    return toolchain_find(&bench->toolchain, error) &&
-           course_open(&bench->course, labs_folder ? labs_folder : bench->toolchain.labs, error);
+    return open_course(bench, labs_folder, NULL, error);
 }
 
 bool workbench_has_gpu(const Workbench *bench, Text *error) {
@@ -37,13 +46,15 @@ static void choose_lab(Workbench *bench, Lab *lab) {
 
 void workbench_open(Workbench *bench, const Arguments *arguments) {
     Text error = {0};
-    if (!workbench_open_plain(bench, arguments_value(arguments, "--labs", NULL), &error))
+    if (!open_course(bench, arguments_value(arguments, "--labs", NULL),
+                     arguments_value(arguments, "--course", NULL), &error))
         die("%s", text_string(&error));
     GradeOptions *options = &bench->options;
-    const char *device = arguments_value(arguments, "--device", "auto");
-    options->device = equal(device, "gpu")   ? DEVICE_GPU
-                      : equal(device, "sim") ? DEVICE_SIM
-                                             : DEVICE_AUTO;
+    const char *device = arguments_value(arguments, "--device", NULL);
+    if (device)
+        options->device = equal(device, "gpu")   ? DEVICE_GPU
+                          : equal(device, "sim") ? DEVICE_SIM
+                                                 : DEVICE_AUTO;
     options->seed = arguments_number(arguments, "--seed", 0, LARGEST_SEED, options->seed);
     options->jobs = (int)arguments_number(arguments, "--jobs", 1, 1024, (uint64_t)options->jobs);
 
@@ -54,8 +65,8 @@ void workbench_open(Workbench *bench, const Arguments *arguments) {
         choose_lab(bench, lab);
     }
     if (!arguments->operands.count)
-        LIST_FOR_EACH (lab, &bench->course.labs)
-            choose_lab(bench, *lab);
+        LIST_FOR_EACH (entry, &bench->course_file.labs)
+            choose_lab(bench, entry->lab);
     if (options->device == DEVICE_GPU && !workbench_has_gpu(bench, &error))
         die("--device gpu needs a GPU. %s", text_string(&error));
 }
@@ -64,6 +75,7 @@ void workbench_close(Workbench *bench) {
     LIST_FREE(&bench->submissions);
     words_free(&bench->paths);
     LIST_FREE(&bench->labs);
+    course_file_free(&bench->course_file);
     course_free(&bench->course);
     toolchain_free(&bench->toolchain);
 }

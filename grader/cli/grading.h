@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "grade/course.h"
-#include "grade/grade.h"
+#include "grade/course_file.h"
 #include "util/words.h"
 
 // clang-format off
@@ -12,18 +11,23 @@
 #define OPTION_SOLUTIONS {.name = "--solutions", .help = "use the solutions instead of your files"}
 #define OPTION_LABS \
     {.name = "--labs", .value = "FOLDER", .help = "a course's own labs, with solutions/ beside them"}
+#define OPTION_COURSE \
+    {.name = "--course", .value = "FILE", .help = "the course file (default: " COURSE_FILE_NAME \
+        " beside the labs)"}
 #define GRADING_OPTIONS \
     {.name = "--device", .value = "auto|sim|gpu", .help = "the simulator always runs; auto (the " \
         "default) adds the GPU if there is one, and gpu insists on it"}, \
     {.name = "--seed", .value = "N", .help = "decides the random inputs and sizes (default 1)"}, \
     {.name = "--jobs", .short_name = "-j", .value = "N", .help = "how many files to grade at once " \
         "(default: one for each core)"}, \
-    OPTION_LABS
+    OPTION_LABS, \
+    OPTION_COURSE
 // clang-format on
 
 typedef struct {
     Toolchain toolchain;
     Course course;
+    CourseFile course_file;
     LabList labs; // the chosen ones, which the course owns
     GradeOptions options;
     Submissions submissions;
@@ -31,7 +35,8 @@ typedef struct {
 } Workbench;
 
 // For a command with GRADING_OPTIONS: reads them, and chooses the labs that the operands name, or
-// all. Wrong usage, a broken set-up, and `--device gpu` without a GPU end the program.
+// all that the course turns on. Wrong usage, a broken set-up, and `--device gpu` without a GPU end
+// the program.
 void workbench_open(Workbench *bench, const Arguments *arguments);
 // The same with the default options and no lab chosen. On failure says why in `error`.
 bool workbench_open_plain(Workbench *bench, const char *labs_folder, Text *error);

@@ -2,6 +2,7 @@
 
 #include "grade/expectation.h"
 #include "report/verdicts.h"
+#include "util/files.h"
 
 #include <dirent.h>
 
@@ -16,6 +17,14 @@ static void add_mistakes(Workbench *bench, const Lab *lab) {
     }
     free((void *)entries);
     free(folder);
+}
+
+static void add_tuned_solution(Workbench *bench, const Lab *lab) {
+    char *path = xformat("%s/" LAB_TUNED_FILE, lab->solutions);
+    if (file_exists(path))
+        workbench_add(bench, lab, path);
+    else
+        free(path);
 }
 
 static bool is_at(const Verdict *verdict, bool solution) {
@@ -53,7 +62,7 @@ static bool append_result(Text *out, const Terminal *terminal, const Verdict *ve
                           SelftestParts parts) {
     Text why = {0};
     bool is_starter = is_at(verdict, false);
-    if (is_at(verdict, true))
+    if (is_at(verdict, true) || equal(path_name(verdict->path), LAB_TUNED_FILE))
         judge_solution(verdict, &why);
     else if (is_starter)
         judge_starter(verdict, parts, &why);
@@ -86,6 +95,8 @@ int selftest_run(Workbench *bench, SelftestParts parts) {
     LIST_FOR_EACH (lab, &bench->labs) {
         if (parts.solutions)
             workbench_add(bench, *lab, lab_path(*lab, true));
+        if (parts.solutions)
+            add_tuned_solution(bench, *lab);
         if (parts.starters)
             workbench_add(bench, *lab, lab_path(*lab, false))->judges_starter = true;
         if (parts.mistakes)

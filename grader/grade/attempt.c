@@ -10,13 +10,19 @@ enum { MOST_PRINTS = 100000 };
 
 static bool observe_access(void *context, const SimAccess *access) {
     Attempt *attempt = context;
+    const Observer *observer = attempt->checker->observer;
     stores_observe(&attempt->stores, access);
+    if (attempt->view && observer->access)
+        observer->access(observer->context, attempt->view, access);
     return true;
 }
 
 static void observe_print(void *context, const SimPrint *print) {
     Attempt *attempt = context;
-    if (attempt->prints.count == MOST_PRINTS)
+    const Observer *observer = attempt->checker->observer;
+    if (attempt->view && observer->print)
+        observer->print(observer->context, attempt->view, print);
+    if (attempt->problem->result || attempt->prints.count == MOST_PRINTS)
         return;
     size_t length = print->length < 200 ? print->length : 200;
     const char *text = arena_string(&attempt->checker->outcome_memory, print->text, length);
@@ -38,9 +44,12 @@ static bool before_launch(void *context, const LaunchEvent *event) {
         stores_begin_launch(&attempt->stores, event->site, event->kernel, event->launch->grid,
                             event->launch->block);
         event->launch->observe = observe_access;
-        event->launch->observe_print = attempt->problem->result ? NULL : observe_print;
+        event->launch->observe_print = observe_print;
         event->launch->observer_context = attempt;
     }
+    const Observer *observer = attempt->checker->observer;
+    if (attempt->view && observer->launch)
+        observer->launch(observer->context, attempt->view, event);
     return !attempt->swap || swap_apply(attempt->swap, event->device, event->parameters,
                                         event->kernel->parameter_bytes);
 }

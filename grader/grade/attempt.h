@@ -14,6 +14,7 @@ typedef struct {
     Swap *swap;     // the inputs that kernels see instead; may be NULL
     CallKind fail_kind;
     uint64_t fail_nth;
+    const CallView *view; // if the checker's observer is to see every access
 
     // The rest starts as zero. Strings and `result` last until the checker's next attempt.
     SessionResult *result;

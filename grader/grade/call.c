@@ -1,5 +1,7 @@
-// check_call and check_error_handling: from a lab's description of a call to findings.
+#include "grade/call.h"
+
 #include "grade/diagnose.h"
+#include "grade/instances.h"
 #include "grade/origin.h"
 #include "grade/rules.h"
 
@@ -110,7 +112,7 @@ static void keep_outcome(const Attempt *attempt) {
 }
 
 // Returns whether the call gave the right result.
-static bool judge(Attempt *attempt) {
+static bool judge(Attempt *attempt, Findings *findings) {
     Checker *checker = attempt->checker;
     const Problem *problem = attempt->problem;
     bool has_succeeded = attempt_returned(attempt) && is_right(attempt);
@@ -125,12 +127,10 @@ static bool judge(Attempt *attempt) {
     else if (!has_succeeded && attempt_returned(attempt) && !is_explained)
         diagnose_wrong_result(attempt);
 
-    Findings findings = {0};
-    gather_findings(attempt, has_succeeded, &findings);
+    gather_findings(attempt, has_succeeded, findings);
     bool was_faultless = !findings_have_error(&checker->verdict->findings);
-    keep_output(attempt, was_faultless && findings_have_error(&findings));
-    checker_record(checker, &findings, problem->label);
-    findings_free(&findings);
+    keep_output(attempt, was_faultless && findings_have_error(findings));
+    checker_record(checker, findings, problem->label);
     if (!has_succeeded && !checker->is_stopped)
         checker_fail_current(checker);
     if (has_succeeded) {
@@ -140,12 +140,16 @@ static bool judge(Attempt *attempt) {
     return has_succeeded;
 }
 
+static bool is_worth_tracing(const Checker *checker, const Problem *problem) {
+    return !checker->is_on_gpu && !problem->call.is_for_cpu &&
+           problem->expected.count <= LARGEST_TRACED;
+}
+
 static bool run_for_judging(Attempt *attempt, Checker *checker, const Problem *problem) {
     bool may_trace = !checker->is_on_gpu && !problem->call.is_for_cpu;
     size_t elements = problem->expected.count;
-    *attempt = (Attempt){.checker = checker,
-                         .problem = problem,
-                         .is_traced = may_trace && elements <= LARGEST_TRACED};
+    *attempt = (Attempt){
+        .checker = checker, .problem = problem, .is_traced = is_worth_tracing(checker, problem)};
     if (!attempt_run(attempt))
         return false;
     if (!may_trace || attempt->is_traced || elements > LARGEST_RETRACED ||
@@ -173,22 +177,89 @@ static size_t result_elements(const Call *call) {
     return 0;
 }
 
-const CallOutcome *check_call(Checker *checker, const Call *call) {
-    bool is_too_large =
-        checker->is_wasteful && !call->is_for_cpu && result_elements(call) > LARGEST_WASTEFUL;
-    if (!checker_is_active(checker) || is_too_large)
-        return NULL;
-    arena_free(&checker->outcome_memory);
-    Problem *problem = problem_new(call, &checker->random);
+static void show_end(Attempt *attempt, CallView *view, const Findings *findings) {
+    const Observer *observer = attempt->checker->observer;
+    const Problem *problem = attempt->problem;
+    if (attempt->view && problem->expected.count && !attempt->stores.is_matched)
+        stores_match(&attempt->stores, attempt->actual, problem->expected.count,
+                     problem->result->columns);
+    view->session = attempt->checker->session;
+    view->result = attempt->result;
+    view->actual = attempt->actual;
+    view->stores = attempt->view ? &attempt->stores : NULL;
+    view->findings = findings;
+    if (observer->end)
+        observer->end(observer->context, view);
+}
+
+bool call_observe(Checker *checker, const Problem *problem) {
+    const Observer *observer = checker->observer;
+    CallView view = {.verdict = checker->observed ? checker->observed : checker->verdict,
+                     .purpose = checker->purpose,
+                     .instance = checker->instance_index,
+                     .is_on_gpu = checker->is_on_gpu,
+                     .problem = problem};
+    CallInterest interest = observer ? observer->begin(observer->context, &view) : SEE_NOTHING;
+    if (interest == SEE_NOTHING && view.purpose != CALL_FOR_INSTANCE)
+        return false;
+    checker->has_shown_call = true;
+    bool sees_accesses = interest == SEE_ACCESSES && !checker->is_on_gpu;
+    Attempt attempt = {.checker = checker,
+                       .problem = problem,
+                       .is_traced = sees_accesses || is_worth_tracing(checker, problem),
+                       .view = sees_accesses ? &view : NULL};
+    Findings findings = {0};
+    bool has_run = attempt_run(&attempt), has_succeeded = has_run && judge(&attempt, &findings);
+    if (has_run && interest != SEE_NOTHING)
+        show_end(&attempt, &view, &findings);
+    findings_free(&findings);
+    attempt_free(&attempt);
+    return has_succeeded;
+}
+
+// A leak shows at the smallest size, of which a picture says nothing.
+static bool is_worth_a_picture(const Findings *findings) {
+    LIST_FOR_EACH (finding, findings)
+        if (finding->severity == SEVERITY_ERROR && finding->id != FINDING_LEAK)
+            return true;
+    return false;
+}
+
+// Takes over the problem.
+static bool call_for_check(Checker *checker, Problem *problem) {
     Attempt attempt;
-    bool has_succeeded = run_for_judging(&attempt, checker, problem) && judge(&attempt);
-    bool needs_probe =
-        has_succeeded && problem->expected.count && !call->is_for_cpu && checker_is_active(checker);
+    Findings findings = {0};
+    bool has_succeeded = run_for_judging(&attempt, checker, problem) && judge(&attempt, &findings);
+    bool needs_probe = has_succeeded && problem->expected.count && !problem->call.is_for_cpu &&
+                       checker_is_active(checker);
     OriginHints hints = needs_probe ? origin_hints(&attempt) : (OriginHints){0};
     attempt_free(&attempt);
     if (needs_probe)
         origin_probe(checker, problem, hints);
+    if (!checker->first_failure && is_worth_a_picture(&findings))
+        checker->first_failure = problem;
+    else
+        problem_free(problem);
+    findings_free(&findings);
+    return has_succeeded;
+}
+
+static bool call_for_instance(Checker *checker, Problem *problem) {
+    bool has_succeeded = call_observe(checker, problem);
     problem_free(problem);
+    return has_succeeded;
+}
+
+const CallOutcome *check_call(Checker *checker, const Call *call) {
+    bool is_too_large =
+        checker->is_wasteful && !call->is_for_cpu && result_elements(call) > LARGEST_WASTEFUL;
+    if (!checker_is_active(checker) || is_too_large ||
+        (checker->instance && !instances_admit(checker, call)))
+        return NULL;
+    arena_free(&checker->outcome_memory);
+    Problem *problem = problem_new(call, &checker->random);
+    bool has_succeeded =
+        checker->instance ? call_for_instance(checker, problem) : call_for_check(checker, problem);
     return has_succeeded && checker_is_active(checker) ? &checker->outcome : NULL;
 }
 

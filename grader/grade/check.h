@@ -13,6 +13,12 @@ typedef struct Checker Checker;
 
 // What each check.c defines. It is called for the simulator, and if that passes, for the GPU.
 __attribute__((visibility("default"))) void check_lab(Checker *checker);
+// And this, for explore, profile and pictures: one check_call, at the size that check_parameter
+// gives. A lab without it has none of those.
+__attribute__((visibility("default"))) void check_instance(Checker *checker);
+// The value of one of lab.json's "parameters". One outside the range is refused, and the call is
+// then not made.
+int check_parameter(Checker *checker, const char *name, int least, int most);
 
 // Starts the check with this id in lab.json. Errors count against it, unless another check covers
 // them. Once it has failed, or if a check that it needs has, its calls are skipped.

@@ -55,8 +55,8 @@ static Digest cache_key(const char *header, const char *source) {
 }
 
 static char *find_or_compile(const Toolchain *toolchain, const char *path, const char *source,
-                             Text *error) {
-    char *header_path = xformat("%s/include/grade/check.h", toolchain->client);
+                             const char *header_name, Text *error) {
+    char *header_path = xformat("%s/include/%s", toolchain->client, header_name);
     char *folder = xformat("%s/checks", toolchain->cache), *module = NULL;
     Text header = {0};
     if (!file_read(header_path, SOURCE_MAX_BYTES, &header))
@@ -75,19 +75,42 @@ static char *find_or_compile(const Toolchain *toolchain, const char *path, const
     return module;
 }
 
-CheckFunction check_module_load(const Toolchain *toolchain, const Lab *lab, Text *error) {
-    char *path = xformat("%s/check.c", lab->folder), *module = NULL;
+static void *open_module(const Toolchain *toolchain, const Lab *lab, const char *file,
+                         const char *header, Text *error) {
+    char *path = xformat("%s/%s", lab->folder, file), *module = NULL;
     Text source = {0};
     if (source_read(path, &source, error) == SOURCE_OK) {
         module = find_built(toolchain, lab, text_string(&source));
-        module = module ? module : find_or_compile(toolchain, path, text_string(&source), error);
+        if (!module)
+            module = find_or_compile(toolchain, path, text_string(&source), header, error);
     }
     void *library = module ? dlopen(module, RTLD_NOW | RTLD_LOCAL) : NULL;
-    CheckFunction function = library ? (CheckFunction)dlsym(library, "check_lab") : NULL;
-    if (module && !function)
+    if (module && !library)
         text_printf(error, "cannot load %s: %s", path, dlerror());
     text_free(&source);
     free(module);
     free(path);
-    return function;
+    return library;
+}
+
+static void *require_symbol(void *library, const Lab *lab, const char *file, const char *symbol,
+                            Text *error) {
+    void *address = library ? dlsym(library, symbol) : NULL;
+    if (library && !address)
+        text_printf(error, "%s/%s does not define %s", lab->folder, file, symbol);
+    return address;
+}
+
+void *lab_module_symbol(const Toolchain *toolchain, const Lab *lab, const char *file,
+                        const char *header, const char *symbol, Text *error) {
+    return require_symbol(open_module(toolchain, lab, file, header, error), lab, file, symbol,
+                          error);
+}
+
+bool check_module_load(const Toolchain *toolchain, const Lab *lab, CheckModule *module,
+                       Text *error) {
+    void *library = open_module(toolchain, lab, "check.c", "grade/check.h", error);
+    module->lab = (void (*)(Checker *))require_symbol(library, lab, "check.c", "check_lab", error);
+    module->instance = library ? (void (*)(Checker *))dlsym(library, "check_instance") : NULL;
+    return module->lab != NULL;
 }

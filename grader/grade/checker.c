@@ -59,21 +59,30 @@ static void add_advice(Findings *findings, const Finding *advice) {
     findings_add(findings, advice);
 }
 
-void checker_run(Checker *checker, void (*check)(Checker *)) {
+void checker_run(Checker *checker, const CheckModule *module) {
     Verdict *verdict = checker->verdict;
     checker->random = verdict->seed;
     checker->current = -1;
-    check(checker);
+    module->lab(checker);
     end_check(checker);
 
     if (checker->earns_nothing)
         for (size_t i = 0; i < checker->lab->checks.count; i++)
             verdict->checks[i] = verdict->checks[i] == CHECK_FAILED ? CHECK_FAILED : CHECK_SKIPPED;
-    if (!findings_have_error(&verdict->findings))
+    checker_give_advice(checker);
+}
+
+void checker_give_advice(Checker *checker) {
+    if (!findings_have_error(&checker->verdict->findings))
         LIST_FOR_EACH (advice, &checker->tuning)
-            add_advice(&verdict->findings, advice);
+            add_advice(&checker->verdict->findings, advice);
+}
+
+void checker_free(Checker *checker) {
     if (checker->session)
         session_free(checker->session);
+    if (checker->first_failure)
+        problem_free(checker->first_failure);
     findings_free(&checker->tuning);
     arena_free(&checker->outcome_memory);
 }

@@ -1,9 +1,8 @@
 // The state of one check.c's run against one built program, and which findings it keeps.
 #pragma once
 
-#include "grade/check.h"
-#include "grade/verdict.h"
-#include "runtime/session.h"
+#include "grade/check_module.h"
+#include "grade/observer.h"
 
 struct Checker {
     Verdict *verdict;
@@ -15,6 +14,7 @@ struct Checker {
     bool sees_launches;                // false on a GPU whose launches cannot be traced
     bool (*keep_going)(void *context); // may be NULL
     void *context;
+    const Observer *observer; // may be NULL
 
     Session *session; // NULL while no program runs
     bool has_ended;   // the session's program takes no more calls
@@ -30,13 +30,25 @@ struct Checker {
     int probes;      // calls so far that looked for where the result comes from
     Findings tuning; // advice on speed, which is kept only for correct work
 
+    Problem *first_failure; // the first call with an error that is worth a picture, or NULL
+
+    // While check_instance runs.
+    const Instance *instance;
+    size_t instance_index;
+    CallPurpose purpose;
+    Verdict *observed; // the one that the observer gets, if not `verdict`
+    bool has_shown_call;
+
     CallOutcome outcome;
     Arena outcome_memory;
 };
 
 // Runs the lab's checks and leaves their statuses and findings in the verdict. The fields from
 // `session` on start as zero.
-void checker_run(Checker *checker, void (*check)(Checker *));
+void checker_run(Checker *checker, const CheckModule *module);
+// Moves the advice on speed into the verdict, if the work is correct.
+void checker_give_advice(Checker *checker);
+void checker_free(Checker *checker);
 // Whether calls for the current check are still worth making.
 bool checker_is_active(const Checker *checker);
 

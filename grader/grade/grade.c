@@ -1,8 +1,7 @@
 #include "grade/grade.h"
 
 #include "gpu/backend.h"
-#include "grade/check_module.h"
-#include "grade/checker.h"
+#include "grade/instances.h"
 #include "toolchain/build.h"
 #include "toolchain/source.h"
 #include "util/clock.h"
@@ -29,8 +28,9 @@ typedef struct {
     Queue *queue;
     const GradeOptions *options;
     const Lab *lab;
+    const Submission *submission;
     Verdict *verdict;
-    CheckFunction check;
+    CheckModule module;
 } Grading;
 
 static bool read_source(Verdict *verdict) {
@@ -77,12 +77,22 @@ static void run_checks(const Grading *grading, const Gpu *gpu, const char *progr
         .sees_launches = !gpu || gpu->cupti,
         .keep_going = options->keep_going,
         .context = options->context,
+        .observer = options->observer,
     };
     // A grid that suits the simulated device must not fail on a smaller card.
     if (checker.multiprocessors < grading->lab->device->multiprocessors)
         checker.multiprocessors = grading->lab->device->multiprocessors;
     GpuBackend *backend = gpu ? gpu_backend_attach(gpu, &checker.config) : NULL;
-    checker_run(&checker, grading->check);
+    const Submission *submission = grading->submission;
+    if (submission->instance_count && submission->instances_on_gpu == (gpu != NULL)) {
+        instances_run(&checker, &grading->module, submission->instances,
+                      submission->instance_count);
+    } else {
+        checker_run(&checker, &grading->module);
+        if (checker.observer && !gpu && !submission->instance_count)
+            instances_offer_replay(&checker, &grading->module);
+    }
+    checker_free(&checker);
     if (backend)
         gpu_backend_free(backend);
 }
@@ -133,7 +143,8 @@ static const Gpu *find_gpu(Queue *queue) {
 static void grade_on_gpu(const Grading *grading) {
     Verdict *verdict = grading->verdict;
     const Gpu *gpu = find_gpu(grading->queue);
-    bool is_required = grading->options->device == DEVICE_GPU;
+    bool is_required =
+        grading->options->device == DEVICE_GPU || grading->submission->instances_on_gpu;
     if (gpu->status == GPU_USABLE)
         verdict->ran_on_gpu = grade_on(grading, gpu) && !verdict->problem;
     else if (gpu->status == GPU_UNUSABLE || is_required)
@@ -149,11 +160,20 @@ static void grade_on_gpu(const Grading *grading) {
     }
 }
 
-static void grade_source(Grading *grading, bool uses_gpu) {
+static bool wants_gpu(const Grading *grading) {
+    const Submission *submission = grading->submission;
+    return submission->instance_count
+               ? submission->instances_on_gpu
+               : grading->options->device != DEVICE_SIM && !submission->skips_gpu;
+}
+
+static void grade_source(Grading *grading) {
     Verdict *verdict = grading->verdict;
     Text error = {0};
-    grading->check = check_module_load(grading->options->toolchain, grading->lab, &error);
-    if (grading->check) {
+    if (grading->options->demands_protection && !sandbox_protects(sandbox_probe())) {
+        verdict_break(verdict, "the sandbox cannot protect this machine from a submission");
+    } else if (check_module_load(grading->options->toolchain, grading->lab, &grading->module,
+                                 &error)) {
         verdict->ran_on_simulator = true;
         if (grade_on(grading, NULL))
             verdict->sandbox = sandbox_layers_text(sandbox_probe());
@@ -162,7 +182,7 @@ static void grade_source(Grading *grading, bool uses_gpu) {
     }
     text_free(&error);
     verdict_conclude(verdict);
-    if (uses_gpu && verdict->status == STATUS_PASS) {
+    if (wants_gpu(grading) && verdict->status == STATUS_PASS) {
         grade_on_gpu(grading);
         verdict_conclude(verdict);
     }
@@ -178,11 +198,11 @@ static void grade_one(Queue *queue, const Submission *submission, Verdict *verdi
         verdict_break(verdict, "%s", lab->problem);
     else if (!read_source(verdict))
         verdict_conclude(verdict);
-    else if (!submission->judges_starter && lab_is_starter(lab, verdict->source))
+    else if (!submission->judges_starter && !submission->instance_count &&
+             lab_is_starter(lab, verdict->source))
         verdict->status = STATUS_TODO;
     else
-        grade_source(&(Grading){queue, options, lab, verdict, NULL},
-                     options->device != DEVICE_SIM && !submission->skips_gpu);
+        grade_source(&(Grading){queue, options, lab, submission, verdict, {0}});
     verdict->seconds = clock_seconds() - start;
 }
 

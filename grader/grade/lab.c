@@ -9,7 +9,7 @@
 #include <jansson.h>
 #include <string.h>
 
-enum { MANIFEST_VERSION = 1 };
+enum { MANIFEST_VERSION = 1, REVISION_DIGITS = 12 };
 
 #define BIT(name) (UINT64_C(1) << FINDING_##name)
 static const uint64_t launch_findings =
@@ -111,6 +111,39 @@ static bool read_starter(Lab *lab, json_t *digest) {
     return true;
 }
 
+static bool is_count(json_t *value) {
+    return json_integer_value(value) >= 1 && json_integer_value(value) <= INT32_MAX;
+}
+
+static bool read_parameter(Lab *lab, json_t *object) {
+    LabParameter parameter = {.name = ""};
+    if (!read_string(lab, object, "name", &parameter.name))
+        return false;
+    json_t *small = json_object_get(object, "small"), *typical = json_object_get(object, "typical");
+    if (!is_count(small) || !is_count(typical))
+        return refuse(lab, "\"small\" and \"typical\" of %s must be whole numbers from 1 up",
+                      parameter.name);
+    if (lab->parameters.count == LAB_MAX_PARAMETERS)
+        return refuse(lab, "a lab has at most %d parameters", LAB_MAX_PARAMETERS);
+    parameter.small = (int)json_integer_value(small);
+    parameter.typical = (int)json_integer_value(typical);
+    LIST_PUSH(&lab->parameters, parameter);
+    return true;
+}
+
+static bool read_options(Lab *lab, json_t *manifest) {
+    json_t *device = json_object_get(manifest, "device");
+    json_t *track = json_object_get(manifest, "track");
+    if (device && !(json_is_string(device) &&
+                    (lab->device = sim_limits_find(json_string_value(device))) != NULL))
+        return refuse(lab, "\"device\" names no simulated device");
+    if (track && !is_count(track))
+        return refuse(lab, "\"track\" must be a whole number from 1 up");
+    lab->track = track ? (int)json_integer_value(track) : 1;
+    return !json_object_get(manifest, "learned") ||
+           read_string(lab, manifest, "learned", &lab->learned);
+}
+
 static bool read_list(Lab *lab, json_t *manifest, const char *key, bool is_required,
                       bool (*read_item)(Lab *, json_t *)) {
     json_t *list = json_object_get(manifest, key);
@@ -135,11 +168,9 @@ static bool read_manifest(Lab *lab, json_t *manifest) {
         return false;
     if (strchr(lab->file, '/') || !ends_with(lab->file, ".cu"))
         return refuse(lab, "\"file\" must name a .cu file in the lab's folder");
-    json_t *device = json_object_get(manifest, "device");
-    if (device && !(json_is_string(device) &&
-                    (lab->device = sim_limits_find(json_string_value(device))) != NULL))
-        return refuse(lab, "\"device\" names no simulated device");
-    return read_list(lab, manifest, "entry_points", true, read_entry_point) &&
+    return read_options(lab, manifest) &&
+           read_list(lab, manifest, "entry_points", true, read_entry_point) &&
+           read_list(lab, manifest, "parameters", false, read_parameter) &&
            read_list(lab, manifest, "checks", true, read_check) &&
            read_list(lab, manifest, "starters", false, read_starter);
 }
@@ -160,11 +191,31 @@ static json_t *parse_manifest(Lab *lab) {
     return manifest;
 }
 
+static const char *revision_of(Lab *lab, json_t *manifest) {
+    static const char *const keys[] = {"file", "device", "entry_points", "checks"};
+    char *path = xformat("%s/check.c", lab->folder);
+    Text check = {0}, ignored = {0};
+    source_read(path, &check, &ignored);
+    Sha256 hash = {0};
+    sha256_add_string(&hash, text_string(&check));
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        char *part =
+            json_dumps(json_object_get(manifest, keys[i]), JSON_ENCODE_ANY | JSON_SORT_KEYS);
+        sha256_add_string(&hash, part);
+        free(part);
+    }
+    text_free(&check);
+    text_free(&ignored);
+    free(path);
+    return arena_string(&lab->strings, sha256_finish(hash).hex, REVISION_DIGITS);
+}
+
 Lab *lab_load(const char *folder) {
     Lab *lab = xcalloc(1, sizeof *lab);
     lab->folder = keep(lab, folder);
     lab->id = lab->title = path_name(lab->folder);
     lab->file = "lab.json";
+    lab->track = 1;
     lab->device = &sim_limits[0];
     char *labs = path_folder(folder), *root = path_folder(labs);
     lab->solutions = keep_and_free(lab, xformat("%s/solutions/%s", root, lab->id));
@@ -174,12 +225,14 @@ Lab *lab_load(const char *folder) {
     json_t *manifest = parse_manifest(lab);
     if (manifest)
         read_manifest(lab, manifest);
+    lab->revision = revision_of(lab, manifest);
     json_decref(manifest);
     return lab;
 }
 
 void lab_free(Lab *lab) {
     LIST_FREE(&lab->entry_points);
+    LIST_FREE(&lab->parameters);
     LIST_FREE(&lab->checks);
     LIST_FREE(&lab->starters);
     arena_free(&lab->strings);
@@ -205,6 +258,22 @@ int lab_check_covering(const Lab *lab, FindingId id) {
         if (check->covers >> id & 1)
             return (int)(check - lab->checks.items);
     return -1;
+}
+
+int lab_find_parameter(const Lab *lab, const char *name) {
+    LIST_FOR_EACH (parameter, &lab->parameters)
+        if (equal(parameter->name, name))
+            return (int)(parameter - lab->parameters.items);
+    return -1;
+}
+
+Instance lab_instance(const Lab *lab, bool is_typical) {
+    Instance instance = {0};
+    for (size_t i = 0; i < lab->parameters.count; i++) {
+        const LabParameter *parameter = &lab->parameters.items[i];
+        instance.values[i] = is_typical ? parameter->typical : parameter->small;
+    }
+    return instance;
 }
 
 char *lab_path(const Lab *lab, bool solution) {

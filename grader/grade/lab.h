@@ -6,6 +6,8 @@
 #include "util/arena.h"
 #include "util/text.h"
 
+#define LAB_TUNED_FILE "fast.cu" // beside the solution, in a lab that has one
+
 typedef struct {
     const char *name, *prototype;
 } EntryPoint;
@@ -17,6 +19,20 @@ typedef struct {
     uint64_t covers; // a bit for each FindingId that counts against it wherever it is found
 } LabCheck;
 
+// A size or a launch shape that explore and profile may set.
+typedef struct {
+    const char *name;
+    int small;   // in the example that pictures show
+    int typical; // for counters and times: large, but affordable on the simulator
+} LabParameter;
+
+enum { LAB_MAX_PARAMETERS = 8 };
+
+// One value for each of a lab's parameters, in their order.
+typedef struct {
+    int values[LAB_MAX_PARAMETERS];
+} Instance;
+
 // Read-only once loaded, so threads may share it.
 typedef struct {
     const char *id; // the folder's name
@@ -25,7 +41,11 @@ typedef struct {
     const char *problem;   // why lab.json cannot be used, or NULL; the rest is then incomplete
 
     const char *title, *file;
+    int track;            // from 1
+    const char *learned;  // what passing it has taught, in a sentence or two; may be NULL
+    const char *revision; // a digest of check.c and of what in lab.json decides a verdict
     const SimLimits *device;
+    LIST(LabParameter) parameters;
     LIST(EntryPoint) entry_points;
     LIST(LabCheck) checks;
     LIST(const char *) starters; // digests of every version of the starter that was handed out
@@ -40,6 +60,9 @@ double lab_max_score(const Lab *lab);
 // Indexes in lab->checks, or -1.
 int lab_find_check(const Lab *lab, const char *id);
 int lab_check_covering(const Lab *lab, FindingId id);
+// An index in lab->parameters, or -1.
+int lab_find_parameter(const Lab *lab, const char *name);
+Instance lab_instance(const Lab *lab, bool is_typical);
 // The student's file, or its solution. The caller frees the path.
 char *lab_path(const Lab *lab, bool solution);
 

@@ -185,6 +185,7 @@ void stores_match(StoreLog *log, const uint32_t *result, size_t count, size_t co
     LIST_FOR_EACH (launch, &log->launches)
         if (launch->end > launch->first)
             match_launch(&matcher, launch);
+    log->is_matched = true;
     log->unmatched = distinct;
     for (size_t i = 0; i < count; i++)
         log->unmatched -= matcher.elements[i].is_finished;

@@ -38,6 +38,7 @@ typedef struct {
     LIST(LoggedLaunch) launches;
     LIST(SourcePlace) places;
     uint32_t *recent; // by address, the latest store: a thread that accumulates is logged once
+    bool is_matched;
     size_t unmatched; // elements of the result that no store explains; set by stores_match
 } StoreLog;
 

@@ -35,6 +35,8 @@ void verdict_free(Verdict *verdict) {
     free(verdict->gpu_call);
     text_free(&verdict->output);
     free(verdict->output_call);
+    if (verdict->free_attachment)
+        verdict->free_attachment(verdict->attachment);
 }
 
 void verdict_break(Verdict *verdict, const char *format, ...) {
@@ -97,7 +99,7 @@ static bool settle_checks(Verdict *verdict) {
 
 void verdict_conclude(Verdict *verdict) {
     order_findings(&verdict->findings);
-    bool all_passed = settle_checks(verdict);
+    bool all_passed = verdict->is_unscored || settle_checks(verdict);
     bool is_at_fault = findings_have_error(&verdict->findings);
     bool is_unsupported = findings_find(&verdict->findings, FINDING_UNSUPPORTED) != NULL;
     if (!all_passed && !is_at_fault && !is_unsupported)

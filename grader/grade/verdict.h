@@ -20,6 +20,7 @@ typedef struct {
     const Lab *lab;
     LabStatus status;
     double score;
+    bool is_unscored;    // it is about Submission.instances: the score and the checks mean nothing
     CheckStatus *checks; // one for each of the lab's
     Findings findings;   // the likeliest cause first, advice last
     char *problem;       // for STATUS_ERROR without a finding: what is broken
@@ -38,6 +39,9 @@ typedef struct {
     Text output;
     char *output_call; // "n = 33"
     double seconds;
+
+    void *attachment; // an observer's (observer.h); freed with the verdict
+    void (*free_attachment)(void *attachment);
 } Verdict;
 
 const char *lab_status_name(LabStatus status);

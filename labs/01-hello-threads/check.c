@@ -72,3 +72,8 @@ void check_lab(Checker *checker) {
     int blocks = check_random(checker, 4, 12);
     try_shape(checker, blocks, check_random(checker, 34, 200));
 }
+
+void check_instance(Checker *checker) {
+    int blocks = check_parameter(checker, "blocks", 1, 30);
+    try_shape(checker, blocks, check_parameter(checker, "threads", 1, 1024));
+}

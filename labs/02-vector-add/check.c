@@ -31,3 +31,7 @@ void check_lab(Checker *checker) {
     if (check_is_on_gpu(checker))
         try_size(checker, (1 << 23) + 5);
 }
+
+void check_instance(Checker *checker) {
+    try_size(checker, check_parameter(checker, "n", 1, 1 << 28));
+}

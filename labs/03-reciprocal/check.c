@@ -152,3 +152,7 @@ void check_lab(Checker *checker) {
     Call call = reciprocal("reciprocal_gpu", 1000, NULL);
     check_error_handling(checker, &call);
 }
+
+void check_instance(Checker *checker) {
+    try_size(checker, "reciprocal_gpu", check_parameter(checker, "n", 1, 1 << 28), NULL);
+}

@@ -40,3 +40,9 @@ void check_lab(Checker *checker) {
     if (check_is_on_gpu(checker))
         try_shape(checker, (1 << 23) + 5, 300, 1024);
 }
+
+void check_instance(Checker *checker) {
+    int n = check_parameter(checker, "n", 1, 1 << 28);
+    int blocks = check_parameter(checker, "blocks", 1, 1 << 20);
+    try_shape(checker, n, blocks, check_parameter(checker, "threads", 1, 1024));
+}

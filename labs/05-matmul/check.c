@@ -48,3 +48,9 @@ void check_lab(Checker *checker) {
     if (check_is_on_gpu(checker))
         try_size(checker, 1000, 1030, 515);
 }
+
+void check_instance(Checker *checker) {
+    int M = check_parameter(checker, "M", 1, 1 << 14),
+        N = check_parameter(checker, "N", 1, 1 << 14);
+    try_size(checker, M, N, check_parameter(checker, "K", 1, 1 << 14));
+}

@@ -4,7 +4,8 @@
 #include <stdio.h>
 
 static const char manifest[] =
-    "{\"version\": 1, \"id\": \"07-twice\", \"title\": \"Twice <as> much\", \"file\": \"twice.cu\",\n"
+    "{\"version\": 1, \"id\": \"07-twice\", \"title\": \"Twice <as> much\", \"file\": "
+    "\"twice.cu\",\n"
     " \"entry_points\": [\"void twice(const float *in, float *out, int n)\"],\n"
     " \"checks\": [{\"id\": \"result\", \"title\": \"Doubles\", \"points\": 2.5},\n"
     "  {\"id\": \"tidy\", \"title\": \"Frees\", \"points\": 1, \"needs\": \"result\",\n"
@@ -39,7 +40,8 @@ static const char solution[] =
     "    printf(\"debug <&> \\033[2J \\xff %d\\n\", n);\n"
     "}\n";
 
-static const char starter[] = "// TODO caf\xc3\xa9\nextern \"C\" void twice(const float *in, float *out, int n) {}\n";
+static const char starter[] =
+    "// TODO caf\xc3\xa9\nextern \"C\" void twice(const float *in, float *out, int n) {}\n";
 
 #define STUDENT_FILE "labs/07-twice/twice.cu"
 #define IN_COURSE(...) RUN_CUDALAB(__VA_ARGS__, "--labs", "labs")
@@ -80,7 +82,8 @@ Test(usage, mistakes_are_named) {
     expect_usage_error(RUN_CUDALAB("grade", "--format", "xml"), "not 'xml'");
     expect_usage_error(RUN_CUDALAB("grade", "--jobs", "0"), "from 1 to");
     expect_usage_error(RUN_CUDALAB("grade", "2", "--file", "gone.cu"), "no file gone.cu");
-    expect_usage_error(RUN_CUDALAB("grade", "--file", scratch_write("x.cu", "")), "name the one lab");
+    expect_usage_error(RUN_CUDALAB("grade", "--file", scratch_write("x.cu", "")),
+                       "name the one lab");
     expect_usage_error(RUN_CUDALAB("grade", "--labs", "."), "holds no lab");
 }
 
@@ -92,7 +95,9 @@ Test(usage, insisting_on_a_missing_gpu_is_trouble) {
 }
 
 Test(course, a_lab_has_many_names) {
-    for (const char *const *name = WORDS("7", "07", "twice", "07-twice", "labs/07-twice/", STUDENT_FILE); *name; name++) {
+    for (const char *const *name =
+             WORDS("7", "07", "twice", "07-twice", "labs/07-twice/", STUDENT_FILE);
+         *name; name++) {
         Ran ran = GRADE(*name, "--format", "json");
         EXPECT_STATUS(ran, 1);
         cr_expect_str_eq(json_text_at(parse_json(ran.out), "labs.0.lab"), "07-twice");
@@ -185,8 +190,10 @@ static void expect_first_finding(const char *source, const char *id, const char 
 }
 
 Test(course, files_that_do_not_build) {
-    expect_first_finding(replaced(solution, "x[threadIdx.x]", "y[0]"), "compile-error", STUDENT_FILE ":3:");
-    expect_first_finding(replaced(solution, "int n", "long n"), "missing-entry-point", STUDENT_FILE ":5:");
+    expect_first_finding(replaced(solution, "x[threadIdx.x]", "y[0]"), "compile-error",
+                         STUDENT_FILE ":3:");
+    expect_first_finding(replaced(solution, "int n", "long n"), "missing-entry-point",
+                         STUDENT_FILE ":5:");
     cr_expect_str_eq(status_of_bytes("PK\3\4\0\0\0\1\2\0\xff\0\0", 13), "fail");
 }
 
@@ -213,7 +220,10 @@ Test(course, a_broken_lab_is_never_the_students_fail) {
 }
 
 Test(course, what_the_simulator_lacks_is_not_judged) {
-    scratch_write("solutions/07-twice/twice.cu", replaced(solution, "*= 2;", "*= 2;\n    asm volatile(\"{.reg .b32 t; movmatrix.sync.aligned.m8n8.trans.b16 t, 0;}\");"));
+    scratch_write("solutions/07-twice/twice.cu",
+                  replaced(solution, "*= 2;",
+                           "*= 2;\n    asm volatile(\"{.reg .b32 t; "
+                           "movmatrix.sync.aligned.m8n8.trans.b16 t, 0;}\");"));
     expect_unjudged("\"unsupported\"");
 }
 

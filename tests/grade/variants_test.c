@@ -28,7 +28,8 @@ static const char *copy_lab(const Subject *subject, const char *name) {
     while (entry[1] && !starts_with(name, *entry))
         entry++;
     for (const char *const *file = WORDS("lab.json", "check.c"); *file; file++) {
-        const char *text = read_text(xformat(CUDALAB_SOURCE_DIR "/labs/%s/%s", subject->lab, *file));
+        const char *text =
+            read_text(xformat(CUDALAB_SOURCE_DIR "/labs/%s/%s", subject->lab, *file));
         text = replaced_all(text, xformat("\"%s\"", *entry), xformat("\"%s\"", name));
         if (equal(*file, "lab.json"))
             text = replaced_all(text, xformat(" %s(", *entry), xformat(" %s(", name));
@@ -46,7 +47,8 @@ static void expect_pass(const char *name, const char *advice, Ran ran, json_t *r
 
 static void grade_version(const Subject *subject, const char *path, const char *line) {
     char name[64], id[32], detail[32] = "", words[64] = "";
-    cr_assert(sscanf(line, "// expect %63[^:]: %31s %31s \"%63[^\"]", name, id, detail, words) >= 2);
+    cr_assert(sscanf(line, "// expect %63[^:]: %31s %31s \"%63[^\"]", name, id, detail, words) >=
+              2);
     Ran ran = RUN_CUDALAB("grade", copy_lab(subject, name), "--file", path, "--device", "sim",
                           "--format", "json", "--jobs", "1");
     json_t *report = parse_json(ran.out), *first = json_at(report, "labs.0.findings.0");
@@ -55,10 +57,11 @@ static void grade_version(const Subject *subject, const char *path, const char *
         return;
     }
     const char *source = read_text(path), *mark = xformat("// <- %s\n", name);
-    bool is_met = ran.status == 1 && equal(json_text_at(first, "id"), id) &&
-                  json_number_at(report, "labs.0.score") == strtod(detail, NULL) &&
-                  strstr(json_text_at(first, "message"), words) &&
-                  (!strstr(source, mark) || json_number_at(first, "line") == line_holding(source, mark));
+    bool is_met =
+        ran.status == 1 && equal(json_text_at(first, "id"), id) &&
+        json_number_at(report, "labs.0.score") == strtod(detail, NULL) &&
+        strstr(json_text_at(first, "message"), words) &&
+        (!strstr(source, mark) || json_number_at(first, "line") == line_holding(source, mark));
     cr_expect(is_met, "%s\n%s%s", line, ran.out, ran.err);
     cr_expect(!equal(json_text_at(report, "labs.0.findings.1.severity"), "error"),
               "%s has one cause, but several findings:\n%s", name, ran.out);
@@ -81,7 +84,8 @@ Test(variants, vector_add) {
 }
 
 Test(variants, reciprocal) {
-    grade_versions((Subject){"03-reciprocal", "reciprocal.cu", WORDS("verify", "reciprocal_cpu", "reciprocal_gpu")});
+    grade_versions((Subject){"03-reciprocal", "reciprocal.cu",
+                             WORDS("verify", "reciprocal_cpu", "reciprocal_gpu")});
 }
 
 Test(variants, grid_stride) {
