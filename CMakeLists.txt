@@ -20,7 +20,7 @@ include(cmake/Modules.cmake)
 
 # Each folder depends only on those before it.
 foreach(folder util finding ptx alu sim sandbox toolchain client advice runtime gpu grade speed
-               picture report student course publish cli)
+               picture report explain student course publish cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/grader/${folder}/CMakeLists.txt)
     add_subdirectory(grader/${folder})
   endif()
@@ -33,6 +33,10 @@ endif()
 get_directory_property(grading_folders SUBDIRECTORIES)
 cudalab_group(grading ${grading_folders})
 
-add_subdirectory(tests)
-add_subdirectory(bench EXCLUDE_FROM_ALL)
-cudalab_group(benchmarks bench)
+# The students' copy of a course has neither tests nor benchmarks.
+if(EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+  add_subdirectory(tests)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
+  cudalab_group(benchmarks bench)
+endif()
+include(cmake/Install.cmake OPTIONAL)

@@ -1,4 +1,4 @@
-foreach(layer speed report student course publish)
+foreach(layer speed report explain student course publish)
   if(TARGET cudalab_${layer})
     list(APPEND layers cudalab_${layer})
   endif()
