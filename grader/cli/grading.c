@@ -19,6 +19,7 @@ static bool open_course(Workbench *bench, const char *labs_folder, const char *c
         !course_open(&bench->course, labs_folder ? labs_folder : bench->toolchain.labs, error) ||
         !course_file_open(file, &bench->course, course_path, error))
         return false;
+    toolchain_use_common_for(&bench->toolchain, bench->course.labs.items[0]->folder);
     bench->options.seed = file->seed;
     bench->options.device = file->has_device ? file->device : DEVICE_AUTO;
     return true;

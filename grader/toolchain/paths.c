@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #ifdef __aarch64__
@@ -85,6 +86,55 @@ static char *user_cache(void) {
     return xformat("%s/.cache/cudalab", setting("HOME") ? setting("HOME") : "/nonexistent");
 }
 
+// A sticky folder, such as /tmp, is anybody's, and a lab's check.c runs with our rights.
+static bool is_workspace(const char *folder) {
+    char *labs = xformat("%s/labs", folder);
+    struct stat status;
+    bool is_one = holds(folder, "course.json") && folder_exists(labs) &&
+                  stat(folder, &status) == 0 && !(status.st_mode & S_ISVTX);
+    free(labs);
+    return is_one;
+}
+
+static char *find_workspace(void) {
+    const char *chosen = setting("CUDALAB_WORKSPACE");
+    char *folder = realpath(chosen ? chosen : ".", NULL);
+    if (chosen && !folder)
+        die("CUDALAB_WORKSPACE is set to %s, which does not exist.", chosen);
+    while (!chosen && folder && !is_workspace(folder)) {
+        char *parent = strlen(folder) > 1 ? path_folder(folder) : NULL;
+        free(folder);
+        folder = parent;
+    }
+    return folder;
+}
+
+static void use_common_in(Toolchain *toolchain, const char *top) {
+    char *common = xformat("%s/common", top);
+    if (folder_exists(common)) {
+        free(toolchain->common);
+        toolchain->common = xstrdup(common);
+    }
+    free(common);
+}
+
+static void find_labs(Toolchain *toolchain, bool is_checkout) {
+    toolchain->workspace = find_workspace();
+    if (!toolchain->workspace && is_checkout)
+        toolchain->workspace = xstrdup(toolchain->data);
+    const char *top = toolchain->workspace ? toolchain->workspace : toolchain->data;
+    toolchain->labs = xformat("%s/labs", top);
+    toolchain->solutions = xformat("%s/solutions", top);
+    toolchain->common = xformat("%s/common", toolchain->data);
+    use_common_in(toolchain, top);
+}
+
+void toolchain_use_common_for(Toolchain *toolchain, const char *lab_folder) {
+    char *top = grandparent(lab_folder);
+    use_common_in(toolchain, top);
+    free(top);
+}
+
 static void find_own_files(Toolchain *toolchain) {
     char *running = realpath("/proc/self/exe", NULL);
     if (!running)
@@ -95,9 +145,7 @@ static void find_own_files(Toolchain *toolchain) {
     toolchain->self = build ? xformat("%s/bin/cudalab", build) : xstrdup(running);
     toolchain->client = xformat("%s/lib/cudalab", build ? build : prefix);
     toolchain->data = xstrdup(build ? BUILT_IN_SOURCE : shared);
-    toolchain->common = xformat("%s/common", toolchain->data);
-    toolchain->labs = xformat("%s/labs", toolchain->data);
-    toolchain->solutions = xformat("%s/solutions", toolchain->data);
+    find_labs(toolchain, build != NULL);
     if (setting("CUDALAB_CACHE"))
         toolchain->cache = absolute(setting("CUDALAB_CACHE"));
     else
@@ -204,7 +252,8 @@ void toolchain_free(Toolchain *toolchain) {
     char *paths[] = {toolchain->self,    toolchain->client,       toolchain->data,
                      toolchain->common,  toolchain->labs,         toolchain->solutions,
                      toolchain->cache,   toolchain->nvcc,         toolchain->host_compiler,
-                     toolchain->toolkit, toolchain->cuda_include, toolchain->cuda_lib};
+                     toolchain->toolkit, toolchain->cuda_include, toolchain->cuda_lib,
+ toolchain->workspace};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         free(paths[i]);
     for (const char **folder = toolchain->library_folders; folder && *folder; folder++)

@@ -8,9 +8,12 @@ typedef struct {
     char *self;      // the cudalab program
     char *client;    // the libraries that are linked into programs: lib/cudalab
     char *data;      // the checkout, or share/cudalab once installed
-    char *common;    // data/common
-    char *labs;      // data/labs
-    char *solutions; // data/solutions, which need not exist
+    // $CUDALAB_WORKSPACE, else the nearest folder from the working one up that has course.json and
+    // labs/, else the checkout. NULL if there is none: `data` then stands in, only to be read.
+    char *workspace;
+    char *common;    // workspace/common if that exists, else data/common
+    char *labs;      // workspace/labs
+    char *solutions; // workspace/solutions, which need not exist
     char *cache;     // $CUDALAB_CACHE, else cache/ in the build folder, else ~/.cache/cudalab
 
     char *nvcc;          // $CUDALAB_NVCC, else the one that cudalab was built with, else a search
@@ -29,6 +32,8 @@ typedef struct {
 // fields above `nvcc` are set even then. Call toolchain_free either way.
 bool toolchain_find(Toolchain *toolchain, Text *error);
 void toolchain_free(Toolchain *toolchain);
+// For a lab that is kept elsewhere: takes its course's common/, if it has one.
+void toolchain_use_common_for(Toolchain *toolchain, const char *lab_folder);
 
 bool toolchain_is_library_file(const Toolchain *toolchain, const char *file);
 

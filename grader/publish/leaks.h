@@ -1,0 +1,9 @@
+// A last look at what students are about to get.
+#pragma once
+
+#include "grade/course.h"
+#include "publish/bundle.h"
+
+// Fails the bundle if one of its files holds most of the lines that a solution adds to its starter,
+// whatever their layout and comments.
+void leaks_check(Bundle *bundle, const LabList *labs);

@@ -1,0 +1,109 @@
+#include "publish/parts.h"
+
+#include "toolchain/source.h"
+#include "util/files.h"
+
+#include <string.h>
+#include <strings.h>
+
+// An author's folder collects programs, reports and second solutions, so kinds are let in by name.
+static Choice choose_lab_file(const char *name, bool is_folder) {
+    static const char *const endings[] = {".md",  ".txt", ".pdf",  ".csv", ".h",   ".cuh",
+                                          ".png", ".jpg", ".jpeg", ".gif", ".svg"};
+    if (strcasestr(name, "solution") || strcasestr(name, "mistakes"))
+        return LEAVE_OUT;
+    const char *ending = strrchr(name, '.');
+    bool is_known = is_folder || equal(name, "lab.json") || equal(name, "check.c");
+    for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
+        is_known |= strcasecmp(ending, endings[i]) == 0;
+    return is_known ? TAKE : LEAVE_OUT;
+}
+
+static void require_starter(Bundle *bundle, const Lab *lab, const char *path) {
+    Text source = {0}, error = {0};
+    if (source_read(path, &source, &error) != SOURCE_OK)
+        bundle_fail(bundle, "%s", text_string(&error));
+    else if (!lab_is_starter(lab, text_string(&source)))
+        bundle_fail(bundle,
+                    "%s has been edited, and may hold a solution. If it is the new starter, run "
+                    "'cudalab selftest %s --record-starters'. If not, put the starter back.",
+                    path_shorten(path), lab->id);
+    text_free(&source);
+    text_free(&error);
+}
+
+static void add_starter(Bundle *bundle, const char *folder, const char *name, const char *source,
+                        FileRole role) {
+    char *path = xformat("%s/%s", folder, name);
+    bundle_copy(bundle, path, source)->role = role;
+    free(path);
+}
+
+void parts_add_lab(Bundle *bundle, const Lab *lab) {
+    if (lab->problem) {
+        bundle_fail(bundle, "%s", lab->problem);
+        return;
+    }
+    char *folder = xformat("labs/%s", lab->id), *starter = lab_path(lab, false);
+    require_starter(bundle, lab, starter);
+    Words noted = bundle->left_out;
+    bundle->left_out = (Words){0};
+    bundle_copy_tree(bundle, folder, lab->folder, choose_lab_file);
+    LIST_FOR_EACH (path, &bundle->left_out)
+        if (!equal(*path, starter))
+            words_add(&noted, *path);
+    words_free(&bundle->left_out);
+    bundle->left_out = noted;
+    add_starter(bundle, folder, lab->file, starter, FILE_EXERCISE);
+    add_starter(bundle, folder, CURRENT_STARTER_NAME, starter, FILE_OURS);
+    free(starter);
+    free(folder);
+}
+
+void parts_add_labs(Bundle *bundle, const Toolchain *toolchain, const CourseFile *course) {
+    LIST_FOR_EACH (entry, &course->labs)
+        parts_add_lab(bundle, entry->lab);
+    bundle_copy_tree(bundle, "common", toolchain->common, NULL);
+}
+
+BundleFile *parts_add_course_file(Bundle *bundle, const CourseFile *course, bool is_for_students) {
+    char *text = course_file_text(course, is_for_students);
+    BundleFile *file = bundle_add(bundle, COURSE_FILE_NAME);
+    text_append(&file->bytes, text);
+    free(text);
+    return file;
+}
+
+// Tests and templates hold working kernels.
+static Choice choose_grader_file(const char *name, bool is_folder) {
+    return (is_folder && (equal(name, "tests") || equal(name, "templates"))) ||
+                   equal(name, "Install.cmake")
+               ? SKIP
+               : TAKE;
+}
+
+void parts_add_grader(Bundle *bundle, const Toolchain *toolchain) {
+    static const char *const names[] = {
+        "CMakeLists.txt",      "LICENSE", "cmake", "cudalab", "grader",
+        "labs/CMakeLists.txt", "scripts", NULL};
+    bundle_copy_each(bundle, toolchain->data, names, choose_grader_file);
+    if (!bundle_find(bundle, "CMakeLists.txt"))
+        bundle_fail(bundle, "the grader's sources are missing from %s", toolchain->data);
+}
+
+void parts_add_settings(Bundle *bundle, const Toolchain *toolchain) {
+    static const char *const names[] = {".clangd", ".gitattributes", ".gitignore", ".vscode", NULL};
+    bundle_copy_each(bundle, toolchain->data, names, NULL);
+}
+
+char *parts_lab_table(const CourseFile *course) {
+    Text table = {0};
+    text_append(&table, "| Lab | Title | Points |\n|---|---|--:|");
+    LIST_FOR_EACH (entry, &course->labs) {
+        text_printf(&table, "\n| [%s](<labs/%s/README.md>) | ", entry->lab->id, entry->lab->id);
+        for (const char *letter = entry->lab->title; *letter; letter++)
+            text_printf(&table, "%s%c", strchr("|<*", *letter) ? "\\" : "", *letter);
+        text_printf(&table, " | %g |", lab_max_score(entry->lab));
+    }
+    return text_take(&table);
+}

@@ -1,0 +1,20 @@
+// What handouts, workspaces and autograders are put together from.
+#pragma once
+
+#include "grade/course_file.h"
+#include "publish/bundle.h"
+
+// Beside a student's file: the starter as it is today, for `cudalab reset`.
+#define CURRENT_STARTER_NAME ".starter"
+
+// A lab as students get it. Fails if its file is not a recorded starter.
+void parts_add_lab(Bundle *bundle, const Lab *lab);
+// The labs that are on, and the common/ that they include.
+void parts_add_labs(Bundle *bundle, const Toolchain *toolchain, const CourseFile *course);
+BundleFile *parts_add_course_file(Bundle *bundle, const CourseFile *course, bool is_for_students);
+// The sources from which ./cudalab builds itself, without tests and templates.
+void parts_add_grader(Bundle *bundle, const Toolchain *toolchain);
+// For git and for editors.
+void parts_add_settings(Bundle *bundle, const Toolchain *toolchain);
+// A Markdown table of the labs that are on. The caller frees it.
+char *parts_lab_table(const CourseFile *course);
