@@ -8,7 +8,7 @@
 
 // An author's folder collects programs, reports and second solutions, so kinds are let in by name.
 static Choice choose_lab_file(const char *name, bool is_folder) {
-    static const char *const endings[] = {".md",  ".txt", ".pdf",  ".csv", ".h",   ".cuh",
+    static const char *const endings[] = {".md",  ".txt", ".pdf",  ".csv", ".h",  ".cuh",
                                           ".png", ".jpg", ".jpeg", ".gif", ".svg"};
     if (strcasestr(name, "solution") || strcasestr(name, "mistakes"))
         return LEAVE_OUT;
@@ -83,9 +83,9 @@ static Choice choose_grader_file(const char *name, bool is_folder) {
 }
 
 void parts_add_grader(Bundle *bundle, const Toolchain *toolchain) {
-    static const char *const names[] = {
-        "CMakeLists.txt",      "LICENSE", "cmake", "cudalab", "grader",
-        "labs/CMakeLists.txt", "scripts", NULL};
+    static const char *const names[] = {"CMakeLists.txt", "LICENSE", "cmake",
+                                        "cudalab",        "grader",  "labs/CMakeLists.txt",
+                                        "scripts",        NULL};
     bundle_copy_each(bundle, toolchain->data, names, choose_grader_file);
     if (!bundle_find(bundle, "CMakeLists.txt"))
         bundle_fail(bundle, "the grader's sources are missing from %s", toolchain->data);

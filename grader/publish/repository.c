@@ -97,8 +97,9 @@ static void describe(const Handout *handout, const Bundle *bundle, const Deliver
             text_printf(message, "changed  %s\n", lab->id);
         if (has_file_of(&delivery->held_back, lab, "") &&
             has_file_of(&delivery->changed, lab, CURRENT_STARTER_NAME))
-            text_printf(message, "         %s stays, so that pulls cannot conflict. Students get\n"
-                                 "         the new starter with './cudalab reset %s'.\n",
+            text_printf(message,
+                        "         %s stays, so that pulls cannot conflict. Students get\n"
+                        "         the new starter with './cudalab reset %s'.\n",
                         lab->file, lab->id);
     }
     delivery_describe(delivery, message);

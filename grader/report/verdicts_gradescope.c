@@ -52,12 +52,13 @@ static json_t *overview_json(const Verdicts *verdicts) {
     Text overview = {0};
     LIST_FOR_EACH (verdict, verdicts)
         if (verdict->status == STATUS_ERROR)
-            text_printf(&overview, "%s%s", overview.length ? ", " : "NOT GRADED: ",
-                        verdict->lab->id);
+            text_printf(&overview, "%s%s",
+                        overview.length ? ", " : "NOT GRADED: ", verdict->lab->id);
     if (overview.length)
-        text_append(&overview, ".\nThe grader could not judge this work, which says nothing against "
-                               "it.\nThe score leaves it out and is not final: tell your "
-                               "instructor.\n\n");
+        text_append(&overview,
+                    ".\nThe grader could not judge this work, which says nothing against "
+                    "it.\nThe score leaves it out and is not final: tell your "
+                    "instructor.\n\n");
     report_verdict_table(&overview, &plain, verdicts);
     json_t *string = report_json_string(text_string(&overview));
     text_free(&overview);

@@ -249,11 +249,11 @@ bool toolchain_find(Toolchain *toolchain, Text *error) {
 }
 
 void toolchain_free(Toolchain *toolchain) {
-    char *paths[] = {toolchain->self,    toolchain->client,       toolchain->data,
-                     toolchain->common,  toolchain->labs,         toolchain->solutions,
-                     toolchain->cache,   toolchain->nvcc,         toolchain->host_compiler,
-                     toolchain->toolkit, toolchain->cuda_include, toolchain->cuda_lib,
- toolchain->workspace};
+    char *paths[] = {toolchain->self,     toolchain->client,       toolchain->data,
+                     toolchain->common,   toolchain->labs,         toolchain->solutions,
+                     toolchain->cache,    toolchain->nvcc,         toolchain->host_compiler,
+                     toolchain->toolkit,  toolchain->cuda_include, toolchain->cuda_lib,
+                     toolchain->workspace};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         free(paths[i]);
     for (const char **folder = toolchain->library_folders; folder && *folder; folder++)

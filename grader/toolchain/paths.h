@@ -5,9 +5,9 @@
 
 // Paths are absolute, without a final slash. Read-only once found, so threads may share it.
 typedef struct {
-    char *self;      // the cudalab program
-    char *client;    // the libraries that are linked into programs: lib/cudalab
-    char *data;      // the checkout, or share/cudalab once installed
+    char *self;   // the cudalab program
+    char *client; // the libraries that are linked into programs: lib/cudalab
+    char *data;   // the checkout, or share/cudalab once installed
     // $CUDALAB_WORKSPACE, else the nearest folder from the working one up that has course.json and
     // labs/, else the checkout. NULL if there is none: `data` then stands in, only to be read.
     char *workspace;

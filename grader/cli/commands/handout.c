@@ -42,7 +42,10 @@ static int run(const Arguments *arguments) {
     if (arguments->operands.count)
         narrow_course(arguments, &course, &file);
 
-    Handout handout = {&toolchain, &course, &file, out,
+    Handout handout = {&toolchain,
+                       &course,
+                       &file,
+                       out,
                        .replaces_starters = arguments_flag(arguments, "--replace-starters"),
                        .allows_solutions = arguments_flag(arguments, "--allow-solutions")};
     Publication outcome = arguments_flag(arguments, "--gradescope")
