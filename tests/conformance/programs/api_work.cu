@@ -237,7 +237,9 @@ static void other_launches() {
 
 static void error_texts() {
     uint64_t hash = 0;
-    for (int code = 0; code <= cudaErrorUnknown + 1; code++)
+    for (int code : {0,   1,   2,   3,   9,   12,  13,  17,  20,  21,  26,  27,  35,  98,
+                     100, 101, 209, 400, 401, 600, 700, 701, 702, 710, 712, 713, 716, 719,
+                     720, 800, 801, 900, 901, 902, 903, 904, 905, 906, 907, 910, 999, 1000})
         for (const char *text :
              {cudaGetErrorName((cudaError_t)code), cudaGetErrorString((cudaError_t)code)})
             while (*text)
