@@ -3,3 +3,4 @@ if(TARGET test_lessons)
   target_compile_definitions(test_lessons PRIVATE NVCC="${CUDALAB_NVCC}"
                                                   HOST_CXX="${CUDALAB_HOST_CXX}")
 endif()
+cudalab_criterion_test(explain SOURCES explain_test.c DEPENDS test_support cudalab_explain)

@@ -1,0 +1,37 @@
+// What the examples take for granted. explain_test.c puts them in at the two marks.
+#include <cstdio>
+#include <cstdlib>
+
+// cuda_check.h
+
+// Declared here, since a toolkit may come without cuBLAS.
+using cublasHandle_t = void *;
+extern "C" int cublasCreate(cublasHandle_t *handle);
+extern "C" int cublasSscal(cublasHandle_t handle, int n, const float *factor, float *x, int step);
+
+__global__ void twice(const float *in, float *out, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        out[i] = 2 * in[i];
+}
+
+#define STATEMENTS                                                                                 \
+    void run(const float *in, float *out, float *d_in, float *d_out, int n, int blocks)
+
+// The rest of the job, for an example that is about something else.
+#define FINISH                                                                                     \
+    twice<<<blocks, 256>>>(d_in, d_out, n);                                                        \
+    CUDA_CHECK(cudaGetLastError());                                                                \
+    CUDA_CHECK(cudaMemcpy(out, d_out, n * sizeof(float), cudaMemcpyDeviceToHost));
+
+// examples
+
+extern "C" void run_example(const float *in, float *out, int n, int example) {
+    float *d_in, *d_out;
+    CUDA_CHECK(cudaMalloc(&d_in, n * sizeof(float)));
+    CUDA_CHECK(cudaMalloc(&d_out, n * sizeof(float)));
+    CUDA_CHECK(cudaMemcpy(d_in, in, n * sizeof(float), cudaMemcpyHostToDevice));
+    examples[example](in, out, d_in, d_out, n, (n + 255) / 256);
+    CUDA_CHECK(cudaFree(d_in));
+    CUDA_CHECK(cudaFree(d_out));
+}
