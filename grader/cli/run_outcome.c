@@ -67,16 +67,30 @@ int run_show_build(const RunRequest *request, const Build *build) {
     return build->status == BUILD_OK ? EXIT_PASSED : EXIT_TROUBLE;
 }
 
-// Errors first, each group in the order that it was met.
+static void show(Findings *shown, Finding finding) {
+    finding.place.file = path_shorten(finding.place.file);
+    finding.other_place.file = path_shorten(finding.other_place.file);
+    findings_add(shown, &finding);
+}
+
+// Errors first, each group in the order in which it was met.
 static Findings findings_to_show(const RunRequest *request, const Findings *all) {
     Findings shown = {0};
     LIST_FOR_EACH (finding, all)
         if (finding->severity == SEVERITY_ERROR)
-            findings_add(&shown, finding);
+            show(&shown, *finding);
     LIST_FOR_EACH (finding, all)
         if (finding->severity == SEVERITY_ADVICE && request->gives_advice)
-            findings_add(&shown, finding);
+            show(&shown, *finding);
     return shown;
+}
+
+static void shorten_paths(Profile *profile) {
+    LIST_FOR_EACH (kernel, &profile->kernels) {
+        kernel->place.file = path_shorten(kernel->place.file);
+        LIST_FOR_EACH (line, &kernel->lines)
+            line->place.file = path_shorten(line->place.file);
+    }
 }
 
 static int exit_status(const SessionResult *result, int interruption) {
@@ -105,6 +119,7 @@ int run_conclude(const RunRequest *request, SessionResult *result, int interrupt
     if (result->end == SESSION_BROKEN)
         fprintf(stderr, "cudalab: %s\n", result->failure);
     int status = exit_status(result, interruption);
+    shorten_paths(&result->profile);
     write_report(request, &shown, &result->profile, status);
     findings_free(&shown);
     return status;

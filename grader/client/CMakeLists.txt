@@ -40,7 +40,27 @@ target_link_libraries(cudalab_client_per_thread PRIVATE cudalab_client_harness d
 set_target_properties(cudalab_client_per_thread PROPERTIES C_VISIBILITY_PRESET hidden
                                                            EXPORT_COMPILE_COMMANDS OFF)
 
+# cudart/missing.c gets the name of each function that the runtime's headers declare.
+get_target_property(cuda_folders deps::cuda_headers INTERFACE_INCLUDE_DIRECTORIES)
+list(GET cuda_folders 0 cuda_folder)
+file(GLOB headers ${cuda_folder}/cuda_runtime_api.h ${cuda_folder}/cuda_*_interop.h)
+foreach(header ${headers})
+  file(READ ${header} text)
+  string(REGEX MATCHALL "CUDARTAPI cuda[A-Za-z0-9_]+" declared "${text}")
+  list(APPEND functions ${declared})
+endforeach()
+list(REMOVE_DUPLICATES functions)
+list(TRANSFORM functions REPLACE "CUDARTAPI (.*)" "FUNCTION(\\1)")
+list(JOIN functions "\n" functions)
+file(CONFIGURE OUTPUT runtime_functions.def CONTENT "${functions}\n")
+list(FILTER runtime_sources EXCLUDE REGEX "/missing.c$")
+add_library(cudalab_client_missing STATIC cudart/missing.c)
+target_include_directories(cudalab_client_missing PRIVATE ${PROJECT_SOURCE_DIR}/grader
+                                                          ${CMAKE_CURRENT_BINARY_DIR})
+
 cudalab_client_library(runtime ${runtime_sources} $<TARGET_OBJECTS:cudalab_client_per_thread>)
+target_link_libraries(cudalab_client_runtime PRIVATE -Wl,--whole-archive cudalab_client_missing
+                                                     -Wl,--no-whole-archive)
 target_link_libraries(cudalab_client_runtime PRIVATE cudalab_client_harness deps::cuda_headers
                                                      Threads::Threads ${CMAKE_DL_LIBS})
 # A program then records the library's whole path, so a plain g++ can link it without an rpath.

@@ -82,7 +82,9 @@ typedef enum {
     OP_GRAPH_COPY,           // graph, whether the copy is executable -> graph
     OP_GRAPH_UPDATE,         // executable graph, graph
     OP_GRAPH_NODES,          // graph -> count; node i is the graph's handle + 1 + i
-    OP_GRAPH_LAUNCH,         // executable graph
+    OP_GRAPH_NODE_INFO,      // node, i -> cudaGraphNodeType, how many it waits for, the ith of them
+    OP_GRAPH_EDGE,           // node, a node to wait for, whether to remove the edge instead
+    OP_GRAPH_LAUNCH,         // executable graph; or any graph, to become a child
     OP_GRAPH_DESTROY,        // graph
     OP_ARRAY_CREATE,         // [ArrayShape] -> array
     OP_ARRAY_INFO,           // array, address of an ArrayShape

@@ -231,7 +231,8 @@ void explain_process_end(Session *session) {
     } else if (process->end == PROCESS_LIMITED && process->limit == PROCESS_LIMIT_MEMORY) {
         result->end = SESSION_STOPPED;
         end_for_host_memory(session, 0);
-    } else {
+    } else if (session->call || process->end != PROCESS_SIGNALLED || process->signal != SIGPIPE) {
+        // SIGPIPE only says that whatever read the program's output has had enough.
         char *how = process_describe(process);
         result->end = SESSION_CRASHED;
         end_with(session, SESSION_CRASHED, 0, crash(say(session, "The program %s.", how), NULL));

@@ -7,69 +7,95 @@
 // Of all graphs together.
 #define MAX_GRAPH_BYTES (256 << 20)
 
-struct Graph {
-    LIST(Request) nodes; // each owns its payload
-    bool is_executable;
+bool indexes_have(const Indexes *indexes, uint32_t index) {
+    LIST_FOR_EACH (item, indexes)
+        if (*item == index)
+            return true;
+    return false;
+}
 
-    // While it is being captured.
-    uint64_t capture_number;
-    const Stream *origin;
-    uint32_t thread;
-    enum cudaStreamCaptureMode mode;
-    bool is_invalidated;
-};
+void indexes_join(Indexes *indexes, const Indexes *more) {
+    bool was_empty = !indexes->count;
+    LIST_FOR_EACH (index, more)
+        if (was_empty || !indexes_have(indexes, *index))
+            LIST_PUSH(indexes, *index);
+}
 
 // ---- Nodes ----
 
-static void free_node(Session *session, Request *node) {
-    session->graph_bytes -= sizeof *node + node->payload_size;
-    free((void *)node->payload);
-}
-
-static bool copy_node(Session *session, const Request *original, Request *node) {
-    size_t bytes = sizeof *node + original->payload_size;
-    if (session->graph_bytes + bytes > MAX_GRAPH_BYTES) {
-        report_unsupported(session, original->site, "graphs of more than 256 MiB in all");
-        return false;
-    }
+static bool take_room(Session *session, CallSite site, size_t bytes) {
     session->graph_bytes += bytes;
-    *node = *original;
-    node->payload =
-        memcpy(xmalloc(original->payload_size + 1), original->payload, original->payload_size);
-    return true;
+    if (session->graph_bytes > MAX_GRAPH_BYTES)
+        report_unsupported(session, site, "graphs of more than 256 MiB in all");
+    return !session->is_over;
 }
 
-static cudaError_t append_nodes(Session *session, Graph *graph, const Request *nodes,
-                                size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        Request node;
-        if (!copy_node(session, &nodes[i], &node))
-            return cudaErrorMemoryAllocation;
-        LIST_PUSH(&graph->nodes, node);
+static void free_work(Session *session, Request *work) {
+    session->graph_bytes -= sizeof(Node) + work->payload_size;
+    free((void *)work->payload);
+}
+
+static Request copy_work(Session *session, const Request *original) {
+    take_room(session, original->site, sizeof(Node) + original->payload_size);
+    Request work = *original;
+    work.payload = memcpy(xmalloc(work.payload_size + 1), original->payload, work.payload_size);
+    return work;
+}
+
+static void add_edges(Session *session, Node *node, const Indexes *after) {
+    size_t known = node->after.count;
+    indexes_join(&node->after, after);
+    take_room(session, node->work.site, (node->after.count - known) * sizeof(uint32_t));
+}
+
+// It is cut short if the session ends for want of room.
+static Graph *copy_graph(Session *session, const Graph *original) {
+    Graph *graph = xcalloc(1, sizeof *graph);
+    for (size_t i = 0; i < original->nodes.count && !session->is_over; i++) {
+        const Node *node = &original->nodes.items[i];
+        Node copy = {.work = copy_work(session, &node->work),
+                     .child = node->child ? copy_graph(session, node->child) : NULL};
+        add_edges(session, &copy, &node->after);
+        LIST_PUSH(&graph->nodes, copy);
     }
-    return cudaSuccess;
+    return graph;
 }
 
-static void clear_nodes(Session *session, Graph *graph) {
-    LIST_FOR_EACH (node, &graph->nodes)
-        free_node(session, node);
-    LIST_FREE(&graph->nodes);
+static cudaError_t replace_work(Request *request) {
+    Graph *graph = request->graph;
+    Node *node = request->node <= graph->nodes.count ? graph->nodes.items + request->node - 1 : NULL;
+    if (!node || node->child || node->work.operation != request->operation)
+        return cudaErrorInvalidValue;
+    free_work(request->session, &node->work);
+    node->work = copy_work(request->session, request);
+    return cudaSuccess;
 }
 
 cudaError_t graph_record(Request *request) {
     Graph *graph = request->graph;
-    if (!request->node) {
-        request->results[0] = request->stream_handle + 1 + graph->nodes.count;
-        return append_nodes(request->session, graph, request, 1);
+    if (request->node)
+        return replace_work(request);
+    if (graph->is_executable)
+        return cudaErrorInvalidValue;
+    uint32_t index = (uint32_t)graph->nodes.count;
+    request->results[0] = request->stream_handle + 1 + index;
+    LIST_PUSH(&graph->nodes, (Node){.work = copy_work(request->session, request)});
+    if (request->stream) {
+        Indexes *last = &request->stream->last_nodes;
+        add_edges(request->session, LIST_LAST(&graph->nodes), last);
+        last->count = 0;
+        LIST_PUSH(last, index);
     }
-    if (request->node > graph->nodes.count)
-        return cudaErrorInvalidValue;
-    Request *old = &graph->nodes.items[request->node - 1], node;
-    if (old->operation != request->operation || !copy_node(request->session, request, &node))
-        return cudaErrorInvalidValue;
-    free_node(request->session, old);
-    *old = node;
     return cudaSuccess;
+}
+
+cudaError_t graph_record_child(Request *request, const Graph *child) {
+    if (request->node || child == request->graph)
+        return cudaErrorInvalidValue;
+    cudaError_t error = graph_record(request);
+    if (!error)
+        LIST_LAST(&request->graph->nodes)->child = copy_graph(request->session, child);
+    return error;
 }
 
 cudaError_t serve_nothing(Request *request) {
@@ -78,13 +104,27 @@ cudaError_t serve_nothing(Request *request) {
 
 // ---- Graphs ----
 
-static void destroy_graph(Session *session, void *graph) {
-    clear_nodes(session, graph);
+void graph_destroy(Session *session, void *value) {
+    Graph *graph = value;
+    LIST_FOR_EACH (node, &graph->nodes) {
+        free_work(session, &node->work);
+        if (node->child)
+            graph_destroy(session, node->child);
+        session->graph_bytes -= node->after.count * sizeof(uint32_t);
+        LIST_FREE(&node->after);
+        LIST_FREE(&node->clock);
+    }
+    LIST_FOR_EACH (branch, &graph->branches)
+        (*branch)->is_destroyed = true;
+    LIST_FREE(&graph->nodes);
+    LIST_FREE(&graph->order);
+    LIST_FREE(&graph->branches);
+    LIST_FREE(&graph->clock);
     free(graph);
 }
 
-static uint64_t publish(Session *session, Graph *graph) {
-    return object_add(session, (Object){OBJECT_GRAPH, graph, destroy_graph});
+uint64_t graph_publish(Session *session, Graph *graph) {
+    return object_add(session, (Object){OBJECT_GRAPH, graph, graph_destroy});
 }
 
 Graph *graph_find(const Session *session, uint64_t handle) {
@@ -92,18 +132,45 @@ Graph *graph_find(const Session *session, uint64_t handle) {
 }
 
 cudaError_t serve_graph_create(Request *request) {
-    request->results[0] = publish(request->session, xcalloc(1, sizeof(Graph)));
+    request->results[0] = graph_publish(request->session, xcalloc(1, sizeof(Graph)));
     return cudaSuccess;
 }
 
 cudaError_t serve_graph_copy(Request *request) {
-    const Graph *original = graph_find(request->session, request->arguments[0]);
+    Session *session = request->session;
+    const Graph *original = graph_find(session, request->arguments[0]);
     if (!original)
         return cudaErrorInvalidValue;
-    Graph *graph = xcalloc(1, sizeof *graph);
+    Graph *graph = copy_graph(session, original);
     graph->is_executable = request->arguments[1];
-    request->results[0] = publish(request->session, graph);
-    return append_nodes(request->session, graph, original->nodes.items, original->nodes.count);
+    if (session->is_over || (graph->is_executable && !graph_plan(session, graph))) {
+        graph_destroy(session, graph);
+        return cudaErrorInvalidValue;
+    }
+    request->results[0] = graph_publish(session, graph);
+    return cudaSuccess;
+}
+
+static bool have_one_shape(const Graph *a, const Graph *b) {
+    bool are_alike = a->nodes.count == b->nodes.count;
+    for (size_t i = 0; are_alike && i < a->nodes.count; i++) {
+        const Node *x = &a->nodes.items[i], *y = &b->nodes.items[i];
+        are_alike = x->work.operation == y->work.operation && x->after.count == y->after.count &&
+                    (!x->child || have_one_shape(x->child, y->child));
+        for (size_t k = 0; are_alike && k < x->after.count; k++)
+            are_alike = x->after.items[k] == y->after.items[k];
+    }
+    return are_alike;
+}
+
+static void take_over_work(Session *session, Graph *graph, const Graph *newer) {
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        Node *node = &graph->nodes.items[i];
+        free_work(session, &node->work);
+        node->work = copy_work(session, &newer->nodes.items[i].work);
+        if (node->child)
+            take_over_work(session, node->child, newer->nodes.items[i].child);
+    }
 }
 
 cudaError_t serve_graph_update(Request *request) {
@@ -111,15 +178,33 @@ cudaError_t serve_graph_update(Request *request) {
     const Graph *graph = graph_find(request->session, request->arguments[1]);
     if (!executable || !graph || executable == graph)
         return cudaErrorInvalidValue;
-    bool is_alike = executable->nodes.count == graph->nodes.count;
-    for (size_t i = 0; is_alike && i < graph->nodes.count; i++)
-        is_alike = executable->nodes.items[i].operation == graph->nodes.items[i].operation;
-    if (!is_alike) {
+    if (!have_one_shape(executable, graph)) {
         request->session->failures.explained++; // programs try this, and fall back
         return cudaErrorGraphExecUpdateFailure;
     }
-    clear_nodes(request->session, executable);
-    return append_nodes(request->session, executable, graph->nodes.items, graph->nodes.count);
+    take_over_work(request->session, executable, graph);
+    return cudaSuccess;
+}
+
+cudaError_t serve_graph_destroy(Request *request) {
+    bool existed = object_destroy(request->session, OBJECT_GRAPH, request->arguments[0]);
+    return existed ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+// ---- Nodes by their handles ----
+
+static uint64_t graph_of(uint64_t node) {
+    return node - node % HANDLE_SPACING;
+}
+
+static uint32_t index_of(uint64_t node) {
+    return (uint32_t)(node % HANDLE_SPACING) - 1;
+}
+
+static Node *node_find(const Session *session, uint64_t handle) {
+    Graph *graph = graph_find(session, graph_of(handle));
+    bool exists = graph && !graph->is_executable && index_of(handle) < graph->nodes.count;
+    return exists ? &graph->nodes.items[index_of(handle)] : NULL;
 }
 
 cudaError_t serve_graph_nodes(Request *request) {
@@ -128,134 +213,41 @@ cudaError_t serve_graph_nodes(Request *request) {
     return graph ? cudaSuccess : cudaErrorInvalidValue;
 }
 
-cudaError_t serve_graph_launch(Request *request) {
-    Session *session = request->session;
-    const Graph *graph = graph_find(session, request->arguments[0]);
-    if (!graph || !graph->is_executable)
+cudaError_t serve_graph_node_info(Request *request) {
+    static const enum cudaGraphNodeType types[OP_COUNT] = {
+        [OP_LAUNCH] = cudaGraphNodeTypeKernel, [OP_COPY] = cudaGraphNodeTypeMemcpy,
+        [OP_SET] = cudaGraphNodeTypeMemset,    [OP_HOST_FUNCTION] = cudaGraphNodeTypeHost,
+        [OP_NOTHING] = cudaGraphNodeTypeEmpty, [OP_GRAPH_LAUNCH] = cudaGraphNodeTypeGraph};
+    const Node *node = node_find(request->session, request->arguments[0]);
+    if (!node)
         return cudaErrorInvalidValue;
-    cudaError_t error = capture_route(request);
-    if (!error && request->graph)
-        return append_nodes(session, request->graph, graph->nodes.items, graph->nodes.count);
-    for (size_t i = 0; !error && !session->is_over && i < graph->nodes.count; i++) {
-        Request node = graph->nodes.items[i];
-        node.stream = request->stream;
-        node.graph = NULL;
-        node.is_replayed = true;
-        error = request_replay(&node);
-    }
-    return error;
-}
-
-cudaError_t serve_graph_destroy(Request *request) {
-    bool existed = object_destroy(request->session, OBJECT_GRAPH, request->arguments[0]);
-    return existed ? cudaSuccess : cudaErrorInvalidValue;
-}
-
-// ---- Capture ----
-
-cudaError_t capture_invalidate(Graph *graph, cudaError_t error) {
-    graph->is_invalidated = true;
-    return error;
-}
-
-uint64_t capture_number(const Stream *stream) {
-    return stream->capture ? stream->capture->capture_number : 0;
-}
-
-enum cudaStreamCaptureStatus capture_status(const Stream *stream) {
-    if (!stream->capture)
-        return cudaStreamCaptureStatusNone;
-    return stream->capture->is_invalidated ? cudaStreamCaptureStatusInvalidated
-                                           : cudaStreamCaptureStatusActive;
-}
-
-cudaError_t capture_route(Request *request) {
-    const Stream *stream = request->stream;
-    if (stream->latest.slot == 0)
-        LIST_FOR_EACH (capture, &request->session->streams.captures)
-            if (!(*capture)->origin->is_non_blocking)
-                return capture_invalidate(*capture, cudaErrorStreamCaptureImplicit);
-    if (capture_status(stream) == cudaStreamCaptureStatusInvalidated)
-        return cudaErrorStreamCaptureInvalidated;
-    request->graph = stream->capture;
+    request->results[0] = types[node->work.operation];
+    request->results[1] = node->after.count;
+    if (request->arguments[1] < node->after.count)
+        request->results[2] =
+            graph_of(request->arguments[0]) + 1 + node->after.items[request->arguments[1]];
     return cudaSuccess;
 }
 
-cudaError_t capture_forbid(const Request *request, bool always) {
-    cudaError_t error = cudaSuccess;
-    LIST_FOR_EACH (capture, &request->session->streams.captures) {
-        Graph *graph = *capture;
-        if (always || graph->mode == cudaStreamCaptureModeGlobal ||
-            (graph->mode == cudaStreamCaptureModeThreadLocal && graph->thread == request->thread))
-            error = capture_invalidate(graph, cudaErrorStreamCaptureUnsupported);
-    }
-    return error;
-}
-
-cudaError_t capture_join(const Request *request, uint64_t number) {
-    Stream *stream = request->stream;
-    LIST_FOR_EACH (capture, &request->session->streams.captures) {
-        if ((*capture)->capture_number != number)
-            continue;
-        if (stream->latest.slot == 0)
-            return capture_invalidate(*capture, cudaErrorStreamCaptureImplicit);
-        if (stream->capture && stream->capture != *capture)
-            return capture_invalidate(*capture, cudaErrorStreamCaptureMerge);
-        stream->capture = *capture;
+cudaError_t serve_graph_edge(Request *request) {
+    Session *session = request->session;
+    Node *node = node_find(session, request->arguments[0]);
+    const Node *earlier = node_find(session, request->arguments[1]);
+    uint32_t index = index_of(request->arguments[1]);
+    bool removes = request->arguments[2];
+    if (!node || !earlier || node == earlier ||
+        graph_of(request->arguments[0]) != graph_of(request->arguments[1]) ||
+        indexes_have(&node->after, index) != removes)
+        return cudaErrorInvalidValue;
+    if (!removes) {
+        add_edges(session, node, &(Indexes){.items = &index, .count = 1});
         return cudaSuccess;
     }
-    return cudaErrorInvalidValue;
-}
-
-cudaError_t serve_capture_begin(Request *request) {
-    Streams *streams = &request->session->streams;
-    Stream *stream = request->stream;
-    if (request->arguments[0] > cudaStreamCaptureModeRelaxed)
-        return cudaErrorInvalidValue;
-    if (stream->latest.slot == 0)
-        return cudaErrorStreamCaptureUnsupported;
-    if (stream->capture)
-        return cudaErrorIllegalState;
-    stream->capture = xmalloc(sizeof(Graph));
-    *stream->capture = (Graph){.capture_number = ++streams->captures_begun,
-                               .origin = stream,
-                               .thread = request->thread,
-                               .mode = (enum cudaStreamCaptureMode)request->arguments[0]};
-    LIST_PUSH(&streams->captures, stream->capture);
-    return cudaSuccess;
-}
-
-static void stop_capturing(Streams *streams, const Graph *graph) {
-    LIST_FOR_EACH (slot, &streams->slots)
-        if ((*slot)->capture == graph)
-            (*slot)->capture = NULL;
     size_t kept = 0;
-    LIST_FOR_EACH (capture, &streams->captures)
-        if (*capture != graph)
-            streams->captures.items[kept++] = *capture;
-    streams->captures.count = kept;
-}
-
-cudaError_t serve_capture_end(Request *request) {
-    Graph *graph = request->stream->capture;
-    if (!graph)
-        return cudaErrorIllegalState;
-    if (graph->origin != request->stream)
-        return capture_invalidate(graph, cudaErrorStreamCaptureUnmatched);
-    stop_capturing(&request->session->streams, graph);
-    if (graph->is_invalidated) {
-        destroy_graph(request->session, graph);
-        return cudaErrorStreamCaptureInvalidated;
-    }
-    request->results[0] = publish(request->session, graph);
+    LIST_FOR_EACH (item, &node->after)
+        if (*item != index)
+            node->after.items[kept++] = *item;
+    node->after.count = kept;
+    session->graph_bytes -= sizeof index;
     return cudaSuccess;
-}
-
-void captures_abandon(Session *session) {
-    Streams *streams = &session->streams;
-    LIST_FOR_EACH (slot, &streams->slots)
-        (*slot)->capture = NULL;
-    LIST_FOR_EACH (capture, &streams->captures)
-        destroy_graph(session, *capture);
-    streams->captures.count = 0;
 }

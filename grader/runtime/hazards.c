@@ -67,18 +67,21 @@ static const char *say_deed(Session *session, const Hazard *hazard, const char *
     const char *stream = hazard->stream_number
                              ? say(session, "stream %" PRIu64, hazard->stream_number)
                              : "the default stream";
-    return say(session, "%s %s %s in %s", say_work(session, hazard), verbs[hazard->use], object,
-               stream);
+    int line = hazard->touch.place.line;
+    return say(session, "%s %s %s%s in %s", say_work(session, hazard), verbs[hazard->use], object,
+               line ? say(session, " (line %d)", line) : "", stream);
 }
 
 static void report_race(Session *session, const SimBuffer *buffer, const Hazard *old,
                         const Hazard *new, uint64_t offset) {
     const char *bytes = say(session, "byte %" PRIu64 " of %s", offset, say_buffer(session, buffer));
+    bool are_branches = old->stream_number == new->stream_number;
     report(session, new->site,
            (Finding){
                .id = FINDING_RACE,
                .message = say(session,
-                              "Two streams race: %s, and %s. Nothing makes one wait for the other.",
+                              "Two %s race: %s, and %s. Nothing makes one wait for the other.",
+                              are_branches ? "branches of a graph" : "streams",
                               say_deed(session, new, bytes), say_deed(session, old, "it")),
                .help =
                    "Work in different streams may run in either order, or at once. Put both in one "

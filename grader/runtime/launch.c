@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-// Past this many, a launch's counters are only added to the profile.
+// Past either, a launch's counters are only added to the profile.
 #define MAX_LAUNCHES_WITH_COUNTERS 2000
+#define MAX_TRACED_LINES 40000
 
 static LaunchRequest launch_of(const Request *request) {
     LaunchRequest launch;
@@ -54,7 +55,9 @@ static void record_outcome(const Request *request, const Kernel *kernel, const S
                                          launch->dynamic_shared_bytes);
     traced->status = outcome->status;
     traced->instructions = outcome->instructions;
-    if (session->result.trace.launches.count <= MAX_LAUNCHES_WITH_COUNTERS)
+    session->traced_lines += outcome->lines.count;
+    if (session->result.trace.launches.count <= MAX_LAUNCHES_WITH_COUNTERS &&
+        session->traced_lines <= MAX_TRACED_LINES)
         LIST_FOR_EACH (line, &outcome->lines)
             LIST_PUSH(&traced->lines, *line);
 }

@@ -137,21 +137,25 @@ void device_limits_reset(Session *session) {
     static const uint64_t defaults[DEVICE_LIMIT_COUNT] = {
         [cudaLimitStackSize] = 1024,
         [cudaLimitPrintfFifoSize] = 1 << 20,
-        [cudaLimitMallocHeapSize] = 8 << 20,
+        [cudaLimitMallocHeapSize] = SIM_DEFAULT_HEAP_BYTES,
         [cudaLimitDevRuntimeSyncDepth] = 2,
         [cudaLimitDevRuntimePendingLaunchCount] = 2048,
         [cudaLimitMaxL2FetchGranularity] = 64,
     };
     memcpy(session->device_limits, defaults, sizeof defaults);
+    if (session->device)
+        sim_set_heap_limit(session->device, SIM_DEFAULT_HEAP_BYTES);
 }
 
-// Limits are remembered for the program to read back; the simulator has its own.
+// But for the heap's size, limits are only remembered for the program to read back.
 cudaError_t serve_limit(Request *request) {
     if (request->arguments[0] >= DEVICE_LIMIT_COUNT)
         return cudaErrorInvalidValue;
     uint64_t *limit = &request->session->device_limits[request->arguments[0]];
     if (request->arguments[1])
         *limit = request->arguments[2];
+    if (request->arguments[0] == cudaLimitMallocHeapSize)
+        sim_set_heap_limit(request->session->device, *limit);
     request->results[0] = *limit;
     return cudaSuccess;
 }

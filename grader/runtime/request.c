@@ -108,7 +108,9 @@ static const Service services[OP_COUNT] = {
     SERVICE(GRAPH_COPY, serve_graph_copy),
     SERVICE(GRAPH_UPDATE, serve_graph_update),
     SERVICE(GRAPH_NODES, serve_graph_nodes),
-    SERVICE(GRAPH_LAUNCH, serve_graph_launch, .traits = ON_STREAM),
+    SERVICE(GRAPH_NODE_INFO, serve_graph_node_info),
+    SERVICE(GRAPH_EDGE, serve_graph_edge),
+    SERVICE(GRAPH_LAUNCH, serve_graph_launch, .traits = WORK),
     SERVICE(GRAPH_DESTROY, serve_graph_destroy),
 
     SERVICE(ARRAY_CREATE, serve_array_create, .payload_size = sizeof(ArrayShape), CALL_ALLOCATE),

@@ -27,7 +27,7 @@ struct Session {
 
     const SessionCall *call; // NULL in main()
     uint64_t call_number;
-    uint64_t launches, instructions; // in this call
+    uint64_t launches, instructions, traced_lines; // in this call
     const char *running_kernel;
     CallSite exit_site;
     Arguments arguments;

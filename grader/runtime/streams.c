@@ -2,28 +2,18 @@
 
 #include "runtime/graphs.h"
 #include "runtime/state.h"
-#include "util/clock.h"
 
 #define MAX_STREAMS 4096
 
-typedef struct {
-    Clock clock;
-    bool is_recorded, has_timing;
-    double seconds;
-    uint64_t capture_number; // of the capture that it was last recorded in, or 0
-} Event;
-
-static void clock_join(Clock *clock, const Clock *other) {
+void clock_join(Clock *clock, const Clock *other) {
     while (clock->count < other->count)
         LIST_PUSH(clock, 0);
     for (size_t i = 0; i < other->count; i++)
         clock->items[i] = larger_of(clock->items[i], other->items[i]);
 }
 
-// ---- Streams ----
-
 // A slot is reused only when its work is known to be over, so its ticks can simply go on.
-static Stream *stream_new(Streams *streams) {
+Stream *stream_new(Streams *streams, bool is_non_blocking) {
     Stream *stream = NULL;
     LIST_FOR_EACH (slot, &streams->slots)
         if ((*slot)->is_destroyed &&
@@ -36,18 +26,22 @@ static Stream *stream_new(Streams *streams) {
         stream->latest.slot = (uint32_t)streams->slots.count;
         LIST_PUSH(&streams->slots, stream);
     }
-    *stream =
-        (Stream){.latest = stream->latest, .clock = stream->clock, .number = streams->created++};
+    *stream = (Stream){.latest = stream->latest,
+                       .clock = stream->clock,
+                       .is_non_blocking = is_non_blocking,
+                       .last_nodes = stream->last_nodes};
+    streams->non_blocking_count += is_non_blocking;
     return stream;
 }
 
 void streams_init(Streams *streams) {
-    stream_new(streams);
+    stream_new(streams, false);
 }
 
 void streams_free(Streams *streams) {
     LIST_FOR_EACH (slot, &streams->slots) {
         LIST_FREE(&(*slot)->clock);
+        LIST_FREE(&(*slot)->last_nodes);
         free(*slot);
     }
     LIST_FREE(&streams->slots);
@@ -63,9 +57,11 @@ Stream *stream_find(Session *session, uint64_t handle) {
     if (handle - THREAD_STREAM_BASE > UINT32_MAX)
         return object_find(session, OBJECT_STREAM, handle);
     const uint64_t *known = map_find(&streams->of_thread, handle);
-    Stream *stream = known ? (Stream *)*known : stream_new(streams);
-    if (stream && !known)
+    Stream *stream = known ? (Stream *)*known : stream_new(streams, false);
+    if (stream && !known) {
+        stream->number = ++streams->created;
         *map_slot(&streams->of_thread, handle) = (uintptr_t)stream;
+    }
     return stream;
 }
 
@@ -141,7 +137,7 @@ cudaError_t serve_stream_create(Request *request) {
     Session *session = request->session;
     if (request->arguments[0] > cudaStreamNonBlocking)
         return cudaErrorInvalidValue;
-    Stream *stream = stream_new(&session->streams);
+    Stream *stream = stream_new(&session->streams, request->arguments[0]);
     if (!stream) {
         report_unsupported(session, request->site,
                            say(session, "more than %d streams at a time", MAX_STREAMS));
@@ -151,8 +147,7 @@ cudaError_t serve_stream_create(Request *request) {
     stream->priority = priority > 0                          ? 0
                        : priority < GREATEST_STREAM_PRIORITY ? GREATEST_STREAM_PRIORITY
                                                              : priority;
-    stream->is_non_blocking = request->arguments[0];
-    session->streams.non_blocking_count += stream->is_non_blocking;
+    stream->number = ++session->streams.created;
     request->results[0] = object_add(session, (Object){OBJECT_STREAM, stream, destroy_stream});
     return cudaSuccess;
 }
@@ -204,83 +199,3 @@ cudaError_t serve_host_function(Request *request) {
     return cudaSuccess;
 }
 
-// ---- Events ----
-
-static void destroy_event(Session *session, void *value) {
-    (void)session;
-    Event *event = value;
-    LIST_FREE(&event->clock);
-    free(event);
-}
-
-static Event *find_event(const Request *request, int argument) {
-    return object_find(request->session, OBJECT_EVENT, request->arguments[argument]);
-}
-
-cudaError_t serve_event_create(Request *request) {
-    uint64_t flags = request->arguments[0];
-    bool has_timing = !(flags & cudaEventDisableTiming);
-    if (flags > (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess) ||
-        (has_timing && flags & cudaEventInterprocess))
-        return cudaErrorInvalidValue;
-    Event *event = xcalloc(1, sizeof *event);
-    event->has_timing = has_timing;
-    request->results[0] =
-        object_add(request->session, (Object){OBJECT_EVENT, event, destroy_event});
-    return cudaSuccess;
-}
-
-cudaError_t serve_event_destroy(Request *request) {
-    bool existed = object_destroy(request->session, OBJECT_EVENT, request->arguments[0]);
-    return existed ? cudaSuccess : cudaErrorInvalidResourceHandle;
-}
-
-cudaError_t serve_event_record(Request *request) {
-    Event *event = find_event(request, 0);
-    cudaError_t error = event ? capture_route(request) : cudaErrorInvalidResourceHandle;
-    if (error || !event)
-        return error;
-    event->capture_number = capture_number(request->stream);
-    if (event->capture_number)
-        return cudaSuccess;
-    stream_advance(request->session, request->stream);
-    event->clock.count = 0;
-    clock_join(&event->clock, &request->stream->clock);
-    event->is_recorded = true;
-    event->seconds = clock_seconds();
-    return cudaSuccess;
-}
-
-cudaError_t serve_stream_wait(Request *request) {
-    const Event *event = find_event(request, 0);
-    if (!event)
-        return cudaErrorInvalidResourceHandle;
-    if (event->capture_number)
-        return capture_join(request, event->capture_number);
-    if (request->stream->capture && event->is_recorded)
-        return capture_invalidate(request->stream->capture, cudaErrorStreamCaptureIsolation);
-    stream_advance(request->session, request->stream);
-    clock_join(&request->stream->clock, &event->clock);
-    return cudaSuccess;
-}
-
-cudaError_t serve_event_synchronize(Request *request) {
-    const Event *event = find_event(request, 0);
-    if (!event)
-        return cudaErrorInvalidResourceHandle;
-    if (event->capture_number)
-        return cudaErrorCapturedEvent;
-    return host_wait_for(request->session, &event->clock);
-}
-
-// The time is the simulator's own. A GPU refuses until both events are over, so success says that
-// they are.
-cudaError_t serve_event_elapsed(Request *request) {
-    const Event *events[] = {find_event(request, 0), find_event(request, 1)};
-    for (size_t i = 0; i < COUNT_OF(events); i++)
-        if (!events[i] || !events[i]->is_recorded || !events[i]->has_timing)
-            return cudaErrorInvalidResourceHandle;
-    request->results[0] = (uint64_t)(int64_t)((events[1]->seconds - events[0]->seconds) * 1e9);
-    host_wait_for(request->session, &events[0]->clock);
-    return host_wait_for(request->session, &events[1]->clock);
-}

@@ -18,6 +18,12 @@ static inline bool clock_has_seen(const Clock *clock, Moment moment) {
     return moment.slot < clock->count && clock->items[moment.slot] >= moment.tick;
 }
 
+// Adds to `clock` all that `other` has seen.
+void clock_join(Clock *clock, const Clock *other);
+
+// Of a graph's nodes.
+typedef LIST(uint32_t) Indexes;
+
 struct Stream {
     Moment latest;
     Clock clock;
@@ -25,6 +31,7 @@ struct Stream {
     bool is_non_blocking, is_destroyed;
     int priority;
     Graph *capture;
+    Indexes last_nodes; // in `capture`: what its next work waits for
 };
 
 typedef struct {
@@ -41,6 +48,8 @@ typedef struct {
 void streams_init(Streams *streams);
 void streams_free(Streams *streams);
 
+// NULL if there are too many. To give it back, set `is_destroyed`.
+Stream *stream_new(Streams *streams, bool is_non_blocking);
 // NULL for a handle that is no live stream.
 Stream *stream_find(Session *session, uint64_t handle);
 cudaError_t refuse_unknown_stream(const Request *request);

@@ -4,7 +4,9 @@
 #include "gpu/backend.h"
 #include "toolchain/build.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 // With `gpu` NULL, on the simulator.
 static int run_program(const RunRequest *request, const Toolchain *toolchain, const Gpu *gpu,
@@ -54,8 +56,12 @@ static int run_request(const RunRequest *request) {
         die("--device gpu needs a GPU. %s", gpu.note);
     if (gpu.note)
         fprintf(stderr, "cudalab: %s\n", gpu.note);
-    int status = request->built ? run_program(request, &toolchain, NULL, request->built)
-                                : build_and_run(request, &toolchain, request->on_gpu ? &gpu : NULL);
+    char *built = request->built ? realpath(request->built, NULL) : NULL; // never one in PATH
+    if (request->built && !built)
+        die("cannot run %s: %s", request->built, strerror(errno));
+    int status = built ? run_program(request, &toolchain, NULL, built)
+                       : build_and_run(request, &toolchain, request->on_gpu ? &gpu : NULL);
+    free(built);
     gpu_free(&gpu);
     toolchain_free(&toolchain);
     return status;

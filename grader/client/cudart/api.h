@@ -17,6 +17,7 @@
 #endif
 
 #define WORD(value) ((uint64_t)(value))
+#define WITHOUT_PARENTHESES(...) __VA_ARGS__
 
 static inline uint64_t stream_word(cudaStream_t stream) {
     stream = stream ? stream : DEFAULT_STREAM;
@@ -29,11 +30,15 @@ static inline uint64_t stream_word(cudaStream_t stream) {
 typedef struct {
     const char *name;
     uint64_t stream;
-    uint32_t node;            // as in RequestHeader
-    cudaGraphNode_t *created; // may be NULL
+    uint32_t node; // as in RequestHeader
+
+    // For a new node.
+    cudaGraphNode_t *created;
+    const cudaGraphNode_t *after;
+    size_t after_count;
 } Destination;
 
-#define ON_STREAM(stream) ((Destination){__func__, stream_word(stream), 0, NULL})
+#define ON_STREAM(stream) ((Destination){__func__, stream_word(stream)})
 
 // A message from the enclosing CUDA function, with further fields of Message.
 #define MESSAGE(operation_, ...)                                                                   \

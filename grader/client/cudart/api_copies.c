@@ -12,7 +12,6 @@ static CopySide array_side(cudaArray_const_t array, size_t x, size_t y) {
 
 // Defines NAME and NAMEAsync, which takes a stream as well. The arguments for `send` may use
 // `flags`.
-#define WITHOUT_PARENTHESES(...) __VA_ARGS__
 #define BLOCKING_AND_ASYNC(name, parameters, send, ...)                                            \
     API cudaError_t name(WITHOUT_PARENTHESES parameters) {                                         \
         const uint32_t flags = 0;                                                                  \

@@ -42,6 +42,20 @@ API cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptur
     return ask_about(ON_STREAM(stream), INFO_CAPTURE_STATUS, status, sizeof *status);
 }
 
+#if CUDART_VERSION >= 13000
+// The graph that a capture is making has no handle until the capture ends.
+API cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus *status,
+                                         unsigned long long *id, cudaGraph_t *graph,
+                                         const cudaGraphNode_t **nodes,
+                                         const cudaGraphEdgeData **edges, size_t *count) {
+    cudaError_t error = cudaStreamIsCapturing(stream, status);
+    if (error == cudaSuccess && *status != cudaStreamCaptureStatusNone &&
+        (id || graph || nodes || edges || count))
+        cudalab_unsupported("asking cudaStreamGetCaptureInfo for more than the status");
+    return error;
+}
+#endif
+
 #if CUDART_VERSION >= 12080
 API cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device) {
     cudaError_t error = ask_about(ON_STREAM(stream), INFO_FLAGS, device, sizeof *device);

@@ -46,8 +46,12 @@ cudaError_t forward_work(Destination destination, Message *message) {
     message->stream = destination.stream;
     message->node = destination.node;
     cudaError_t error = forward(message);
+    uint64_t node = message->results[0];
     if (error == cudaSuccess && destination.created)
-        *destination.created = (cudaGraphNode_t)message->results[0];
+        *destination.created = (cudaGraphNode_t)node;
+    for (size_t i = 0; error == cudaSuccess && i < destination.after_count; i++)
+        error = forward(&(Message){OP_GRAPH_EDGE, destination.name,
+                                   .arguments = {node, WORD(destination.after[i])}});
     return error;
 }
 
