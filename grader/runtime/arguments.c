@@ -3,7 +3,6 @@
 #include "runtime/endings.h"
 #include "runtime/state.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define ARGUMENT_SPACING (1ull << 36)
@@ -93,9 +92,10 @@ Finding explain_argument_overrun(Session *session, const Argument *argument, uin
     return (Finding){
         .id = FINDING_OUT_OF_BOUNDS,
         .buffer = argument->name,
-        .message = say(session, "Host code %s outside %s: at byte %" PRId64 ", and it has %s.",
-                       is_write ? "writes" : "reads", argument->name,
-                       (int64_t)(address - argument->address), say_bytes(session, argument->size)),
+        .message = say(session, "Host code %s %s of the array `%s`, which has %s.",
+                       is_write ? "writes" : "reads",
+                       address < argument->address ? "before the start" : "past the end",
+                       argument->name, say_bytes(session, argument->size)),
         .help = "Check the bounds of the loop or the size of the copy: n elements run from 0 to n "
                 "- 1."};
 }
@@ -120,7 +120,7 @@ static void report_changed_input(Session *session, const Argument *argument) {
         (Finding){.id = FINDING_WRONG_RESULT,
                   .place = argument->written_at ? (SourcePlace){0} : session->call->place,
                   .buffer = argument->name,
-                  .message = say(session, "%s changed its input %s, which belongs to the caller.",
+                  .message = say(session, "%s changed its input `%s`, which belongs to the caller.",
                                  session->call->entry_point, argument->name),
                   .help = argument->written_at
                               ? "This copy writes into it. The destination comes first."

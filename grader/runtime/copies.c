@@ -34,10 +34,16 @@ static cudaError_t refuse_copy(const Side *side, cudaError_t error, const char *
     return refuse(side->request, error, finding);
 }
 
+static const char *region_name(Session *session, const Region *region) {
+    if (region->buffer)
+        return session_describe_buffer(session, region->buffer).name;
+    return region->argument ? region->argument->name : NULL;
+}
+
 static const char *say_region(Session *session, const Region *region) {
     if (region->buffer)
         return say_buffer(session, region->buffer);
-    return region->argument ? region->argument->name : NULL;
+    return region->argument ? say(session, "`%s`", region->argument->name) : NULL;
 }
 
 // "its source, d_a," or "its source".
@@ -207,12 +213,15 @@ static cudaError_t check_direction(const Side *to, const Side *from, int directi
         (to_device && !to->region.buffer) || (from_device && !from->region.buffer);
     const Side *culprit = contradicts(to, to_device) ? to : from;
     Finding finding = {.id = FINDING_BAD_COPY,
-                       .buffer = say_region(request->session, &culprit->region),
+                       .buffer = region_name(request->session, &culprit->region),
                        .message = say(request->session, "%s is told %s, but %s and %s.",
                                       request->name, direction_names[direction],
                                       say_whereabouts(to), say_whereabouts(from)),
                        .help = "The destination comes first, then the source, and the direction "
                                "must agree with both."};
+    if (!contradicts(from, to_device) && !contradicts(to, from_device))
+        finding.help = "Either the two pointers or the direction are the wrong way round. The "
+                       "destination comes first, then the source.";
     if (names_device_as_host || names_host_as_device)
         return refuse(
             request, names_device_as_host ? cudaErrorInvalidMemcpyDirection : cudaErrorInvalidValue,

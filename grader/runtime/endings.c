@@ -39,7 +39,7 @@ void end_for_cpu_time(Session *session, CallSite site) {
     end_with(session, SESSION_STOPPED, site,
              (Finding){.id = FINDING_TIMEOUT,
                        .message =
-                           say(session, "Host code was still running after %g seconds of CPU time.",
+                           say(session, "Host code was still running after %.3g seconds of CPU time.",
                                session->config.limits.cpu_seconds),
                        .help = LOOP_HELP});
 }
@@ -48,7 +48,7 @@ void end_for_wall_time(Session *session) {
     session->link.is_unresponsive = true;
     end_with(session, SESSION_STOPPED, 0,
              (Finding){.id = FINDING_TIMEOUT,
-                       .message = say(session, "The program was still waiting after %g seconds.",
+                       .message = say(session, "The program was still waiting after %.3g seconds.",
                                       session->config.limits.wall_seconds),
                        .help = "Look for a sleep, a lock that is never released, or a wait for "
                                "something that never happens."});
@@ -89,8 +89,8 @@ void end_for_flood(Session *session) {
     end_with(
         session, SESSION_STOPPED, 0,
         (Finding){.id = FINDING_OUTPUT_LIMIT,
-                  .message = say(session, "The program printed more than %s and was still going.",
-                                 say_bytes(session, session->config.limits.output_flood_bytes)),
+                  .message = say(session, "The program printed more than %.0f MB and was still going.",
+                                 (double)session->config.limits.output_flood_bytes / 1e6),
                   .help = "Look for a print in a loop that never ends."});
 }
 
@@ -121,8 +121,8 @@ static Finding explain_device_address(Session *session, const SimBuffer *buffer,
     } else {
         finding.id = FINDING_OUT_OF_BOUNDS;
         finding.message =
-            say(session, "Host code %s outside %s: at byte %" PRId64 ", and it has %s.", verb, name,
-                (int64_t)(address - buffer->address), say_bytes(session, buffer->size));
+            say(session, "Host code %s %s of %s, which has %s.", verb,
+                address < buffer->address ? "before the start" : "past the end", name, say_bytes(session, buffer->size));
         finding.help =
             "Check the index, and that the size of the allocation is in bytes, not elements.";
     }

@@ -33,9 +33,10 @@ static Finding explain_foreign_pointer(const Request *request) {
         return (Finding){
             .id = FINDING_BAD_FREE,
             .buffer = argument->name,
-            .message = say(session, "%s was given %s, which is the caller's array in host memory.",
+            .message = say(session, "%s was given `%s`, which is the caller's array in host memory.",
                            request->name, argument->name),
-            .help = "Free only what you allocated yourself."};
+            .help = "Free only what you allocated yourself. Did you mean the device's copy of "
+                    "this array?"};
     return (Finding){
         .id = FINDING_BAD_FREE,
         .message =
@@ -157,7 +158,7 @@ static void report_leak(Session *session, const Allocation *allocation) {
                      .message = say(session, "%s without freeing %s (%s from %s).",
                                     call ? say(session, "%s returned", call->entry_point)
                                          : "The program ended",
-                                    story.name ? story.name : "this buffer",
+                                    story.name ? say_buffer(session, buffer) : "this buffer",
                                     say_bytes(session, buffer->size), allocation->allocator),
                      .help = say(session, "%s Give it back with %s, on every way out.",
                                  call ? "Each call loses this much, until the memory runs out."

@@ -9,6 +9,8 @@
 // Past either, a launch's counters are only added to the profile.
 #define MAX_LAUNCHES_WITH_COUNTERS 2000
 #define MAX_TRACED_LINES 40000
+// Smaller values of eight bytes are taken for sizes.
+#define LOWEST_LIKELY_POINTER (1ull << 40)
 
 static LaunchRequest launch_of(const Request *request) {
     LaunchRequest launch;
@@ -119,6 +121,32 @@ static SimLaunch describe_launch(const Request *request, const Kernel *kernel,
         .footprint_all = !config->unchecked && stream_may_overlap(session, request->stream)};
 }
 
+// The simulator blames the kernel's line, but the mistake is usually in the launch.
+static void blame_host_arguments(const LaunchEvent *event, Finding *original) {
+    Session *session = event->session;
+    Finding finding = *original;
+    finding.other_place = session_place(session, event->site);
+    finding.other_label = "launched here";
+    for (uint32_t i = 0; i < event->kernel->parameter_count; i++) {
+        SimParameter parameter = event->kernel->parameters[i];
+        uint64_t value = 0;
+        if (parameter.size == sizeof value)
+            memcpy(&value, event->parameters + parameter.offset, sizeof value);
+        if (value < LOWEST_LIKELY_POINTER || value >> 48 || buffer_find(session, value))
+            continue;
+        const Argument *argument = argument_near(session, value);
+        finding.message = say(session, "%s Argument %u of %s%s is a host pointer.", finding.message,
+                              i + 1, event->kernel->name,
+                              argument ? say(session, ", `%s`,", argument->name) : "");
+    }
+    Findings owners = {0}; // trade one owner of the strings for another
+    findings_add(&owners, &finding);
+    finding = *original;
+    *original = owners.items[0];
+    owners.items[0] = finding;
+    findings_free(&owners);
+}
+
 static void simulate(Session *session, const LaunchEvent *event, SimOutcome *outcome) {
     const SessionHooks *hooks = &session->config.hooks;
     double started = clock_seconds(), cpu_started = clock_thread_cpu_seconds();
@@ -126,6 +154,9 @@ static void simulate(Session *session, const LaunchEvent *event, SimOutcome *out
     bool goes_on = !hooks->before_launch || hooks->before_launch(hooks->context, event);
     if (goes_on) {
         sim_launch(session->device, event->launch, outcome);
+        LIST_FOR_EACH (finding, &outcome->findings)
+            if (finding->id == FINDING_HOST_POINTER_ON_DEVICE && !finding->other_place.line)
+                blame_host_arguments(event, finding);
         goes_on = !hooks->after_launch || hooks->after_launch(hooks->context, event, outcome);
     } else {
         outcome->status = SIM_CANCELLED;
@@ -144,10 +175,9 @@ static void run(const Request *request, const Kernel *kernel) {
     memcpy(parameters, request->payload + sizeof(LaunchRequest), info->parameter_bytes);
     SimLaunch launch = describe_launch(request, kernel, parameters);
     SimOutcome outcome = {0};
-    simulate(session,
-             &(LaunchEvent){session, session->device, info, &launch, parameters, request->site,
-                            session->launches++},
-             &outcome);
+    LaunchEvent event = {session,    session->device, info,               &launch,
+                         parameters, request->site,   session->launches++};
+    simulate(session, &event, &outcome);
 
     record_outcome(request, kernel, &launch, &outcome);
     LIST_FOR_EACH (finding, &outcome.findings)

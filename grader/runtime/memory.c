@@ -62,7 +62,7 @@ SimBufferStory session_describe_buffer(Session *session, const SimBuffer *buffer
 const char *say_buffer(Session *session, const SimBuffer *buffer) {
     SimBufferStory story = session_describe_buffer(session, buffer);
     if (story.name)
-        return story.name;
+        return say(session, "`%s`", story.name);
     if (story.allocated_at.line)
         return say(session, "the buffer from line %d", story.allocated_at.line);
     return "a buffer";

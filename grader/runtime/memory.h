@@ -40,7 +40,7 @@ bool buffer_is_host_visible(const SimBuffer *buffer);
 // The buffer at or near a device address, or the registered memory at a host address; else NULL.
 SimBuffer *buffer_find(const Session *session, uint64_t address);
 bool buffer_holds(const SimBuffer *buffer, uint64_t address);
-// The program's name for it, or else a description.
+// The program's name for it in backticks, or else a description.
 const char *say_buffer(Session *session, const SimBuffer *buffer);
 // A finding's `buffer`, and where the buffer was freed or else allocated as its other place.
 Finding about_buffer(Session *session, const SimBuffer *buffer, Finding finding);
