@@ -1,11 +1,12 @@
 #include "report/findings_text.h"
 
 #include "util/files.h"
+#include "util/utf8.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { LARGEST_QUOTED_FILE = 16 << 20, LONGEST_QUOTED_LINE = 200, GUTTER = 5 };
+enum { LARGEST_QUOTED_FILE = 16 << 20, GUTTER = 5 };
 
 static const char *shown_path(const QuotedSource *source, const char *file) {
     return source->path && equal(file, source->file) ? source->path : file;
@@ -49,24 +50,35 @@ static void append_place(Text *out, const Terminal *terminal, const QuotedSource
     text_append(out, " ");
 }
 
-// Without a column, the caret goes under the line's first word.
+// Without a column, the caret goes under the line's first word. A line that is too wide loses its
+// indentation first, and then what is far from the caret.
 static void append_excerpt(Text *out, const Terminal *terminal, const QuotedSource *source,
                            SourcePlace place, Ink ink) {
     char *line = quoted_line(source, place);
     if (!line)
         return;
     size_t length = strlen(line), blank = strspn(line, " \t");
-    size_t shown = length < LONGEST_QUOTED_LINE ? length : LONGEST_QUOTED_LINE;
     size_t caret = place.column > 0 ? (size_t)place.column - 1 : 0;
-    if (caret < blank || caret >= shown)
-        caret = blank < shown ? blank : 0;
+    if (caret < blank || caret >= length)
+        caret = blank < length ? blank : 0;
 
     terminal_append_inked(out, terminal, INK_DIM, "%*d | ", GUTTER, place.line);
-    int start = terminal_column(out);
-    terminal_append_safe_bytes(out, line, caret);
+    int start = terminal_column(out), room = terminal->width - start;
+    const char *from = line, *at = line + caret, *end = line + length;
+    if (caret >= blank && terminal_fitting(line, length, room) < length)
+        from += blank;
+    if (terminal_fitting(from, (size_t)(end - from), room) < (size_t)(end - from) &&
+        terminal_fitting(from, (size_t)(at - from), room - 16) < (size_t)(at - from)) {
+        from = at - from > room / 2 ? at - room / 2 : from;
+        while (terminal_fitting(from, (size_t)(at - from), room / 2) < (size_t)(at - from) ||
+               (from < at && (*from & 0xc0) == 0x80))
+            utf8_next(&from, at);
+        text_append(out, "...");
+    }
+    terminal_append_safe_bytes(out, from, (size_t)(at - from));
     int offset = terminal_column(out) - start;
-    terminal_append_safe_bytes(out, line + caret, shown - caret);
-    text_append(out, shown < length ? "...\n" : "\n");
+    terminal_append_clipped(out, at, room - offset);
+    text_append(out, "\n");
     terminal_append_inked(out, terminal, INK_DIM, "%*s | ", start - 3, "");
     terminal_append_inked(out, terminal, ink, "%*s^", offset, "");
     text_append(out, "\n");

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 enum { PIPE_WIDTH = 80, NARROWEST = 40, WIDEST = 100 };
 
@@ -21,12 +22,15 @@ Terminal terminal_of(FILE *stream) {
     return terminal;
 }
 
+// Of the invisible characters only the joiners stay, which some scripts and emoji need.
 static bool is_harmless(uint32_t character) {
-    bool is_control = character < ' ' || (character >= 0x7f && character <= 0x9f);
-    bool reorders = (character >= 0x2028 && character <= 0x202e) ||
-                    (character >= 0x2066 && character <= 0x2069);
-    bool is_no_character = character == UTF8_INVALID || character == 0xfffe || character == 0xffff;
-    return character == '\n' || !(is_no_character || is_control || reorders);
+    if (character == '\n' || character == 0x200c || character == 0x200d)
+        return true;
+    if (character == UTF8_INVALID || character == 0xfffe || character == 0xffff)
+        return false;
+    utf8proc_category_t category = utf8proc_category((int32_t)character);
+    return category != UTF8PROC_CATEGORY_CC && category != UTF8PROC_CATEGORY_CF &&
+           category != UTF8PROC_CATEGORY_ZL && category != UTF8PROC_CATEGORY_ZP;
 }
 
 void terminal_append_safe_bytes(Text *out, const char *bytes, size_t length) {
@@ -66,16 +70,6 @@ void terminal_append_inked(Text *out, const Terminal *terminal, Ink ink, const c
     free(text);
 }
 
-// East Asian scripts and emoji take two columns, combining accents none.
-static int character_width(uint32_t character) {
-    if (character >= 0x300 && character <= 0x36f)
-        return 0;
-    bool is_wide = (character >= 0x2e80 && character <= 0xd7a3) ||
-                   (character >= 0xff01 && character <= 0xff60) ||
-                   (character >= 0x1f300 && character <= 0x3ffff);
-    return is_wide ? 2 : 1;
-}
-
 static int width_of(const char *text, const char *end) {
     int width = 0;
     while (text < end) {
@@ -83,7 +77,7 @@ static int width_of(const char *text, const char *end) {
         if (ink_end)
             text = ink_end + 1;
         else
-            width += character_width(utf8_next(&text, end));
+            width += utf8proc_charwidth((int32_t)utf8_next(&text, end));
     }
     return width;
 }
@@ -91,6 +85,29 @@ static int width_of(const char *text, const char *end) {
 int terminal_column(const Text *out) {
     const char *text = text_string(out), *newline = memrchr(text, '\n', out->length);
     return width_of(newline ? newline + 1 : text, text + out->length);
+}
+
+size_t terminal_fitting(const char *bytes, size_t length, int columns) {
+    const char *at = bytes, *end = bytes + length;
+    Text safe = {0};
+    for (const char *next = at; at < end; at = next) {
+        utf8_next(&next, end);
+        safe.length = 0;
+        terminal_append_safe_bytes(&safe, at, (size_t)(next - at));
+        columns -= terminal_column(&safe);
+        if (columns < 0)
+            break;
+    }
+    text_free(&safe);
+    return (size_t)(at - bytes);
+}
+
+void terminal_append_clipped(Text *out, const char *text, int columns) {
+    size_t length = strcspn(text, "\r\n");
+    bool fits = terminal_fitting(text, length, columns) == length;
+    terminal_append_safe_bytes(out, text,
+                               fits ? length : terminal_fitting(text, length, columns - 3));
+    text_append(out, fits ? "" : "...");
 }
 
 static void append_wrapped_line(Text *out, int width, int indent, const char *line) {

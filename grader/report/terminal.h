@@ -27,5 +27,9 @@ void terminal_append_inked(Text *out, const Terminal *terminal, Ink ink, const c
 void terminal_append_wrapped(Text *out, const Terminal *terminal, int indent, const char *text);
 // Appends safe lines unbroken, each after `prefix`.
 void terminal_append_quoted(Text *out, const char *prefix, const char *bytes, size_t length);
+// Appends the first line of `text`, safely, cut to `columns` with "..." if it is wider.
+void terminal_append_clipped(Text *out, const char *text, int columns);
+// How many of the bytes of one line fit into `columns`, once they are made safe.
+size_t terminal_fitting(const char *bytes, size_t length, int columns);
 // The column at which the next character of `out` would stand, from 0.
 int terminal_column(const Text *out);

@@ -3,19 +3,23 @@
 
 #include "grade/grade.h"
 #include "report/terminal.h"
+#include "util/words.h"
 
 #include <jansson.h>
 
 typedef void (*VerdictWriter)(Text *out, const Terminal *terminal, const Verdicts *verdicts);
 
-#define REPORT_FORMATS "text|json|junit"
+#define REPORT_FORMATS "text|json|junit|github|gradescope|html"
 // By one of the names above; NULL for another.
 VerdictWriter report_writer(const char *format);
 
 void report_text(Text *out, const Terminal *terminal, const Verdicts *verdicts);
 void report_json(Text *out, const Terminal *terminal, const Verdicts *verdicts);
 void report_junit(Text *out, const Terminal *terminal, const Verdicts *verdicts);
+void report_html(Text *out, const Terminal *terminal, const Verdicts *verdicts);
 
+// Paragraphs on what is neither a finding nor a check: an untouched starter, a note, a GPU's time.
+Words report_verdict_remarks(const Verdict *verdict);
 // One lab's findings, output and checks, without its heading.
 void report_verdict_details(Text *out, const Terminal *terminal, const Verdict *verdict);
 // One line for each lab: its status, id, score and title.

@@ -1,26 +1,10 @@
 // One test case for each lab. An untouched starter is a failure, as in the exit status.
+#include "report/html.h"
 #include "report/verdicts.h"
-
-static void append_escaped(Text *out, const char *text) {
-    Text safe = {0};
-    terminal_append_safe(&safe, text);
-    for (const char *at = text_string(&safe); *at; at++) {
-        const char *entity = *at == '&'   ? "&amp;"
-                             : *at == '<' ? "&lt;"
-                             : *at == '>' ? "&gt;"
-                             : *at == '"' ? "&quot;"
-                                          : NULL;
-        if (entity)
-            text_append(out, entity);
-        else
-            text_append_bytes(out, at, 1);
-    }
-    text_free(&safe);
-}
 
 static void append_attribute(Text *out, const char *name, const char *value) {
     text_printf(out, " %s=\"", name);
-    append_escaped(out, value);
+    html_append(out, value);
     text_append(out, "\"");
 }
 
@@ -51,7 +35,7 @@ static void append_case(Text *out, const Verdict *verdict) {
         if (verdict->status != STATUS_PASS)
             append_cause(out, verdict);
         text_append(out, ">");
-        append_escaped(out, text_string(&details));
+        html_append(out, text_string(&details));
         text_printf(out, "</%s>\n", element);
     }
     text_append(out, "    </testcase>\n");

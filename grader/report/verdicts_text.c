@@ -35,12 +35,6 @@ void report_verdict_table(Text *out, const Terminal *terminal, const Verdicts *v
         append_line(out, terminal, verdict, id_width);
 }
 
-static void append_paragraph(Text *out, const Terminal *terminal, char *text) {
-    terminal_append_wrapped(out, terminal, 0, text);
-    text_append(out, "\n");
-    free(text);
-}
-
 static void append_output(Text *out, const Terminal *terminal, const Verdict *verdict) {
     const char *text = verdict->output.data, *end = text + verdict->output.length, *cut = text;
     for (int line = 0; line < MOST_OUTPUT_LINES && cut < end; line++) {
@@ -68,35 +62,18 @@ static void append_checks(Text *out, const Terminal *terminal, const Verdict *ve
     text_append(out, "\n");
 }
 
-static void append_status_in_words(Text *out, const Terminal *terminal, const Verdict *verdict) {
-    if (verdict->status == STATUS_TODO)
-        append_paragraph(out, terminal,
-                         xformat("%s is still the starter. Fill in its TODOs, save it, and grade "
-                                 "it again.",
-                                 path_shorten(verdict->path)));
-    if (verdict->problem)
-        append_paragraph(out, terminal,
-                         xformat("This lab could not be judged: %s", verdict->problem));
-    else if (verdict->status == STATUS_ERROR)
-        append_paragraph(
-            out, terminal,
-            xstrdup("This lab could not be judged, because the simulator lacks "
-                    "something that the program uses. That is not counted as a mistake."));
-}
-
 void report_verdict_details(Text *out, const Terminal *terminal, const Verdict *verdict) {
     QuotedSource source = {
         .file = verdict->lab->file, .text = verdict->source, .path = path_shorten(verdict->path)};
     report_findings_text(out, terminal, &source, &verdict->findings);
     if (verdict->output.length)
         append_output(out, terminal, verdict);
-    append_status_in_words(out, terminal, verdict);
-    LIST_FOR_EACH (note, &verdict->notes)
-        append_paragraph(out, terminal, xformat("Note: %s", *note));
-    if (verdict->ran_on_gpu && verdict->gpu_call)
-        append_paragraph(out, terminal,
-                         xformat("On the %s, the kernels took %.3f ms with %s.", verdict->gpu_name,
-                                 verdict->gpu_seconds * 1e3, verdict->gpu_call));
+    Words remarks = report_verdict_remarks(verdict);
+    LIST_FOR_EACH (remark, &remarks) {
+        terminal_append_wrapped(out, terminal, 0, *remark);
+        text_append(out, "\n");
+    }
+    words_free(&remarks);
 }
 
 static void append_total(Text *out, const Verdicts *verdicts) {
