@@ -114,7 +114,7 @@ static void prepare_session(Attempt *attempt) {
     session_set_hooks(checker->session, &checker->config.hooks);
 }
 
-static SessionValue value_of(Attempt *attempt, const Argument *argument) {
+SessionValue argument_session_value(const Argument *argument) {
     static const ValueType types[] = {[TYPE_INT] = VALUE_INT32,
                                       [TYPE_SIZE] = VALUE_INT64,
                                       [TYPE_FLOAT] = VALUE_FLOAT,
@@ -124,12 +124,16 @@ static SessionValue value_of(Attempt *attempt, const Argument *argument) {
                               .integer = (int64_t)argument->number,
                               .real = argument->number,
                               .name = argument->name};
-    SessionValue value = {.type = VALUE_BUFFER,
+    return (SessionValue){.type = VALUE_BUFFER,
                           .data = (void *)argument->values,
                           .bytes = argument_bytes(argument),
-                          .is_const = argument != attempt->problem->result,
+                          .is_const = argument->role == ROLE_INPUT,
                           .name = argument->name};
-    if (!value.is_const)
+}
+
+static SessionValue value_of(Attempt *attempt, const Argument *argument) {
+    SessionValue value = argument_session_value(argument);
+    if (argument == attempt->problem->result)
         value.data = attempt->actual = memcpy(xmalloc(value.bytes), argument->values, value.bytes);
     return value;
 }

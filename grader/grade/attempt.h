@@ -25,6 +25,9 @@ typedef struct {
     Findings findings; // ours, and kernels' errors that the program survived
 } Attempt;
 
+// An array is passed as its own `values`.
+SessionValue argument_session_value(const Argument *argument);
+
 // Returns false if the checker has had to stop: the attempt then says nothing about the program.
 bool attempt_run(Attempt *attempt);
 void attempt_free(Attempt *attempt);

@@ -22,7 +22,7 @@ char *argument_describe_element(const Argument *array, size_t index) {
                    index % array->columns);
 }
 
-static void fill_randomly(const Argument *array, void *values, uint64_t *random) {
+void argument_fill_randomly(const Argument *array, void *values, uint64_t *random) {
     double span = array->most - array->least + (array->type == TYPE_FLOAT ? 0 : 1);
     uint64_t state = random_next(random);
     for (size_t i = 0, count = argument_elements(array); i < count; i++) {
@@ -49,14 +49,14 @@ static void *make_values(const Argument *array, uint64_t *random) {
     else if (array->values)
         memcpy(values, array->values, bytes);
     else
-        fill_randomly(array, values, random);
+        argument_fill_randomly(array, values, random);
     return values;
 }
 
-static char *make_label(const Problem *problem) {
+char *arguments_describe(const Argument *arguments, size_t count) {
     Text label = {0};
-    for (size_t i = 0; i < problem->argument_count; i++) {
-        const Argument *argument = &problem->call.arguments[i];
+    for (size_t i = 0; i < count; i++) {
+        const Argument *argument = &arguments[i];
         if (argument->role == ROLE_NUMBER)
             text_printf(&label, argument->type == TYPE_FLOAT ? "%s%s = %g" : "%s%s = %.0f",
                         label.length ? ", " : "", argument->name, argument->number);
@@ -77,7 +77,7 @@ Problem *problem_new(const Call *call, uint64_t *random) {
         if (argument_elements(argument) > problem->steps)
             problem->steps = argument_elements(argument);
     }
-    problem->label = make_label(problem);
+    problem->label = arguments_describe(problem->call.arguments, problem->argument_count);
     if (problem->result && call->reference) {
         size_t count = argument_elements(problem->result);
         problem->expected =

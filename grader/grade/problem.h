@@ -30,6 +30,9 @@ static inline bool argument_is_input(const Argument *argument) {
 }
 
 size_t argument_bytes(const Argument *array);
+void argument_fill_randomly(const Argument *array, void *values, uint64_t *random);
+// The numbers among them: "n = 33". The caller frees it.
+char *arguments_describe(const Argument *arguments, size_t count);
 // "c[5]", or "c[5] (row 1, column 2)". The caller frees it.
 char *argument_describe_element(const Argument *array, size_t index);
 
