@@ -37,7 +37,7 @@ static ProcessUsage run(const char *const *argv, Text *output) {
 static Timing simulate(const Toolchain *toolchain, const char *name, int n, int rounds,
                        const char *option) {
     Words argv = {0};
-    WORDS_ADD(&argv, toolchain->self, "run", "-O2", "--threads=1", option);
+    WORDS_ADD(&argv, toolchain->self, "run", "-O2", "-j1", option);
     words_addf(&argv, "%s/kernels.cu", KERNEL_FOLDER);
     WORDS_ADD(&argv, "--", name);
     words_addf(&argv, "%d", n);
@@ -89,7 +89,7 @@ static void compare(const Toolchain *toolchain, const Scratch *scratch, const Ke
     double n = kernel->n, to_ns = 1e9 / (kernel->is_2d ? n * n * n : n);
     double oclgrind = oclgrind_seconds(scratch, kernel, share);
     Timing one = simulate(toolchain, kernel->name, kernel->n, ROUNDS, NULL);
-    Timing two = simulate(toolchain, kernel->name, kernel->n, ROUNDS, "--threads=2");
+    Timing two = simulate(toolchain, kernel->name, kernel->n, ROUNDS, "-j2");
     Timing unchecked = simulate(toolchain, kernel->name, kernel->n, ROUNDS, "--no-check");
     printf("%-30s %9.0f %8.2f %8.0fx %8.2fx %10.2f %8.2f\n", kernel->title, oclgrind * to_ns,
            one.simulated * to_ns, oclgrind / one.simulated, one.simulated / two.simulated,

@@ -1,6 +1,7 @@
 #include "sim/access.h"
 
 #include "sim/blame.h"
+#include "sim/stacks.h"
 
 static bool is_near(int64_t distance) {
     return distance > -MAX_SHAPE_SPAN && distance < MAX_SHAPE_SPAN;
@@ -57,16 +58,12 @@ void access_observe(Warp *warp, const Op *op, const Access *access, SimAccessKin
 }
 
 // The nearest region, which the address may lie outside of.
-static Region *locate(Warp *warp, uint32_t lane, uint64_t address, uint32_t bytes,
-                      int64_t *offset) {
+static Region *locate(Warp *warp, uint64_t address, int64_t *offset) {
     Region *region = access_locate(warp, address, offset);
     if (region)
         return region;
-    if (address >> WINDOW_SHIFT == LOCAL_WINDOW >> WINDOW_SHIFT && warp->stacks) {
-        if (!stacks_locate(warp, lane, address, bytes, offset))
-            *offset = -1;
-        return &warp->stacks->memory;
-    }
+    if (is_local_address(address)) // valid accesses to locals do not come this way
+        return (Region *)&local_region;
     if (address >> WINDOW_SHIFT == PARAMETER_WINDOW >> WINDOW_SHIFT) {
         *offset = (int64_t)(address - PARAMETER_WINDOW);
         return &warp->launch->parameters;
@@ -81,7 +78,7 @@ void access_each(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addres
     Region *regions[WARP_SIZE] = {0};
     int64_t offsets[WARP_SIZE] = {0};
     FOR_EACH_LANE (lane, lanes)
-        regions[lane] = locate(warp, lane, addresses[lane], bytes, &offsets[lane]);
+        regions[lane] = locate(warp, addresses[lane], &offsets[lane]);
 
     while (lanes && !launch_has_stopped(warp->launch)) {
         Region *region = regions[first_lane(lanes)];

@@ -128,8 +128,6 @@ ALWAYS_INLINE void access_count(Warp *warp, const Op *op, const Access *access,
 ALWAYS_INLINE bool access_announce(Warp *warp, const Op *op, const Access *access,
                                    SimAccessKind kind, const uint8_t *values) {
     Region *region = access->region;
-    if (region->kind == REGION_LOCAL)
-        return true;
     if (kind != SIM_READ && UNLIKELY(!region->is_writable)) {
         if (parallel_forbids(warp))
             return false;

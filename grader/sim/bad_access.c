@@ -6,12 +6,14 @@
 
 // A GPU maps memory in pages of this size, so it survives a shorter overrun, and so do we.
 enum { UNNOTICED_OVERRUN = 2 << 20, NULL_PAGE_BYTES = 1 << 20 };
+#define LARGEST_HOST_ARRAY (1ull << 32)
 
 typedef struct {
     uint64_t address;
     uint32_t bytes;
     const Region *region;
     int64_t offset;
+    SimAccessKind kind;
 } Target;
 
 static uint64_t size_of(const Region *region) {
@@ -35,8 +37,10 @@ static FindingId classify(const Target *target) {
                                                 : FINDING_OUT_OF_BOUNDS;
     if (region->buffer && region->buffer->public.is_freed)
         return FINDING_USE_AFTER_FREE;
-    return is_inside(target) && target->address & (target->bytes - 1) ? FINDING_MISALIGNED
-                                                                      : FINDING_OUT_OF_BOUNDS;
+    return (is_inside(target) || region->kind == REGION_LOCAL) &&
+                   target->address & (target->bytes - 1)
+               ? FINDING_MISALIGNED
+               : FINDING_OUT_OF_BOUNDS;
 }
 
 static SimStatus status_on_hardware(const Target *target) {
@@ -47,11 +51,39 @@ static SimStatus status_on_hardware(const Target *target) {
     return is_near ? SIM_COMPLETED : SIM_ILLEGAL_ADDRESS;
 }
 
-static void describe_wild(Draft *draft, const Target *target) {
+// The number, from 1, of the argument that holds the host pointer nearest below the address; or 0.
+static uint32_t find_host_argument(const Launch *launch, uint64_t address) {
+    const SimKernelInfo *kernel = &launch->request->kernel->info;
+    uint64_t nearest = LARGEST_HOST_ARRAY;
+    uint32_t number = 0;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        uint64_t pointer = 0;
+        if (kernel->parameters[i].size == sizeof pointer)
+            memcpy(&pointer, launch->parameters.bytes + kernel->parameters[i].offset,
+                   sizeof pointer);
+        if (is_host_address(pointer) && address - pointer < nearest) {
+            nearest = address - pointer;
+            number = i + 1;
+        }
+    }
+    return number;
+}
+
+static void describe_host_pointer(Draft *draft, const Launch *launch, const Target *target) {
+    uint32_t argument = find_host_argument(launch, target->address);
+    if (argument)
+        draft_text(draft, "through argument %u of %s, which points to the host's memory.", argument,
+                   draft->finding.kernel);
+    else
+        draft_text(draft, "through a pointer to the host's memory.");
+    draft->finding.help = "A kernel cannot reach that memory. Each pointer in the launch's "
+                          "arguments, or inside them, must come from cudaMalloc, with the data "
+                          "copied there.";
+}
+
+static void describe_wild(Draft *draft, const Launch *launch, const Target *target) {
     if (draft->finding.id == FINDING_HOST_POINTER_ON_DEVICE) {
-        draft_text(draft, "through a pointer to the host's memory, which a kernel cannot reach.");
-        draft->finding.help = "Check the kernel's arguments, and any pointers inside them: each "
-                              "must come from cudaMalloc, with the data copied there.";
+        describe_host_pointer(draft, launch, target);
     } else if (target->address < NULL_PAGE_BYTES) {
         draft_text(draft, "through a null pointer.");
         draft->finding.help =
@@ -66,31 +98,62 @@ static void describe_wild(Draft *draft, const Target *target) {
     }
 }
 
-static void describe_overrun(Draft *draft, const Target *target) {
-    uint64_t elements = size_of(target->region) / target->bytes;
-    if (is_inside(target))
+#define SELDOM_NOTICED " A GPU seldom notices: the stray access lands in nearby memory."
+
+static const char *help_for_overrun(const Launch *launch, const Target *target) {
+    if (target->region->kind == REGION_SHARED)
+        return launch->request->dynamic_shared_bytes || !target->region->size
+                   ? "Compare the index with the array's size. An extern __shared__ array has as "
+                     "many bytes (not elements) as the third launch parameter says." SELDOM_NOTICED
+                   : "Compare the index with the array's declared size and the block's "
+                     "shape." SELDOM_NOTICED;
+    if (target->offset < 0)
+        return "The index is below 0: guard the near edge as well as the far one." SELDOM_NOTICED;
+    if (launch->request->block.y > 1)
+        return "Work out that thread's index by hand: row * this array's width + column. If the "
+               "thread lies outside the matrix, a guard must test its row and its column "
+               "separately." SELDOM_NOTICED;
+    return "A grid usually has more threads than there are elements: does a guard keep the extra "
+           "ones out? If so, check the index, and that the allocation's size is in "
+           "bytes." SELDOM_NOTICED;
+}
+
+static void describe_overrun(Draft *draft, const Launch *launch, const Target *target) {
+    const char *name = draft->finding.buffer ? draft->finding.buffer : "the buffer";
+    uint64_t size = size_of(target->region), elements = size / target->bytes;
+    if (is_inside(target)) {
         draft_text(draft, ", which is read-only in a kernel.");
-    else if (target->offset < 0)
+        return;
+    }
+    if (target->offset < 0)
         draft_text(draft, ", before its start.");
     else if (elements)
-        draft_text(draft,
-                   ", but it has only %" PRIu64 " element%s of %u bytes (the last is %" PRIu64 ").",
-                   elements, elements == 1 ? "" : "s", target->bytes, elements - 1);
+        draft_text(draft, ", but %s has only %" PRIu64 " element%s of %u byte%s.", name, elements,
+                   elements == 1 ? "" : "s", target->bytes, target->bytes == 1 ? "" : "s");
     else
-        draft_text(draft, ", but it has only %" PRIu64 " byte%s, and an element takes %u.",
-                   size_of(target->region), size_of(target->region) == 1 ? "" : "s", target->bytes);
-    draft->finding.help =
-        target->region->kind == REGION_SHARED
-            ? "Compare the index with the array's size. An extern __shared__ array has as many "
-              "bytes as the third launch parameter gives it."
-            : "A grid usually has more threads than there are elements: is there a guard that "
-              "keeps the extra ones out? If so, check the index, and that the allocation's size is "
-              "in bytes.";
+        draft_text(draft, ", but %s has only %" PRIu64 " byte%s, and an element takes %u.", name,
+                   size, size == 1 ? "" : "s", target->bytes);
+    draft->finding.help = help_for_overrun(launch, target);
+}
+
+static void describe_misaligned(Draft *draft, const Launch *launch, const Target *target) {
+    draft_text(draft, "%u bytes starting at byte %" PRId64 " of ", target->bytes, target->offset);
+    draft_region(draft, launch, target->region);
+    draft_text(draft, ", which is not a multiple of %u.", target->bytes);
+    draft->finding.help = "A value's address must be a multiple of its size. An allocation starts "
+                          "aligned, but a pointer into it need not be: does an offset added to it "
+                          "count bytes or elements?";
 }
 
 static void describe(Draft *draft, const Launch *launch, const Target *target) {
     if (!target->region) {
-        describe_wild(draft, target);
+        describe_wild(draft, launch, target);
+        return;
+    }
+    if (target->region->kind == REGION_LOCAL && target->kind == SIM_ATOMIC) {
+        draft_text(draft, "a local variable with an atomic, which a GPU refuses.");
+        draft->finding.help = "Atomics are for global and shared memory. No other thread can see a "
+                              "local variable, so it needs none.";
         return;
     }
     if (target->region->kind == REGION_LOCAL) {
@@ -101,28 +164,24 @@ static void describe(Draft *draft, const Launch *launch, const Target *target) {
                               "local variable is of no use once its function has returned.";
         return;
     }
-    if (draft->finding.id == FINDING_MISALIGNED)
-        draft_text(draft, "%u bytes at once, starting %u bytes into ", target->bytes,
-                   (uint32_t)(target->address & (target->bytes - 1)));
-    draft_element(draft, launch, target->region, target->offset, target->bytes);
     if (draft->finding.id == FINDING_MISALIGNED) {
-        draft_text(draft, " (byte %" PRId64 "), which is not a multiple of %u.", target->offset,
-                   target->bytes);
-        draft->finding.help = "A value's address must be a multiple of its size. An allocation "
-                              "starts aligned, but a pointer into its middle need not be.";
-    } else if (draft->finding.id == FINDING_USE_AFTER_FREE) {
+        describe_misaligned(draft, launch, target);
+        return;
+    }
+    draft_element(draft, launch, target->region, target->offset, target->bytes);
+    if (draft->finding.id == FINDING_USE_AFTER_FREE) {
         draft_text(draft, ", which has been freed.");
         draft->finding.other_place = blame_buffer_story(launch, target->region->buffer).freed_at;
         draft->finding.other_label = "freed here";
         draft->finding.help = "Free a buffer only after the last kernel and copy that use it.";
     } else {
-        describe_overrun(draft, target);
+        describe_overrun(draft, launch, target);
     }
 }
 
 void access_report(Warp *warp, const Op *op, uint32_t lane, uint64_t address, uint32_t bytes,
                    SimAccessKind kind, const Region *region, int64_t offset) {
-    Target target = {address, bytes, region, offset};
+    Target target = {address, bytes, region, offset, kind};
     FindingId id = classify(&target);
     bool is_new = blame_is_new(warp, op, id, SEVERITY_ERROR);
     SimStatus status = region ? status_on_hardware(&target) : SIM_ILLEGAL_ADDRESS;

@@ -1,4 +1,5 @@
 #include "sim/blame.h"
+#include "sim/stacks.h"
 
 #include <inttypes.h>
 
@@ -20,10 +21,9 @@ bool blame_is_new(Warp *warp, const Op *op, FindingId id, Severity severity) {
 
 SourcePlace blame_place(const Warp *warp, const Op *op, uint32_t lane) {
     const Site *site = site_of(warp, op);
-    for (size_t depth = warp->stacks ? warp->stacks->frames[lane].count : 0;
-         site->is_library && depth > 1; depth--)
-        site = &warp->launch->program->sites
-                    .items[warp->stacks->frames[lane].items[depth - 1].call_site];
+    const Stacks *stacks = warp->stacks;
+    for (uint32_t depth = stacks ? stacks->depth[lane] : 0; site->is_library && depth; depth--)
+        site = &warp->launch->program->sites.items[stacks->rows.items[depth].call_site[lane]];
     return site->place;
 }
 
@@ -78,28 +78,39 @@ SimBufferStory blame_buffer_story(const Launch *launch, const Buffer *buffer) {
     return config->describe_buffer(config->context, &buffer->public);
 }
 
-void draft_element(Draft *draft, const Launch *launch, const Region *region, int64_t offset,
-                   uint32_t bytes) {
-    SimBufferStory story = {.name = region->name};
-    if (region->buffer)
-        story = blame_buffer_story(launch, region->buffer);
-    int64_t index = offset >> __builtin_ctz(bytes);
+static SimBufferStory story_of(const Launch *launch, const Region *region) {
+    return region->buffer ? blame_buffer_story(launch, region->buffer)
+                          : (SimBufferStory){.name = region->name};
+}
+
+void draft_region(Draft *draft, const Launch *launch, const Region *region) {
+    SimBufferStory story = story_of(launch, region);
     if (story.name)
-        draft_text(draft, "%s%s[%" PRId64 "]",
-                   region->kind == REGION_SHARED ? "the shared element " : "", story.name, index);
+        draft_text(draft, "%s", story.name);
     else if (story.allocated_at.line)
-        draft_text(draft, "element %" PRId64 " of the buffer allocated on line %d", index,
-                   story.allocated_at.line);
+        draft_text(draft, "the buffer allocated on line %d", story.allocated_at.line);
     else
-        draft_text(draft, "element %" PRId64 " of %s", index,
-                   region->buffer ? "a buffer" : "the kernel's parameters");
+        draft_text(draft, region->buffer ? "a buffer" : "the kernel's parameters");
     draft->finding.buffer = story.name;
-    draft->finding.has_index = true;
-    draft->finding.index = index;
     if (story.allocated_at.line) {
         draft->finding.other_place = story.allocated_at;
         draft->finding.other_label = "allocated here";
     }
+}
+
+void draft_element(Draft *draft, const Launch *launch, const Region *region, int64_t offset,
+                   uint32_t bytes) {
+    int64_t index = offset >> __builtin_ctz(bytes);
+    bool has_name = story_of(launch, region).name;
+    if (!has_name)
+        draft_text(draft, "element %" PRId64 " of ", index);
+    else if (region->kind == REGION_SHARED)
+        draft_text(draft, "the shared element ");
+    draft_region(draft, launch, region);
+    if (has_name)
+        draft_text(draft, "[%" PRId64 "]", index);
+    draft->finding.has_index = true;
+    draft->finding.index = index;
 }
 
 static bool same_line(SourcePlace a, SourcePlace b) {

@@ -19,6 +19,8 @@ void draft_text(Draft *draft, const char *format, ...) PRINTF_LIKE(2);
 // "thread 5 of block 2", with a capital at the start. The first one named is the finding's own.
 void draft_thread(Draft *draft, const Launch *launch, uint64_t block, uint32_t thread);
 void draft_lane(Draft *draft, const Warp *warp, uint32_t lane);
+// "d_a", or "the buffer allocated on line 12".
+void draft_region(Draft *draft, const Launch *launch, const Region *region);
 // "d_a[7]", or "element 7 of the buffer allocated on line 12".
 void draft_element(Draft *draft, const Launch *launch, const Region *region, int64_t offset,
                    uint32_t bytes);

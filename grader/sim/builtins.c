@@ -3,6 +3,7 @@
 
 #include "sim/access.h"
 #include "sim/blame.h"
+#include "sim/stacks.h"
 
 enum { MAX_ASSERT_TEXT = 4096 };
 
@@ -22,24 +23,28 @@ static void read_step(Warp *warp, const Op *op, const Access *access, void *cont
     }
 }
 
-// Whether `bytes` there are plainly readable; if so, where.
-static const uint8_t *find_plain(const Caller *caller, uint64_t address, uint32_t bytes) {
-    const Warp *warp = caller->warp;
+static bool read_plainly(const Caller *caller, uint64_t address, uint32_t bytes, uint64_t *value) {
+    Warp *warp = caller->warp;
+    uint32_t local;
+    if (locals_locate(warp, caller->lane, address, bytes, &local)) {
+        if (!locals_get(warp->stacks, caller->lane, local, bytes, value)) {
+            uint32_t cause = locals_blame(warp, caller->op, caller->lane, local);
+            unset_report(warp, caller->op, (Unset){1u << caller->lane, cause}, "is printed");
+        }
+        return true;
+    }
     int64_t offset = 0;
     const Region *region = access_locate(warp, address, &offset);
-    if (!region && stacks_locate(warp, caller->lane, address, bytes, &offset))
-        region = &warp->stacks->memory;
     bool is_plain = region && offset >= 0 && offset + bytes <= (int64_t)region->size &&
                     !region_is_unset(region, offset, bytes);
-    return is_plain ? region->bytes + offset : NULL;
+    if (is_plain)
+        memcpy(value, region->bytes + offset, bytes);
+    return is_plain;
 }
 
 uint64_t caller_read(const Caller *caller, uint64_t address, uint32_t bytes) {
     Reading reading = {caller->lane, 0};
-    const uint8_t *plain = find_plain(caller, address, bytes);
-    if (plain) {
-        memcpy(&reading.value, plain, bytes);
-    } else {
+    if (!read_plainly(caller, address, bytes, &reading.value)) {
         uint64_t addresses[WARP_SIZE] = {0};
         addresses[caller->lane] = address;
         access_each(caller->warp, caller->op, 1u << caller->lane, addresses, bytes, SIM_READ,
@@ -54,23 +59,27 @@ void caller_read_string(const Caller *caller, uint64_t address, size_t most, Tex
         text_append_bytes(text, &c, 1);
 }
 
+// Where a result or an argument is in the lane's stack. It has 8 bytes, 4 or none.
+static FrameSpan actual(const Caller *caller, uint32_t index) {
+    const Warp *warp = caller->warp;
+    FrameSpan span = ((const Call *)caller->op->detail)->actuals[index];
+    span.offset += frame_parameters(warp, warp->stacks->depth[caller->lane], caller->lane);
+    span.size = span.size >= 8 && span.offset % 8 == 0 ? 8 : span.size >= 4 ? 4 : 0;
+    return span;
+}
+
 static uint64_t argument(const Caller *caller, uint32_t index) {
-    const Call *call = caller->op->detail;
-    FrameSpan span = call->actuals[call->result_count + index];
-    uint64_t value = 0, offset = stacks_parameter_offset(caller->warp, caller->lane, span);
-    memcpy(&value, caller->warp->stacks->memory.bytes + offset, span.size < 8 ? span.size : 8);
+    FrameSpan span = actual(caller, ((const Call *)caller->op->detail)->result_count + index);
+    uint64_t value = 0;
+    locals_get(caller->warp->stacks, caller->lane, span.offset, span.size, &value);
     return value;
 }
 
 static void give_result(const Caller *caller, uint64_t value) {
-    const Call *call = caller->op->detail;
-    if (!call->result_count)
+    if (!((const Call *)caller->op->detail)->result_count)
         return;
-    Region *memory = &caller->warp->stacks->memory;
-    uint64_t offset = stacks_parameter_offset(caller->warp, caller->lane, call->actuals[0]);
-    uint32_t size = call->actuals[0].size < 8 ? call->actuals[0].size : 8;
-    memcpy(memory->bytes + offset, &value, size);
-    region_mark_set(memory, offset, size);
+    FrameSpan span = actual(caller, 0);
+    locals_put(caller->warp->stacks, caller->lane, span.offset, span.size, &value);
 }
 
 static void call_printf(const Caller *caller) {

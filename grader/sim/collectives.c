@@ -32,22 +32,30 @@ static void gather(const Warp *warp, const Op *op, uint32_t lanes, Collective *c
     collective->lanes |= lanes;
 }
 
+// The lane that `own` reads from, or -1 if that is out of its range.
+ALWAYS_INLINE int shuffle_source(CollectiveKind kind, int own, uint32_t operand, uint32_t range) {
+    int distance = (int)(operand & 31), segment = (int)(range >> 8 & 31);
+    int bound = (own & segment) | (int)(range & 31 & ~segment);
+    int source = kind == COLLECTIVE_SHUFFLE_UP     ? own - distance
+                 : kind == COLLECTIVE_SHUFFLE_DOWN ? own + distance
+                 : kind == COLLECTIVE_SHUFFLE_XOR  ? own ^ distance
+                                                   : (own & segment) | (distance & ~segment);
+    return source | -(int)(kind == COLLECTIVE_SHUFFLE_UP ? source < bound : source > bound);
+}
+
+static bool is_shuffle(CollectiveKind kind) {
+    return kind >= COLLECTIVE_SHUFFLE_UP && kind <= COLLECTIVE_SHUFFLE_INDEX;
+}
+
 static void shuffle(Warp *warp, Collective *collective) {
     uint32_t absent = 0;
     FOR_EACH_LANE (lane, collective->lanes) {
-        int own = (int)lane, distance = (int)(collective->sources[1][lane] & 31);
-        int segment = (int)(collective->sources[2][lane] >> 8 & 31);
-        int bound = (own & segment) | (int)(collective->sources[2][lane] & 31 & ~segment);
-        CollectiveKind kind = collective->op->mode;
-        int source = kind == COLLECTIVE_SHUFFLE_UP     ? own - distance
-                     : kind == COLLECTIVE_SHUFFLE_DOWN ? own + distance
-                     : kind == COLLECTIVE_SHUFFLE_XOR  ? own ^ distance
-                                                       : (own & segment) | (distance & ~segment);
-        bool is_in_range = kind == COLLECTIVE_SHUFFLE_UP ? source >= bound : source <= bound;
-        source = is_in_range ? source : own;
+        int found = shuffle_source(collective->op->mode, (int)lane, collective->sources[1][lane],
+                                   collective->sources[2][lane]);
+        uint32_t source = found < 0 ? lane : (uint32_t)found;
         bool is_present = collective->lanes >> source & 1;
         collective->results[0][lane] = is_present ? collective->sources[0][source] : 0;
-        collective->results[1][lane] = is_in_range;
+        collective->results[1][lane] = found >= 0;
         collective->unset_results.lanes |= (collective->unset.lanes >> source & 1) << lane;
         absent |= (uint32_t)!is_present << lane;
     }
@@ -55,6 +63,49 @@ static void shuffle(Warp *warp, Collective *collective) {
         collective->unset_results.cause =
             unset_read(warp, collective->op, first_lane(absent), NULL, 0, 0);
     collective->unset_results.lanes |= absent;
+}
+
+// Returns the lanes whose source is in range.
+ALWAYS_INLINE uint32_t find_sources(const Warp *warp, const Op *op, CollectiveKind kind,
+                                    int sources[restrict WARP_SIZE]) {
+    const uint32_t *operands = slot_at(warp, op->in[1]), *ranges = slot_at(warp, op->in[2]);
+    uint32_t in_range = 0;
+    for (int i = 0; i < WARP_SIZE; i++) {
+        int found = shuffle_source(kind, i, operands[i], ranges[i]);
+        sources[i] = found < 0 ? i : found;
+        in_range |= -(uint32_t)(found >= 0) & lane_bit[i];
+    }
+    return in_range;
+}
+
+static bool is_word(const Warp *warp, Slot slot) {
+    return slot_kind(warp, slot) == SLOT_WORD;
+}
+
+// The usual case, straight from registers: all 32 lanes, with set words.
+static bool shuffle_whole_warp(Warp *warp, const Op *op) {
+    if (unset_in(warp, op->in[0]) || !is_word(warp, op->out[0]) || !is_word(warp, op->in[0]) ||
+        !is_word(warp, op->in[1]) || !is_word(warp, op->in[2]))
+        return false;
+    order_warp_sync(warp, ALL_LANES, slot_at(warp, op->in[3]));
+    int sources[WARP_SIZE];
+    uint32_t in_range = op->mode == COLLECTIVE_SHUFFLE_UP
+                            ? find_sources(warp, op, COLLECTIVE_SHUFFLE_UP, sources)
+                        : op->mode == COLLECTIVE_SHUFFLE_DOWN
+                            ? find_sources(warp, op, COLLECTIVE_SHUFFLE_DOWN, sources)
+                        : op->mode == COLLECTIVE_SHUFFLE_XOR
+                            ? find_sources(warp, op, COLLECTIVE_SHUFFLE_XOR, sources)
+                            : find_sources(warp, op, COLLECTIVE_SHUFFLE_INDEX, sources);
+    uint32_t values[WARP_SIZE], *results = slot_at(warp, op->out[0]);
+    memcpy(values, slot_at(warp, op->in[0]), sizeof values);
+#pragma GCC unroll 32
+    for (int i = 0; i < WARP_SIZE; i++)
+        results[i] = values[sources[i]];
+    if (op->out[1])
+        predicate_write(warp, op->out[1], ALL_LANES, in_range);
+    warp->unset[op->out[0]].lanes = warp->unset[op->out[1]].lanes = 0;
+    warp->worker->sites[op->site].executions++;
+    return true;
 }
 
 static uint32_t lanes_with(const Collective *collective, uint32_t team, uint64_t value) {
@@ -96,7 +147,7 @@ static void compute(Warp *warp, Collective *collective) {
     collective->unset_results.cause = collective->unset.cause;
     // Only __syncwarp promises to order memory, but on hardware the others do as well.
     order_warp_sync(warp, collective->lanes, collective->members);
-    if (kind >= COLLECTIVE_SHUFFLE_UP && kind <= COLLECTIVE_SHUFFLE_INDEX) {
+    if (is_shuffle(kind)) {
         shuffle(warp, collective);
         return;
     }
@@ -134,6 +185,8 @@ static uint32_t complete_lanes(const Warp *warp, uint32_t present, const uint32_
 }
 
 bool collective_try(Warp *warp, const Op *op, uint32_t lanes) {
+    if (lanes == ALL_LANES && is_shuffle(op->mode) && shuffle_whole_warp(warp, op))
+        return true;
     Collective collective;
     memcpy(collective.members, slot_at(warp, op->in[3]), sizeof collective.members);
     if (lanes != warp->alive && complete_lanes(warp, lanes, collective.members) != lanes)

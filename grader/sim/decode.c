@@ -150,7 +150,8 @@ static bool lay_out_frame(Decoder *decoder, Function *function) {
         uint64_t *end = variable->space == PTX_LOCAL    ? &locals
                         : ptx->is_kernel && i < formals ? &kernel_parameters
                                                         : &parameters;
-        uint64_t offset = align_up(*end, variable->align);
+        // Calls copy their parameters in whole words.
+        uint64_t offset = align_up(end == &parameters ? align_up(*end, 4) : *end, variable->align);
         *end = offset + variable->size;
         if (*end > MAX_FRAME_BYTES)
             return false;

@@ -3,8 +3,6 @@
 #include "sim/blame.h"
 #include "util/clock.h"
 
-#include <inttypes.h>
-
 #define PROGRESS_SECONDS 0.1
 
 // So many turns of all resident blocks without a change to memory, and we look for a deadlock.
@@ -32,9 +30,9 @@ void grid_checkpoint(Warp *warp, const Op *op, uint32_t lane) {
     report_progress(warp);
     if (!budget || total <= budget)
         return;
-    char *what = xformat("is still running after the kernel has used up its %" PRIu64
-                         " instructions, far more than this size needs",
-                         budget);
+    char *what = xformat("is still running after about %.0f million instructions, far more than "
+                         "this size needs",
+                         (double)budget / 1e6);
     blame_fatal(
         warp, op, lane, FINDING_TIMEOUT, SIM_TIMED_OUT, what,
         "Look for a loop that cannot end: does its variable change in every round, in every "

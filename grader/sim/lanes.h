@@ -30,6 +30,25 @@ static const uint32_t lane_bit[WARP_SIZE] = {
     FOUR_LANE_BITS(0),  FOUR_LANE_BITS(4),  FOUR_LANE_BITS(8),  FOUR_LANE_BITS(12),
     FOUR_LANE_BITS(16), FOUR_LANE_BITS(20), FOUR_LANE_BITS(24), FOUR_LANE_BITS(28)};
 
+// Copies some lanes of 4 or 8 bytes each.
+ALWAYS_INLINE void lanes_blend(void *to, const void *from, uint32_t lanes, uint32_t bytes) {
+    if (lanes == ALL_LANES) {
+        typedef uint8_t Chunk __attribute__((vector_size(32), aligned(1)));
+#pragma GCC unroll 8
+        for (uint32_t i = 0; i < bytes; i++)
+            ((Chunk *)to)[i] = ((const Chunk *)from)[i];
+        return;
+    }
+#pragma GCC ivdep
+    for (int i = 0; i < WARP_SIZE; i++) {
+        int32_t take = -(int32_t)((lanes & lane_bit[i]) != 0);
+        if (bytes == 4)
+            ((int32_t *)to)[i] ^= (((int32_t *)to)[i] ^ ((const int32_t *)from)[i]) & take;
+        else
+            ((int64_t *)to)[i] ^= (((int64_t *)to)[i] ^ ((const int64_t *)from)[i]) & take;
+    }
+}
+
 // Hot code is written once, as an ALWAYS_INLINE function, and compiled for each instruction set.
 typedef enum { VARIANT_PORTABLE, VARIANT_AVX2, VARIANT_COUNT } Variant;
 

@@ -25,16 +25,6 @@ ALWAYS_INLINE u32 mask_of(bool condition) {
     return -(u32)condition;
 }
 
-ALWAYS_INLINE void blend(void *to, const void *from, u32 lanes, size_t bytes) {
-    for (int i = 0; i < WARP_SIZE; i++) {
-        s32 take = (s32)mask_of(lanes & lane_bit[i]);
-        if (bytes == 4)
-            ((s32 *)to)[i] ^= (((s32 *)to)[i] ^ ((const s32 *)from)[i]) & take;
-        else
-            ((s64 *)to)[i] ^= (((s64 *)to)[i] ^ ((const s64 *)from)[i]) & take;
-    }
-}
-
 ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
     unset_flow(warp, op, lanes,
                unset_in(warp, op->in[0]) | unset_in(warp, op->in[1]) | unset_in(warp, op->in[2]));
@@ -65,7 +55,7 @@ ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
         d[i] = result;                                                                             \
     }                                                                                              \
     if (d == partial)                                                                              \
-        blend(target, partial, lanes, sizeof(D));                                                  \
+        lanes_blend(target, partial, lanes, sizeof(D));                                            \
     flow(warp, op, lanes);                                                                         \
     }                                                                                              \
     DEFINE_VARIANTS(name)
@@ -85,7 +75,7 @@ ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
         run_scalar(warp, op, lanes);                                                               \
         return;                                                                                    \
     }                                                                                              \
-    blend(target, results, lanes, sizeof(D));                                                      \
+    lanes_blend(target, results, lanes, sizeof(D));                                                \
     flow(warp, op, lanes);                                                                         \
     }                                                                                              \
     DEFINE_VARIANTS(name)
@@ -236,8 +226,8 @@ ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
         T results[WARP_SIZE];                                                                      \
         for (int i = 0; i < WARP_SIZE; i++)                                                        \
             results[i] = ((const T *)slot_at(warp, op->in[1]))[i];                                 \
-        blend(results, slot_at(warp, op->in[0]), picks_first, sizeof(T));                          \
-        blend(slot_at(warp, op->out[0]), results, lanes, sizeof(T));                               \
+        lanes_blend(results, slot_at(warp, op->in[0]), picks_first, sizeof(T));                    \
+        lanes_blend(slot_at(warp, op->out[0]), results, lanes, sizeof(T));                         \
         unset_flow(warp, op, lanes,                                                                \
                    (unset_in(warp, op->in[0]) & picks_first) |                                     \
                        (unset_in(warp, op->in[1]) & ~picks_first) | unset_in(warp, op->in[2]));    \

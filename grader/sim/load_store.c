@@ -1,6 +1,7 @@
 // Loads and stores. The bodies are inlined for each size of access.
 #include "sim/access.h"
 #include "sim/handlers.h"
+#include "sim/stacks.h"
 
 enum { SHORT_SPAN_BYTES = 1024 };
 
@@ -62,7 +63,7 @@ ALWAYS_INLINE void write_part(Warp *warp, const Op *op, const Access *access, ui
     if (UNLIKELY(op->is_strong))
         order_signal(warp, op, access);
     shape_transfer(access->shape, access->region->bytes + access->base, values, bytes, bytes, true);
-    warp->worker->changed_memory |= access->region->kind != REGION_LOCAL;
+    warp->worker->changed_memory = true;
     if (!access->region->all_set || unset.lanes)
         update_set_bits(warp, op, access, unset);
 }
@@ -84,32 +85,45 @@ static void write_step(Warp *warp, const Op *op, const Access *access, void *con
 void memory_read(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
                  uint32_t bytes, LaneValues *values) {
     memset(values->bytes, 0, (size_t)WARP_SIZE * bytes);
-    values->unset = (Unset){0};
-    access_each(warp, op, lanes, addresses, bytes, SIM_READ, read_step, values);
+    lanes &= ~locals_read(warp, op, lanes, addresses, bytes, values->bytes, &values->unset);
+    if (lanes)
+        access_each(warp, op, lanes, addresses, bytes, SIM_READ, read_step, values);
 }
 
 void memory_write(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
                   uint32_t bytes, LaneValues *values) {
-    access_each(warp, op, lanes, addresses, bytes, SIM_WRITE, write_step, values);
+    lanes &= ~locals_write(warp, lanes, addresses, bytes, values->bytes, values->unset);
+    if (lanes)
+        access_each(warp, op, lanes, addresses, bytes, SIM_WRITE, write_step, values);
 }
 
 // ---- Between packed values and registers ----
+
+ALWAYS_INLINE uint64_t element_at(const uint8_t *at, uint32_t bytes) {
+    return bytes == 1   ? *at
+           : bytes == 2 ? *(const uint16_t *)at
+           : bytes == 4 ? *(const uint32_t *)at
+                        : *(const uint64_t *)at;
+}
 
 ALWAYS_INLINE void unpack_as(Warp *warp, const Op *op, uint32_t lanes, const LaneValues *values,
                              uint32_t bytes, uint32_t element_bytes) {
     uint64_t sign = op->is_signed ? 1ull << (8 * element_bytes - 1) : 0;
     for (uint32_t element = 0; element < bytes / element_bytes; element++) {
-        uint64_t column[WARP_SIZE];
-        for (int i = 0; i < WARP_SIZE; i++) {
-            const uint8_t *at = values->bytes + i * bytes + element * element_bytes;
-            uint64_t value = element_bytes == 1   ? *at
-                             : element_bytes == 2 ? *(const uint16_t *)at
-                             : element_bytes == 4 ? *(const uint32_t *)at
-                                                  : *(const uint64_t *)at;
-            column[i] = (value ^ sign) - sign;
+        const uint8_t *first = values->bytes + element * element_bytes;
+        Slot slot = op->out[element];
+        if (slot_kind(warp, slot) == SLOT_WORD) {
+            uint32_t column[WARP_SIZE];
+            for (int i = 0; i < WARP_SIZE; i++)
+                column[i] = (element_at(first + i * bytes, element_bytes) ^ sign) - sign;
+            lanes_blend(slot_at(warp, slot), column, lanes, 4);
+        } else {
+            uint64_t column[WARP_SIZE];
+            for (int i = 0; i < WARP_SIZE; i++)
+                column[i] = (element_at(first + i * bytes, element_bytes) ^ sign) - sign;
+            lanes_blend(slot_at(warp, slot), column, lanes, 8);
         }
-        slot_write(warp, op->out[element], lanes, column);
-        unset_assign(warp, op->out[element], lanes, values->unset);
+        unset_assign(warp, slot, lanes, values->unset);
     }
 }
 
@@ -128,10 +142,17 @@ ALWAYS_INLINE void unpack(Warp *warp, const Op *op, uint32_t lanes, const LaneVa
 ALWAYS_INLINE void pack_as(const Warp *warp, const Slot *sources, LaneValues *values,
                            uint32_t bytes, uint32_t element_bytes) {
     for (uint32_t element = 0; element < bytes / element_bytes; element++) {
-        uint64_t column[WARP_SIZE];
-        slot_read(warp, sources[element], column);
-        for (int i = 0; i < WARP_SIZE; i++)
-            memcpy(values->bytes + i * bytes + element * element_bytes, &column[i], element_bytes);
+        uint8_t *first = values->bytes + element * element_bytes;
+        if (slot_kind(warp, sources[element]) == SLOT_WORD && element_bytes <= 4) {
+            const uint32_t *column = slot_at(warp, sources[element]);
+            for (int i = 0; i < WARP_SIZE; i++)
+                memcpy(first + i * bytes, &column[i], element_bytes);
+        } else {
+            uint64_t column[WARP_SIZE];
+            slot_read(warp, sources[element], column);
+            for (int i = 0; i < WARP_SIZE; i++)
+                memcpy(first + i * bytes, &column[i], element_bytes);
+        }
     }
 }
 
@@ -168,48 +189,50 @@ void memory_store(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addre
 
 // ---- Handlers. `is_direct`: the register is laid out as the packed values are. ----
 
-__attribute__((noinline)) static void load_slowly(Warp *warp, const Op *op, uint32_t lanes) {
-    uint64_t addresses[WARP_SIZE];
-    access_addresses(warp, op, lanes, addresses);
-    memory_load(warp, op, lanes, addresses);
-}
-
-__attribute__((noinline)) static void store_slowly(Warp *warp, const Op *op, uint32_t lanes) {
-    uint64_t addresses[WARP_SIZE];
-    access_addresses(warp, op, lanes, addresses);
-    memory_store(warp, op, lanes, addresses, op->in + 1);
-}
-
 ALWAYS_INLINE void load(Warp *warp, const Op *op, uint32_t lanes, uint32_t bytes, bool is_direct) {
     Access access;
-    if (UNLIKELY(!access_resolve(warp, op, lanes, bytes, SIM_READ, &access))) {
-        load_slowly(warp, op, lanes);
-    } else if (is_direct) {
+    bool is_resolved = access_resolve(warp, op, lanes, bytes, SIM_READ, &access);
+    if (is_direct && !UNLIKELY(!is_resolved)) {
         Unset unset = read_part(warp, op, &access, bytes, slot_at(warp, op->out[0]));
         unset_assign(warp, op->out[0], lanes, unset);
-    } else {
-        LaneValues values;
+        return;
+    }
+    LaneValues values;
+    if (is_resolved) {
         if (lanes != ALL_LANES)
             memset(values.bytes, 0, (size_t)WARP_SIZE * bytes);
         values.unset = read_part(warp, op, &access, bytes, values.bytes);
-        unpack(warp, op, lanes, &values, bytes);
+    } else {
+        uint64_t addresses[WARP_SIZE];
+        access_addresses(warp, op, lanes, addresses);
+        memory_read(warp, op, lanes, addresses, bytes, &values);
     }
+    if (is_direct)
+        unpack_as(warp, op, lanes, &values, bytes, bytes);
+    else
+        unpack(warp, op, lanes, &values, bytes);
 }
 
 ALWAYS_INLINE void store(Warp *warp, const Op *op, uint32_t lanes, uint32_t bytes, bool is_direct) {
     Access access;
-    if (UNLIKELY(!access_resolve(warp, op, lanes, bytes, SIM_WRITE, &access))) {
-        store_slowly(warp, op, lanes);
-    } else if (is_direct) {
-        Unset unset = {0};
-        if (UNLIKELY(unset_in(warp, op->in[1]) & lanes))
-            unset = unset_among(warp, op, op->in + 1, 1, lanes);
-        write_part(warp, op, &access, bytes, slot_at(warp, op->in[1]), unset);
-    } else {
-        LaneValues values;
+    LaneValues values;
+    bool is_resolved = access_resolve(warp, op, lanes, bytes, SIM_WRITE, &access);
+    if (!is_direct)
         pack(warp, op, op->in + 1, lanes, &values, bytes);
-        write_part(warp, op, &access, bytes, values.bytes, values.unset);
+    else if (UNLIKELY(unset_in(warp, op->in[1]) & lanes))
+        values.unset = unset_among(warp, op, op->in + 1, 1, lanes);
+    else
+        values.unset = (Unset){0};
+    if (UNLIKELY(!is_resolved)) {
+        uint64_t addresses[WARP_SIZE];
+        access_addresses(warp, op, lanes, addresses);
+        if (is_direct)
+            memcpy(values.bytes, slot_at(warp, op->in[1]), (size_t)WARP_SIZE * bytes);
+        memory_write(warp, op, lanes, addresses, bytes, &values);
+        return;
     }
+    write_part(warp, op, &access, bytes, is_direct ? slot_at(warp, op->in[1]) : values.bytes,
+               values.unset);
 }
 
 #define ACCESS_SIZES(X)                                                                            \

@@ -23,21 +23,6 @@ typedef struct {
     uint16_t depth, state;
 } LaneGroup;
 
-typedef struct {
-    uint32_t function;
-    uint32_t call_site;
-    uint32_t base;        // within the lane's stack
-    bool saved_registers; // because the function was running already
-} Frame;
-
-// Each lane's call stack.
-typedef struct {
-    Region memory; // lane after lane, `stride` bytes each
-    uint32_t stride;
-    LIST(Frame) frames[WARP_SIZE];
-    LIST(uint64_t) saved[WARP_SIZE];
-} Stacks;
-
 // What a warp's lanes know of each other's accesses. Times are ticks of the worker's clock.
 typedef struct {
     uint64_t tick;           // accesses are recorded with this; it moves at each synchronisation
@@ -63,7 +48,7 @@ struct Warp {
     LaneGroup groups[WARP_SIZE];
     bool is_counted; // at its barrier
     WarpOrder order;
-    Stacks *stacks;                   // NULL if the program needs none
+    struct Stacks *stacks;            // NULL if the program needs none
     struct AsyncCopies *async_copies; // NULL until the first
 };
 
@@ -245,13 +230,6 @@ ALWAYS_INLINE bool launch_has_stopped(const Launch *launch) {
 
 // ---- calls.c and builtins.c ----
 
-void stacks_start(Warp *warp);
-void stacks_free(Stacks *stacks);
-// Where a local address is in the warp's stack memory, if `bytes` from there are inside a frame.
-bool stacks_locate(const Warp *warp, uint32_t lane, uint64_t address, uint32_t bytes,
-                   int64_t *offset);
-// Where a part of the current frame's parameters is in the warp's stack memory.
-uint64_t stacks_parameter_offset(const Warp *warp, uint32_t lane, FrameSpan span);
 // These move the group's lanes on, adding them to the warp again.
 void calls_enter(Warp *warp, const Op *op, LaneGroup group);
 void calls_return(Warp *warp, LaneGroup group);

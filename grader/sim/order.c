@@ -127,10 +127,10 @@ void order_fence(Warp *warp, uint32_t lanes, bool is_block_scope) {
                       warp->index, lanes, is_block_scope});
 }
 
-static bool carries_signals(const Warp *warp, const Op *op, const Access *access) {
+static bool carries_signals(const Warp *warp, const Op *op) {
     AccessStyle style = site_of(warp, op)->style;
     return warp->launch->checks && warp->launch->program->synchronizes &&
-           access->region->kind != REGION_LOCAL && (style == ACCESS_ATOMIC || style == ACCESS_FLAG);
+           (style == ACCESS_ATOMIC || style == ACCESS_FLAG);
 }
 
 // By 8 bytes, so that a flag is the same signal at whichever width it is read.
@@ -140,7 +140,7 @@ static uint64_t signal_key(const Access *access, uint32_t lane) {
 
 void order_poll(Warp *warp, const Op *op, const Access *access) {
     warp->spins += site_of(warp, op)->role == ROLE_LOAD;
-    if (!carries_signals(warp, op, access))
+    if (!carries_signals(warp, op))
         return;
     FOR_EACH_LANE (lane, access->shape->lanes) {
         const uint64_t *tick = map_find(&warp->worker->signals, signal_key(access, lane));
@@ -150,7 +150,7 @@ void order_poll(Warp *warp, const Op *op, const Access *access) {
 }
 
 void order_signal(Warp *warp, const Op *op, const Access *access) {
-    if (!carries_signals(warp, op, access))
+    if (!carries_signals(warp, op))
         return;
     if (site_of(warp, op)->is_releasing)
         order_fence(warp, access->shape->lanes, site_of(warp, op)->is_block_scope);

@@ -5,24 +5,27 @@
 static const char *const verbs[] = {"reads", "writes", "atomically updates", "writes"};
 static const char *const labels[] = {"read here", "written here", "updated here", "written here"};
 
+#define OFTEN_LUCKY " A GPU may pick the lucky order for a long time."
+
 static const char *help_for(const Warp *warp, const Race *race) {
     if (race->is_harmless)
-        return "The result is right, but the work is done more than once. Check that each thread "
-               "computes an index of its own.";
+        return "That does no harm here, but the work is done more than once. Check that each "
+               "thread computes an index of its own.";
     bool is_same_block = race->other->warp / MAX_WARPS == warp->block->rank;
     if (warp->launch->program->synchronizes && !is_same_block)
         return "If an atomic or a flag hands this value over, the thread that writes it needs "
                "__threadfence() before it gives the signal. Otherwise update it with an atomic, or "
-               "in a launch of its own.";
+               "in a launch of its own." OFTEN_LUCKY;
     if (!is_same_block)
-        return "Blocks run in any order, and __syncthreads() does not reach across them. Give each "
-               "element to one thread, use an atomic, or split the work into two launches.";
+        return "Were these threads meant to share an element? If not, check how each works out its "
+               "index. If so, it takes an atomic or a second launch: __syncthreads() does not "
+               "reach across blocks." OFTEN_LUCKY;
     if (race->other->warp == warp->id)
-        return "The threads of a warp need not run in step, though they often do. Give each thread "
-               "an element of its own, use an atomic, or put __syncwarp() or __syncthreads() "
-               "between the two accesses.";
-    return "Warps run in any order. Give each thread an element of its own, use an atomic, or put "
-           "__syncthreads() between the two accesses.";
+        return "Were these threads meant to share an element? If not, check how each works out its "
+               "index. If so, it takes an atomic, or __syncthreads() or __syncwarp() in between: a "
+               "warp's threads often run in step on a GPU, but need not.";
+    return "Were these threads meant to share an element? If not, check how each works out its "
+           "index. If so, it takes an atomic, or __syncthreads() in between." OFTEN_LUCKY;
 }
 
 void race_report(Warp *warp, const Op *op, const Race *race) {

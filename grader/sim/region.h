@@ -1,5 +1,4 @@
-// A stretch of simulated memory with its shadow state: a buffer, a block's shared array, or the
-// stacks of a warp.
+// A stretch of simulated memory with its shadow state: a buffer or a block's shared array.
 #pragma once
 
 #include "sim/bits.h"

@@ -20,13 +20,22 @@ void slot_read(const Warp *warp, Slot slot, uint64_t values[WARP_SIZE]) {
 }
 
 void slot_write(Warp *warp, Slot slot, uint32_t lanes, const uint64_t values[WARP_SIZE]) {
-    uint32_t *words = slot_at(warp, slot);
-    if (lanes == ALL_LANES && slot_kind(warp, slot) == SLOT_WORD) {
+    if (!slot)
+        return;
+    uint32_t words[WARP_SIZE], bits = 0;
+    switch (slot_kind(warp, slot)) {
+    case SLOT_WIDE:
+        lanes_blend(slot_at(warp, slot), values, lanes, 8);
+        break;
+    case SLOT_WORD:
         for (int i = 0; i < WARP_SIZE; i++)
             words[i] = (uint32_t)values[i];
-    } else if (slot) {
-        FOR_EACH_LANE (lane, lanes)
-            lane_write(warp, slot, lane, values[lane]);
+        lanes_blend(slot_at(warp, slot), words, lanes, 4);
+        break;
+    case SLOT_PREDICATE:
+        for (int i = 0; i < WARP_SIZE; i++)
+            bits |= -((uint32_t)values[i] & 1) & lane_bit[i];
+        predicate_write(warp, slot, lanes, bits);
     }
 }
 
@@ -38,7 +47,7 @@ uint64_t lane_read(const Warp *warp, Slot slot, uint32_t lane) {
                                : *(const uint32_t *)at >> lane & 1;
 }
 
-inline void lane_write(Warp *warp, Slot slot, uint32_t lane, uint64_t value) {
+void lane_write(Warp *warp, Slot slot, uint32_t lane, uint64_t value) {
     void *at = slot_at(warp, slot);
     SlotKind kind = slot_kind(warp, slot);
     if (kind == SLOT_WORD)

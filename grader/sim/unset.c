@@ -51,14 +51,12 @@ uint32_t unset_read(Warp *warp, const Op *op, uint32_t lane, const Region *regio
 
 static const char *help_for(const Region *region) {
     if (region->kind == REGION_SHARED)
-        return "Shared memory starts with whatever an earlier block left in it. Write every "
-               "element "
-               "that is read later, with __syncthreads() in between.";
+        return "Shared memory starts with whatever an earlier block left in it, on a GPU often "
+               "zeros. Write every element that is read later, with __syncthreads() in between.";
     if (region->kind == REGION_LOCAL)
         return "Give the variable, or every element of the array, a value before it is read.";
-    return "cudaMalloc does not clear memory: a GPU often gives zeros, but only by luck. Copy to "
-           "it "
-           "or write to it before it is read.";
+    return "cudaMalloc does not clear memory: a GPU often gives zeros, but only by luck. Copy or "
+           "write to the buffer before it is read.";
 }
 
 static void describe_read(Draft *draft, Warp *warp, const Cause *cause) {
@@ -91,7 +89,8 @@ static Draft describe(Warp *warp, uint32_t cause_number, uint32_t lane) {
         draft_lane(&draft, warp, lane);
         draft_text(&draft, " uses a variable that was never given a value.");
         draft.finding.help = "A variable declared without a value, such as `float sum;`, holds "
-                             "whatever was in its register. Give it a starting value.";
+                             "whatever was in its register, which on a GPU may happen to be 0. "
+                             "Give it a starting value.";
     }
     return draft;
 }

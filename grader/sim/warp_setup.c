@@ -1,6 +1,7 @@
 // Warps' lifetimes and their preset registers. A warp that exits is the next one to be started,
 // while its registers are still in the cache.
 #include "sim/order.h"
+#include "sim/stacks.h"
 
 static uint32_t axis_of(Dim3 value, uint64_t axis) {
     return axis == 0 ? value.x : axis == 1 ? value.y : value.z;
