@@ -18,9 +18,10 @@ int choose_block_size() {
     cudaDeviceProp device;
     CUDA_CHECK(cudaGetDeviceProperties(&device, 0));
 
+    int largest = min(MAX_THREADS, device.maxThreadsPerBlock);
     int best_size = 0, most_resident = 0;
     // Only whole warps: a part of one takes up as much room as a full one.
-    for (int size = device.warpSize; size <= MAX_THREADS; size += device.warpSize) {
+    for (int size = device.warpSize; size <= largest; size += device.warpSize) {
         int blocks;
         CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, saxpy_kernel, size, 0));
         if (blocks * size >= most_resident) {

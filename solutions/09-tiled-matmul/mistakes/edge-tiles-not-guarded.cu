@@ -1,0 +1,46 @@
+// expect: out-of-bounds
+// The last tile overhangs the matrix unless every size is a multiple of 16.
+#include "../../common/cuda_check.h"
+
+constexpr int TILE = 16;
+
+__global__ void tiled_matmul_kernel(const float *a, const float *b, float *c, int M, int N, int K) {
+    __shared__ float a_tile[TILE][TILE];
+    __shared__ float b_tile[TILE][TILE];
+    int x = threadIdx.x, y = threadIdx.y;
+    int m = blockIdx.y * TILE + y;
+    int n = blockIdx.x * TILE + x;
+    float sum = 0.0f;
+    for (int start = 0; start < K; start += TILE) {
+        a_tile[y][x] = a[m * K + start + x];   // <-
+        b_tile[y][x] = b[(start + y) * N + n]; // <-
+        __syncthreads();
+        for (int k = 0; k < TILE; k++) {
+            sum += a_tile[y][k] * b_tile[k][x];
+        }
+        __syncthreads();
+    }
+    if (m < M && n < N) {
+        c[m * N + n] = sum;
+    }
+}
+
+extern "C" void tiled_matmul(const float *a, const float *b, float *c, int M, int N, int K) {
+    size_t a_bytes = sizeof(float) * M * K;
+    size_t b_bytes = sizeof(float) * K * N;
+    size_t c_bytes = sizeof(float) * M * N;
+    float *d_a, *d_b, *d_c;
+    CUDA_CHECK(cudaMalloc(&d_a, a_bytes));
+    CUDA_CHECK(cudaMalloc(&d_b, b_bytes));
+    CUDA_CHECK(cudaMalloc(&d_c, c_bytes));
+    CUDA_CHECK(cudaMemcpy(d_a, a, a_bytes, cudaMemcpyHostToDevice));
+    CUDA_CHECK(cudaMemcpy(d_b, b, b_bytes, cudaMemcpyHostToDevice));
+    dim3 block(TILE, TILE);
+    dim3 grid((N + TILE - 1) / TILE, (M + TILE - 1) / TILE);
+    tiled_matmul_kernel<<<grid, block>>>(d_a, d_b, d_c, M, N, K);
+    CUDA_CHECK(cudaGetLastError());
+    CUDA_CHECK(cudaMemcpy(c, d_c, c_bytes, cudaMemcpyDeviceToHost));
+    CUDA_CHECK(cudaFree(d_a));
+    CUDA_CHECK(cudaFree(d_b));
+    CUDA_CHECK(cudaFree(d_c));
+}

@@ -1,0 +1,38 @@
+// expect: excess-atomics
+// Right, but a block counts 256 bytes and then merges 256 bins, which saves nothing.
+#include "../../common/cuda_check.h"
+
+constexpr int BINS = 256;
+constexpr int THREADS = 256;
+constexpr int BYTES_PER_THREAD = 1;
+
+__global__ void histogram_kernel(const unsigned char *data, int *bins, int n) {
+    __shared__ int counts[BINS];
+    for (int bin = threadIdx.x; bin < BINS; bin += blockDim.x) {
+        counts[bin] = 0;
+    }
+    __syncthreads();
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+        atomicAdd(&counts[data[i]], 1);
+    }
+    __syncthreads();
+    for (int bin = threadIdx.x; bin < BINS; bin += blockDim.x) {
+        atomicAdd(&bins[bin], counts[bin]); // <-
+    }
+}
+
+extern "C" void histogram(const unsigned char *data, int *bins, int n) {
+    unsigned char *d_data;
+    int *d_bins;
+    CUDA_CHECK(cudaMalloc(&d_data, n));
+    CUDA_CHECK(cudaMalloc(&d_bins, sizeof(int) * BINS));
+    CUDA_CHECK(cudaMemcpy(d_data, data, n, cudaMemcpyHostToDevice));
+    CUDA_CHECK(cudaMemset(d_bins, 0, sizeof(int) * BINS));
+    int bytes_per_block = THREADS * BYTES_PER_THREAD;
+    int blocks = (n + bytes_per_block - 1) / bytes_per_block;
+    histogram_kernel<<<blocks, THREADS>>>(d_data, d_bins, n);
+    CUDA_CHECK(cudaGetLastError());
+    CUDA_CHECK(cudaMemcpy(bins, d_bins, sizeof(int) * BINS, cudaMemcpyDeviceToHost));
+    CUDA_CHECK(cudaFree(d_data));
+    CUDA_CHECK(cudaFree(d_bins));
+}

@@ -1,0 +1,56 @@
+// expect: race
+// A thread overwrites its sum while another still needs the old one.
+#include "../../common/cuda_check.h"
+
+constexpr int THREADS = 256;
+
+__global__ void scan_blocks(int *data, int *totals, int n) {
+    __shared__ int sums[THREADS];
+    int t = threadIdx.x;
+    int i = blockIdx.x * THREADS + t;
+    sums[t] = i < n ? data[i] : 0;
+    __syncthreads();
+    for (int distance = 1; distance < THREADS; distance *= 2) {
+        if (t >= distance) {
+            sums[t] += sums[t - distance]; // <-
+        }
+        __syncthreads();
+    }
+    if (i < n) {
+        data[i] = sums[t];
+    }
+    if (t == THREADS - 1) {
+        totals[blockIdx.x] = sums[t];
+    }
+}
+
+__global__ void add_earlier_blocks(int *data, const int *totals, int n) {
+    int i = blockIdx.x * THREADS + threadIdx.x;
+    if (blockIdx.x > 0 && i < n) {
+        data[i] += totals[blockIdx.x - 1];
+    }
+}
+
+void scan_on_device(int *d_data, int n) {
+    int blocks = (n + THREADS - 1) / THREADS;
+    int *d_totals;
+    CUDA_CHECK(cudaMalloc(&d_totals, sizeof(int) * blocks));
+    scan_blocks<<<blocks, THREADS>>>(d_data, d_totals, n);
+    CUDA_CHECK(cudaGetLastError());
+    if (blocks > 1) {
+        scan_on_device(d_totals, blocks);
+        add_earlier_blocks<<<blocks, THREADS>>>(d_data, d_totals, n);
+        CUDA_CHECK(cudaGetLastError());
+    }
+    CUDA_CHECK(cudaFree(d_totals));
+}
+
+extern "C" void scan(const int *in, int *out, int n) {
+    size_t bytes = sizeof(int) * n;
+    int *d_data;
+    CUDA_CHECK(cudaMalloc(&d_data, bytes));
+    CUDA_CHECK(cudaMemcpy(d_data, in, bytes, cudaMemcpyHostToDevice));
+    scan_on_device(d_data, n);
+    CUDA_CHECK(cudaMemcpy(out, d_data, bytes, cudaMemcpyDeviceToHost));
+    CUDA_CHECK(cudaFree(d_data));
+}
