@@ -57,6 +57,11 @@ Occupancy occupancy_of(const SimLimits *device, const OccupancyQuery *query) {
                                                 (int)query->threads_per_block,
                                                 query->dynamic_shared_bytes) != CUDA_OCC_SUCCESS)
         return occupancy;
+    // The toolkit takes the limit on blocks from the compute capability.
+    if (result.activeBlocksPerMultiprocessor > (int)device->blocks_per_multiprocessor) {
+        result.activeBlocksPerMultiprocessor = (int)device->blocks_per_multiprocessor;
+        result.limitingFactors = OCC_LIMIT_BLOCKS;
+    }
     occupancy.blocks = result.activeBlocksPerMultiprocessor;
     occupancy.warps =
         occupancy.blocks * (int)((query->threads_per_block + WARP_SIZE - 1) / WARP_SIZE);

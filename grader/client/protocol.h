@@ -190,6 +190,7 @@ typedef struct {
     uint64_t kind, address;
     uint64_t pitch, rows; // bytes in a row and rows in a slice; an array has its own
     uint64_t x, y, z;
+    uint64_t heap_bytes; // the size of the block from malloc that starts at `address`, or 0
 } CopySide;
 
 enum {

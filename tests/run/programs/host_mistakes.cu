@@ -1,0 +1,312 @@
+// Mistakes on the host, each beside its correct twin: `host_mistakes NAME wrong|right`. A comment
+// names the finding on the line to blame, and "and" marks the finding's second line.
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+#include <unistd.h>
+
+enum { N = 4096, BYTES = N * sizeof(int), HALF = N / 2 };
+const cudaMemcpyKind UP = cudaMemcpyHostToDevice, DOWN = cudaMemcpyDeviceToHost;
+
+__global__ void fill(int *values, int stride = 1) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    values[i * stride] = 1; // host_argument host-pointer-on-device
+}
+__global__ void add_up(const int *values, int *total) {
+    atomicAdd(total, values[blockIdx.x * blockDim.x + threadIdx.x]);
+}
+__global__ void greet() {
+    printf("hello\n");
+}
+__managed__ int flag;
+__constant__ int table[4];
+
+#define ALL N / 128, 128
+#define ONE_HALF HALF / 128, 128
+
+static bool wrong;
+static int *device, *total, *pinned, *managed, host[N];
+static volatile int seen;
+static cudaStream_t first, second, apart; // `apart` does not wait for the default stream
+static cudaEvent_t event;
+
+static void order(cudaStream_t earlier, cudaStream_t later) {
+    cudaEventRecord(event, earlier);
+    cudaStreamWaitEvent(later, event);
+}
+
+// ---- Streams ----
+
+static void two_kernels() {
+    fill<<<ALL, 0, first>>>(device); // two_kernels and
+    if (!wrong)
+        order(first, second);
+    add_up<<<ALL, 0, second>>>(device, total); // two_kernels race
+}
+
+static void event_too_early() {
+    cudaEventRecord(event, first);
+    fill<<<ALL, 0, first>>>(device); // event_too_early and
+    if (!wrong)
+        cudaEventRecord(event, first);
+    cudaStreamWaitEvent(second, event);
+    cudaMemcpyAsync(pinned, device, BYTES, DOWN, second); // event_too_early race
+}
+
+static void slices() {
+    fill<<<ONE_HALF, 0, first>>>(device);                 // slices and
+    fill<<<ONE_HALF, 0, second>>>(device + HALF - wrong); // slices race
+}
+
+static void interleaved() {
+    fill<<<ONE_HALF, 0, first>>>(device, 2);           // interleaved and
+    fill<<<ONE_HALF, 0, second>>>(device + !wrong, 2); // interleaved race
+}
+
+static void columns() {
+    cudaMemset2DAsync(device, 64, 0, 32 + wrong, 8, first); // columns and
+    cudaMemset2DAsync(device + 8, 64, 1, 32, 8, second);    // columns race
+}
+
+static void shared_total() {
+    add_up<<<ALL, 0, first>>>(device, total); // shared_total and
+    add_up<<<ALL, 0, second>>>(device, total);
+    if (wrong)
+        cudaMemsetAsync(total, 0, 4, second); // shared_total race
+}
+
+static void non_blocking() {
+    fill<<<ALL, 0, wrong ? apart : first>>>(device); // non_blocking and
+    cudaMemcpy(host, device, BYTES, DOWN);           // non_blocking race
+}
+
+static void per_thread() {
+    std::thread([] {
+        fill<<<ALL, 0, cudaStreamPerThread>>>(device); // per_thread and
+        if (!wrong)
+            cudaStreamSynchronize(cudaStreamPerThread);
+    }).join();
+    cudaMemsetAsync(device, 0, 4, cudaStreamPerThread); // per_thread race
+}
+
+static void graph_branches() {
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal);
+    order(first, second);
+    fill<<<ALL, 0, first>>>(device); // graph_branches and
+    fill<<<1, 1, 0, second>>>(total);
+    if (!wrong)
+        order(first, second);
+    add_up<<<ALL, 0, second>>>(device, total); // graph_branches race
+    order(second, first);
+    cudaStreamEndCapture(first, &graph);
+    cudaGraphInstantiate(&executable, graph);
+    for (cudaStream_t stream : {first, apart, (cudaStream_t)0})
+        cudaGraphLaunch(executable, stream);
+    cudaMemcpy(host, total, 4, DOWN);
+}
+
+static void freed_in_stream() {
+    int *scratch;
+    cudaMallocAsync(&scratch, BYTES, first);
+    fill<<<ALL, 0, first>>>(scratch);               // freed_in_stream and
+    cudaFreeAsync(scratch, wrong ? second : first); // freed_in_stream race
+}
+
+// ---- The host does not wait ----
+
+static void managed_read() {
+    fill<<<ALL>>>(managed); // managed_read and
+    if (!wrong)
+        cudaDeviceSynchronize();
+    seen = managed[N - 1]; // managed_read missing-sync
+}
+
+static void managed_input() {
+    add_up<<<ALL>>>(managed, total); // managed_input and
+    seen = managed[7];
+    if (wrong)
+        managed[7] = 0; // managed_input missing-sync
+}
+
+static void managed_variable() {
+    fill<<<1, 1>>>(&flag); // managed_variable and
+    if (!wrong)
+        cudaMemcpy(host, device, 4, DOWN);
+    seen = flag; // managed_variable missing-sync
+}
+
+static void same_page() {
+    fill<<<1, 10>>>(managed); // same_page and
+    for (int i = 20; i >= 10 - wrong; i--)
+        managed[i] = i; // same_page missing-sync
+}
+
+static void pinned_download() {
+    cudaMemcpyAsync(pinned, device, BYTES, DOWN, first); // pinned_download and
+    cudaStreamSynchronize(wrong ? second : first);
+    seen = pinned[0]; // pinned_download missing-sync
+}
+
+static void pinned_refilled() {
+    for (int round = 0; round < 2; round++) {
+        int *slice = pinned + (wrong ? 0 : round * 100);
+        memset(slice, round, 400);                      // pinned_refilled missing-sync
+        cudaMemcpyAsync(device, slice, 400, UP, first); // pinned_refilled and
+    }
+}
+
+static void polled() {
+    cudaMemcpyAsync(pinned, device, BYTES, DOWN, first); // polled and
+    cudaEventRecord(event, first);
+    while (!wrong && cudaEventQuery(event) == cudaErrorNotReady) {
+    }
+    seen = pinned[0]; // polled missing-sync
+}
+
+static void CUDART_CB read_pinned(void *) {
+    seen = pinned[0]; // callback missing-sync
+}
+
+static void callback() {
+    cudaMemcpyAsync(pinned, device, BYTES, DOWN, first); // callback and
+    cudaLaunchHostFunc(wrong ? second : first, read_pinned, nullptr);
+}
+
+static void saved_to_file() {
+    FILE *file = fopen("/dev/null", "w");
+    fill<<<ALL>>>(managed); // saved_to_file and
+    if (!wrong)
+        cudaStreamSynchronize(0);
+    fwrite(managed, 1, BYTES, file); // saved_to_file missing-sync
+}
+
+static void registered() {
+    int *own = (int *)aligned_alloc(getpagesize(), 16 * BYTES);
+    cudaHostRegister(own, 16 * BYTES, 0);
+    cudaMemcpyAsync(own, device, BYTES, DOWN, first); // registered and
+    seen = own[N - wrong];                            // registered missing-sync
+    cudaHostUnregister(own);
+}
+
+// ---- Copies, frees and pointers ----
+
+static void too_long() {
+    cudaMemcpy(device + 1, host, BYTES - 4 * !wrong, UP); // too_long bad-copy
+}
+
+static void wrong_direction() {
+    cudaMemcpy(host, device, BYTES, wrong ? UP : DOWN); // wrong_direction bad-copy
+}
+
+static void narrow_pitch() {
+    cudaMemcpy2D(device, 64, host, wrong ? 16 : 64, 64, 4, UP); // narrow_pitch bad-copy
+}
+
+static void no_symbol() {
+    cudaMemcpyToSymbol(wrong ? "table" : (const void *)table, host, 16); // no_symbol bad-copy
+}
+
+static void set_host() {
+    cudaMemset(wrong ? host : device, 0, 4); // set_host bad-copy
+}
+
+static void small_host_array() {
+    int *result = (int *)malloc(BYTES - wrong);
+    cudaMemcpy(result, device, BYTES, DOWN); // small_host_array bad-copy
+    free(result);
+}
+
+static void copied_after_free() {
+    int *scratch;
+    cudaMalloc(&scratch, 4);
+    if (wrong)
+        cudaFree(scratch);            // copied_after_free and
+    cudaMemcpy(scratch, host, 4, UP); // copied_after_free use-after-free
+    if (!wrong)
+        cudaFree(scratch);
+}
+
+static void read_after_free() {
+    int *scratch;
+    cudaMallocManaged(&scratch, 4);
+    cudaFree(wrong ? scratch : nullptr); // read_after_free and
+    seen = *scratch;                     // read_after_free use-after-free
+    cudaFree(scratch);
+}
+
+static void freed_twice() {
+    int *scratch;
+    cudaMalloc(&scratch, 4);
+    cudaFree(scratch);                   // freed_twice and
+    cudaFree(wrong ? scratch : nullptr); // freed_twice bad-free
+}
+
+static void wrong_free() {
+    int *scratch;
+    cudaMallocHost(&scratch, 4);                       // wrong_free and
+    wrong ? cudaFree(scratch) : cudaFreeHost(scratch); // wrong_free bad-free
+}
+
+static void plain_free() {
+    int *scratch;
+    cudaMalloc(&scratch, 4);                          // plain_free and
+    wrong ? free(scratch) : (void)cudaFree(scratch); // plain_free bad-free
+}
+
+static void dereferenced() {
+    seen = (wrong ? device : managed)[3]; // dereferenced device-pointer-on-host
+}
+
+static void host_argument() {
+    fill<<<1, 1>>>(wrong ? host : pinned); // host_argument and
+}
+
+static void unflushed() {
+    greet<<<1, 1>>>(); // unflushed missing-sync
+    if (wrong)
+        exit(0);
+}
+
+#define CASE(name) {#name, name}
+static const struct {
+    const char *name;
+    void (*run)();
+} cases[] = {CASE(two_kernels),     CASE(event_too_early),  CASE(slices),
+             CASE(interleaved),     CASE(columns),          CASE(shared_total),
+             CASE(non_blocking),    CASE(per_thread),       CASE(graph_branches),
+             CASE(freed_in_stream), CASE(managed_read),     CASE(managed_input),
+             CASE(managed_variable), CASE(same_page),       CASE(pinned_download),
+             CASE(pinned_refilled), CASE(polled),           CASE(callback),
+             CASE(saved_to_file),   CASE(registered),       CASE(too_long),
+             CASE(wrong_direction), CASE(narrow_pitch),     CASE(no_symbol),
+             CASE(set_host),        CASE(small_host_array), CASE(copied_after_free),
+             CASE(read_after_free), CASE(freed_twice),      CASE(wrong_free),
+             CASE(plain_free),      CASE(dereferenced),     CASE(host_argument),
+             CASE(unflushed)};
+
+int main(int argc, char **argv) {
+    if (argc == 1) {
+        for (auto &each : cases)
+            puts(each.name);
+        return 0;
+    }
+    wrong = strcmp(argv[2], "wrong") == 0;
+    cudaMalloc(&device, BYTES);
+    cudaMalloc(&total, 4);
+    cudaMallocHost(&pinned, BYTES);
+    cudaMallocManaged(&managed, BYTES);
+    cudaMemset(device, 0, BYTES);
+    cudaMemset(total, 0, 4);
+    cudaStreamCreate(&first);
+    cudaStreamCreate(&second);
+    cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking);
+    cudaEventCreate(&event);
+    cudaDeviceSynchronize();
+    for (auto &each : cases)
+        if (strcmp(each.name, argv[1]) == 0)
+            each.run();
+    cudaDeviceReset();
+}
