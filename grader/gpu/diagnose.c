@@ -184,7 +184,7 @@ static void report_bad_call(GpuLog *log, SessionResult *result, CallSite site,
 
 void gpu_diagnose(GpuLog *log, SessionResult *result, CallSite site, const GpuRecord *record) {
     if (record->kind == GPU_RECORD_NO_TRACE)
-        blame_machine(log, result, xformat("CUPTI did not start: %s", record->name));
+        blame_machine(log, result, xformat("the GPU's work cannot be recorded: %s", record->name));
     if (!record->error || log->has_failed)
         return;
     cudaError_t error = (cudaError_t)record->error;

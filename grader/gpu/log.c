@@ -149,9 +149,12 @@ static void add_call(GpuLog *log, SessionResult *result, CallSite site, const Gp
 }
 
 // Work that no call announced, such as a graph's, is added under the call that caused it.
+// A library that goes straight to the driver makes no call that we see: its work gets the last one.
 static const TraceCall *cause_of(const GpuLog *log, const Trace *trace, const GpuRecord *record) {
     const uint64_t *index = map_find(&log->calls, record->correlation);
-    return index ? &trace->calls.items[*index - 1] : NULL;
+    if (index)
+        return &trace->calls.items[*index - 1];
+    return trace->calls.count && !trace->is_truncated ? LIST_LAST(&trace->calls) : NULL;
 }
 
 static void note_kernel_done(GpuLog *log, Trace *trace, const GpuRecord *record) {

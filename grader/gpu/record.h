@@ -1,11 +1,14 @@
 // What the recorder, inside the program, tells the back end: arrays of GpuRecord. Both are built
-// together and nothing is stored, so the layout is free to change. Internal.
+// together and nothing is stored, so the layout is free to change.
 #pragma once
 
 #include "util/dim3.h"
 
 // The path of libcupti, in the program's environment.
 #define GPU_CUPTI_VARIABLE "CUDALAB_CUPTI_LIBRARY"
+// Put this in SessionConfig.environment, and each copy or memset but a download is followed by
+// emptying the L2 cache, off the record.
+#define GPU_COLD_CACHE_VARIABLE "CUDALAB_COLD_CACHE"
 
 typedef enum {
     // A call of the runtime has returned.
@@ -19,7 +22,7 @@ typedef enum {
     GPU_RECORD_KERNEL_DONE,
     // The recorder has waited for all work, with the outcome `error`.
     GPU_RECORD_SETTLED,
-    // CUPTI refused to start, for the reason in `name`.
+    // The recorder cannot work, for the reason in `name`.
     GPU_RECORD_NO_TRACE,
     GPU_RECORD_KIND_COUNT,
 } GpuRecordKind;

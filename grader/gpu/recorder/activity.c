@@ -74,7 +74,7 @@ static bool translate(const CUpti_Activity *activity, GpuRecord *record) {
         return true;
     case CUPTI_ACTIVITY_KIND_MEMSET:
         *record = from_set((const void *)activity);
-        return true;
+        return !cold_is_filler(record->bytes);
     case CUPTI_ACTIVITY_KIND_CONTEXT:
         default_stream = ((const CUpti_ActivityContext *)activity)->nullStreamId;
         return false;

@@ -150,6 +150,8 @@ static void leave(const CUpti_CallbackData *call) {
     read_parameters(call, &current);
     pthread_once(&once, settle_at_exit);
     cudalab_send_record(&current, sizeof current, true);
+    if (!cold_after_call(&current))
+        recorder_give_up("no room on the GPU to empty its cache");
 }
 
 static void CUPTIAPI on_call(void *context, CUpti_CallbackDomain domain, CUpti_CallbackId id,

@@ -25,6 +25,12 @@ void recorder_settle(void) {
     cudalab_send_record(&record, sizeof record, false);
 }
 
+void recorder_give_up(const char *problem) {
+    GpuRecord record = {.kind = GPU_RECORD_NO_TRACE};
+    snprintf(record.name, sizeof record.name, "%s", problem);
+    cudalab_send_record(&record, sizeof record, false);
+}
+
 // Returns what is wrong, or NULL.
 static const char *load_libraries(const char *cupti_path) {
     void *library = dlopen(cupti_path, RTLD_LAZY);
@@ -59,11 +65,9 @@ __attribute__((constructor)) static void start(void) {
     const char *problem = load_libraries(cupti_path);
     if (!problem)
         problem = start_cupti();
-    if (!problem) {
+    cold_start();
+    if (problem)
+        recorder_give_up(problem);
+    else
         cudalab_around_entry_points(NULL, recorder_settle);
-        return;
-    }
-    GpuRecord record = {.kind = GPU_RECORD_NO_TRACE};
-    snprintf(record.name, sizeof record.name, "%s", problem);
-    cudalab_send_record(&record, sizeof record, false);
 }

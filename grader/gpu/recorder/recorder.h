@@ -20,7 +20,13 @@
     X(cuptiGetResultString)                                                                        \
     X(cuptiGetTimestamp)                                                                           \
     X(cuptiSubscribe)
-#define DRIVER_FUNCTIONS(X) X(cuCtxSynchronize)
+#define DRIVER_FUNCTIONS(X) \
+    X(cuCtxGetDevice) \
+    X(cuCtxSynchronize) \
+    X(cuDeviceGetAttribute) \
+    X(cuMemAlloc_v2) \
+    X(cuMemFree_v2) \
+    X(cuMemsetD32_v2)
 
 typedef struct {
 #define X(name) __typeof__(&(name)) name; // NOLINT(bugprone-macro-parentheses)
@@ -36,7 +42,15 @@ uint64_t recorder_time(uint64_t timestamp);
 uint64_t recorder_now(void);
 // Waits for the GPU, and sends all that is still to be told.
 void recorder_settle(void);
+// Tells the grader that the trace cannot be relied on.
+void recorder_give_up(const char *problem);
 
 // Each returns CUPTI's first error.
 CUptiResult calls_start(void);
 CUptiResult activity_start(void);
+
+void cold_start(void);
+// Empties the L2 cache if that is wanted and the call has warmed it. Returns false on failure.
+bool cold_after_call(const GpuRecord *call);
+// Whether a memset of this size is the one that empties the cache.
+bool cold_is_filler(uint64_t bytes);
