@@ -20,7 +20,8 @@ typedef struct {
 typedef LIST(const SimLimits *) Devices;
 
 static Limits limits_of(const SimLimits *device) {
-#define LIMIT(field, label, shift) {#field, label, device->field, shift}
+#define LIMIT(field, label, shift)                                                                 \
+    { #field, label, device->field, shift }
     return (Limits){{
         LIMIT(multiprocessors, "multiprocessors", 0),
         LIMIT(memory_bytes, "memory, MiB", 20),
@@ -88,12 +89,12 @@ static json_t *extent_json(Dim3 extent) {
 
 static json_t *device_json(const SimLimits *device, const Gpu *gpu) {
     bool is_simulated = device != &gpu->limits;
-    json_t *object = json_pack(
-        "{s:s,s:o,s:b,s:b,s:[i,i],s:o,s:o}", "id", device->id, "name",
-        report_json_string(device->name), "simulated", is_simulated, "usable",
-        is_simulated || gpu->status == GPU_USABLE, "compute_capability", device->major,
-        device->minor, "max_block", extent_json(device->max_block), "max_grid",
-        extent_json(device->max_grid));
+    json_t *object =
+        json_pack("{s:s,s:o,s:b,s:b,s:[i,i],s:o,s:o}", "id", device->id, "name",
+                  report_json_string(device->name), "simulated", is_simulated, "usable",
+                  is_simulated || gpu->status == GPU_USABLE, "compute_capability", device->major,
+                  device->minor, "max_block", extent_json(device->max_block), "max_grid",
+                  extent_json(device->max_grid));
     const Limits limits = limits_of(device);
     for (const Limit *limit = limits.rows; limit->key; limit++)
         json_object_set_new(object, limit->key, json_integer((json_int_t)limit->value));

@@ -20,12 +20,12 @@
     X(cuptiGetResultString)                                                                        \
     X(cuptiGetTimestamp)                                                                           \
     X(cuptiSubscribe)
-#define DRIVER_FUNCTIONS(X) \
-    X(cuCtxGetDevice) \
-    X(cuCtxSynchronize) \
-    X(cuDeviceGetAttribute) \
-    X(cuMemAlloc_v2) \
-    X(cuMemFree_v2) \
+#define DRIVER_FUNCTIONS(X)                                                                        \
+    X(cuCtxGetDevice)                                                                              \
+    X(cuCtxSynchronize)                                                                            \
+    X(cuDeviceGetAttribute)                                                                        \
+    X(cuMemAlloc_v2)                                                                               \
+    X(cuMemFree_v2)                                                                                \
     X(cuMemsetD32_v2)
 
 typedef struct {

@@ -1,0 +1,148 @@
+#include "cli/bench_report.h"
+#include "cli/grading.h"
+#include "speed/workload.h"
+#include "util/files.h"
+
+#include <unistd.h>
+
+static void keep_labs_with_workloads(Workbench *bench, const Arguments *arguments) {
+    size_t kept = 0;
+    LIST_FOR_EACH (submission, &bench->submissions) {
+        if (submission->lab->problem || speed_lab_has_workload(submission->lab))
+            bench->submissions.items[kept++] = *submission;
+        else if (arguments->operands.count || arguments_value(arguments, "--file", NULL))
+            usage_error(arguments->command, "%s has no benchmark.", submission->lab->id);
+    }
+    bench->submissions.count = kept;
+    if (!kept)
+        usage_error(arguments->command, "none of this course's labs has a benchmark.");
+}
+
+static void choose_tuned_solutions(Workbench *bench) {
+    LIST_FOR_EACH (submission, &bench->submissions) {
+        words_addf(&bench->paths, "%s/" LAB_TUNED_FILE, submission->lab->solutions);
+        submission->path = *LIST_LAST(&bench->paths);
+        if (!file_exists(submission->path))
+            die("%s has no tuned solution: there is no %s.", submission->lab->id, submission->path);
+    }
+}
+
+static void choose_files(Workbench *bench, const Arguments *arguments) {
+    bool is_tuned = arguments_flag(arguments, "--fast");
+    if (is_tuned && arguments_value(arguments, "--file", NULL))
+        usage_error(arguments->command, "choose either --file or --fast.");
+    workbench_add_chosen(bench, arguments);
+    keep_labs_with_workloads(bench, arguments);
+    if (is_tuned)
+        choose_tuned_solutions(bench);
+}
+
+static void prepare(void *options, const Verdict *verdict) {
+    speed_prepare(options, verdict);
+}
+
+// Work that is in parallel comes first, because timing needs the machine to itself.
+static Verdicts check_and_build(const Workbench *bench, SpeedOptions *options) {
+    GradeOptions grading = bench->options;
+    grading.device = DEVICE_SIM;
+    grading.finished = prepare;
+    grading.context = options;
+    return grade_all(&grading, &bench->submissions);
+}
+
+static void show_progress(const char *action, const char *object) {
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "\r%-12s%-40.40s\r", action, object);
+}
+
+static BenchRow measure(const Workbench *bench, const SpeedOptions *options,
+                        const Verdict *verdict) {
+    BenchRow row = {.verdict = verdict};
+    show_progress("Timing", verdict->lab->id);
+    speed_measure(options, verdict, &row.speed);
+    const CourseLab *lab = course_file_lab(&bench->course_file, verdict->lab);
+    if (lab && lab->bench_target > 0)
+        row.speed.target = lab->bench_target;
+    if (lab && !options->halvings)
+        row.max_score = lab->bench_points;
+    return row;
+}
+
+static int exit_status(const BenchReport *report) {
+    int status = EXIT_PASSED;
+    LIST_FOR_EACH (row, &report->rows) {
+        if (row->speed.status == SPEED_BROKEN)
+            return EXIT_TROUBLE;
+        status = row->speed.status == SPEED_MEASURED ? status : EXIT_NOT_PASSED;
+    }
+    return status;
+}
+
+static int measure_all(const Workbench *bench, SpeedOptions *options, bool as_json) {
+    show_progress("Checking", "on the simulator, and building");
+    Verdicts verdicts = check_and_build(bench, options);
+    BenchReport report = {.options = options};
+    LIST_FOR_EACH (verdict, &verdicts)
+        LIST_PUSH(&report.rows, measure(bench, options, verdict));
+    show_progress("", "");
+
+    Terminal terminal = terminal_of(stdout);
+    Text out = {0};
+    if (as_json)
+        bench_report_json(&out, &report);
+    else
+        bench_report_text(&out, &terminal, &report);
+    print_and_free(&out);
+
+    int status = exit_status(&report);
+    LIST_FOR_EACH (row, &report.rows)
+        speed_free(&row->speed);
+    LIST_FREE(&report.rows);
+    verdicts_free(&verdicts);
+    return status;
+}
+
+static int run(const Arguments *arguments) {
+    Workbench bench;
+    workbench_open(&bench, arguments);
+    choose_files(&bench, arguments);
+    Gpu gpu;
+    SpeedOptions options = {
+        .toolchain = &bench.toolchain,
+        .gpu = &gpu,
+        .seed = bench.options.seed,
+        .runs = (int)arguments_number(arguments, "--runs", 1, SPEED_MOST_RUNS, SPEED_DEFAULT_RUNS),
+        .halvings = (int)arguments_number(arguments, "--halve", 0, WORKLOAD_MOST_HALVINGS, 0)};
+    if (gpu_probe(&bench.toolchain, &gpu) != GPU_USABLE)
+        die("bench needs a GPU, because the simulator predicts no times. %s\n"
+            "Without one, 'cudalab profile LAB' counts what each line costs.",
+            gpu.note);
+    int status =
+        measure_all(&bench, &options, equal(arguments_value(arguments, "--format", ""), "json"));
+    gpu_free(&gpu);
+    workbench_close(&bench);
+    return status;
+}
+
+static const Option options[] = {
+    OPTION_FILE,
+    OPTION_SOLUTIONS,
+    {.name = "--fast", .help = "use the tuned solutions, fast.cu"},
+    {.name = "--runs", .value = "N", .help = "timed runs, after one to warm up (default 5)"},
+    {.name = "--halve", .value = "N", .help = "halve the problem N times, for a small machine"},
+    {.name = "--format", .value = "text|json", .help = "of the report (default text)"},
+    GRADING_OPTIONS,
+    {0},
+};
+
+const Command command_bench = {
+    .name = "bench",
+    .operands = "[LAB...]",
+    .summary = "time your kernels on a GPU, against the best that it can do",
+    .description = "Times each lab's kernels at a large size, and gives their speed as a share of "
+                   "a ceiling that is measured in the same run: a plain copy, CUB or cuBLAS.\n\n"
+                   "The work must first be correct on the simulator. Every run gets fresh inputs "
+                   "and a cold cache, and its result is checked.",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,17 @@
+// From traces to times.
+#pragma once
+
+#include "runtime/trace.h"
+
+// Seconds.
+typedef struct {
+    double median, least, most;
+} Timing;
+
+// How long the GPU was busy with kernels, memsets and copies within the device. Overlaps count
+// once. Copies to and from the host do not count, and nor does idle time.
+double timing_busy_seconds(const Trace *trace);
+// Of the copies within the device alone.
+double timing_copy_seconds(const Trace *trace);
+// Sorts `seconds`, of which there is at least one.
+Timing timing_of(double *seconds, size_t count);

@@ -1,0 +1,42 @@
+// All that a lab's speed.c needs: the one large call that `cudalab bench` times, how to check it,
+// and what to compare it with. A lab without a speed.c has no benchmark.
+#pragma once
+
+#include "grade/check.h"
+
+// Each but the copy is given the workload's own arguments, which must be these.
+typedef enum {
+    CEILING_COPY,          // a device-to-device copy with as much traffic as the arrays need
+    CEILING_CUB_SUM,       // const float *in, float *sum, int n
+    CEILING_CUB_HISTOGRAM, // const unsigned char *data, int *bins, int n
+    CEILING_CUB_SCAN,      // const int *in, int *out, int n
+    CEILING_CUBLAS_MATMUL, // const float *a, const float *b, float *c, int M, int N, int K
+    CEILING_COUNT,
+} Ceiling;
+
+// Part of a result: whole rows of a matrix, or up to 2^20 elements of a vector.
+typedef struct {
+    const Argument *arguments; // as they were before the call
+    union {
+        const void *values; // the whole result
+        const float *floats;
+        const int *ints;
+    };
+    size_t from, to;
+    uint64_t secret; // random, and unknown to the submission
+} Slice;
+
+typedef struct {
+    const char *function;                    // an entry point in lab.json that returns nothing
+    Argument arguments[CHECK_MAX_ARGUMENTS]; // the inputs are random; exactly one is a result
+    // Returns a wrong element's index, or `to` if there is none. Slices are checked in parallel.
+    size_t (*find_wrong)(const Slice *slice);
+    Ceiling ceiling;
+    double target;     // the share of the ceiling that tuned code reaches
+    double operations; // floating-point ones, where those and not bytes set the pace; else 0
+} Workload;
+
+// What each speed.c defines. The problem is to have 2^-`halvings` of its full number of elements.
+__attribute__((visibility("default"))) Workload speed_workload(int halvings);
+
+#define WORKLOAD_MOST_HALVINGS 14
