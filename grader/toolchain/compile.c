@@ -205,30 +205,74 @@ static char *module_seed(const Compilation *compilation) {
     return text_take(&seed);
 }
 
-static bool plan(const Compilation *compilation, const Words *line, Text *script) {
+static bool ask_for_steps(const Compilation *compilation, const Words *line, Text *steps) {
     if (compilation->command->needs_driver || getenv("CUDALAB_PLAIN_NVCC"))
         return false;
     Words dry_line = {0};
     words_add_all(&dry_line, line->items);
     words_add(&dry_line, "--dryrun");
-    Text steps = {0};
-    ProcessResult result = run(compilation, dry_line.items, false, &steps);
+    ProcessResult result = run(compilation, dry_line.items, false, steps);
+    words_free(&dry_line);
+    return process_succeeded(&result);
+}
+
+// Returns false, having run nothing, if the steps are unfamiliar.
+static bool take_steps(const Compilation *compilation, const Text *steps, const char *pruner,
+                       Text *messages, ProcessResult *result) {
     char *seed = module_seed(compilation);
-    bool has_plan = process_succeeded(&result) &&
-                    steps_to_script(text_string(&steps), seed, compilation->scratch->path, script);
-    free(seed), text_free(&steps), words_free(&dry_line);
-    return has_plan && script->length < MAX_SCRIPT_BYTES;
+    StepOptions options = {seed, compilation->scratch->path, pruner};
+    Text script = {0};
+    bool has_script =
+        steps_to_script(text_string(steps), &options, &script) && script.length < MAX_SCRIPT_BYTES;
+    if (has_script) {
+        text_free(messages);
+        *result = run(compilation, (const char *const[]){"/bin/sh", "-c", script.data, NULL}, true,
+                      messages);
+    }
+    free(seed), text_free(&script);
+    return has_script;
+}
+
+// A macro from the command line can break a declaration of the prelude, and nvcc would say so.
+static bool may_prune(const Compilation *compilation) {
+    LIST_FOR_EACH (option, &compilation->command->options)
+        if (strstr(*option, "-D") || strstr(*option, "-U") || strstr(*option, "define-macro"))
+            return false;
+    return compilation->request->target == BUILD_FOR_SIMULATOR && !compilation->is_stand_in &&
+           !getenv("CUDALAB_WHOLE_HEADERS");
+}
+
+static bool mentions_library(const Toolchain *toolchain, const char *messages) {
+    for (const char **folder = toolchain->library_folders; *folder; folder++)
+        if (strstr(messages, *folder))
+            return true;
+    return false;
+}
+
+// Errors, and whatever is said about a header, always come from a build with the whole headers.
+static bool build_pruned(const Compilation *compilation, const Text *steps, Text *messages,
+                         ProcessResult *result) {
+    char *pruner = xformat("%s/prune", compilation->toolchain->client);
+    bool has_run = may_prune(compilation) && take_steps(compilation, steps, pruner, messages, result);
+    free(pruner);
+    if (!has_run || result->end != PROCESS_EXITED)
+        return has_run;
+    return result->exit_status == 0 &&
+           !mentions_library(compilation->toolchain, text_string(messages));
 }
 
 static ProcessResult attempt(const Compilation *compilation, int architecture,
                              const char *extra_input, Text *messages) {
     Words line = command_line(compilation, architecture, extra_input);
-    Text script = {0};
-    bool has_script = plan(compilation, &line, &script);
-    const char *const shell[] = {"/bin/sh", "-c", script.data, NULL};
-    text_free(messages);
-    ProcessResult result = run(compilation, has_script ? shell : line.items, true, messages);
-    text_free(&script), words_free(&line);
+    Text steps = {0};
+    ProcessResult result;
+    if (!ask_for_steps(compilation, &line, &steps) ||
+        (!build_pruned(compilation, &steps, messages, &result) &&
+         !take_steps(compilation, &steps, NULL, messages, &result))) {
+        text_free(messages);
+        result = run(compilation, line.items, true, messages);
+    }
+    text_free(&steps), words_free(&line);
     return result;
 }
 

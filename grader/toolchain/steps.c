@@ -18,7 +18,7 @@ typedef enum {
 } StepKind;
 
 typedef struct {
-    const char *seed, *scratch;
+    const StepOptions *options;
     Text *script;
     // The source file whose steps are being gathered.
     Text host, device;
@@ -81,8 +81,8 @@ static bool join_halves(Planner *planner) {
     for (int kind = 0; kind < STEP_DEVICE_PACK; kind++)
         if (planner->seen[kind] != 1 || !planner->module_id_file)
             return false;
-    const char *scratch = planner->scratch;
-    Digest id = sha256_of(planner->seed, strlen(planner->seed));
+    const char *scratch = planner->options->scratch;
+    Digest id = sha256_of(planner->options->seed, strlen(planner->options->seed));
     text_printf(planner->script,
                 "printf _%.8s_%d_cu_%.8s >%s || exit\n"
                 "(export SUNPRO_DEPENDENCIES=%s/device.includes%s) >%s/device.log 2>&1 &\n"
@@ -97,17 +97,39 @@ static bool join_halves(Planner *planner) {
     return true;
 }
 
+// The preprocessor's step ends with its output file.
+static void add_pruning(const Planner *planner, Text *half, const char *step) {
+    const char *output = step;
+    for (const char *next = step; (next = strstr(next, " -o ")); next++)
+        output = next + strlen(" -o");
+    text_append(half, " &&\n  ");
+    append_quoted(half, planner->options->pruner);
+    text_append(half, output);
+}
+
+// The generated host code includes math functions for the CPU, such as rsqrt(), which need much of
+// the prelude. A program that calls one does not link without them, and is then built in full.
+static void add_last_step(const Planner *planner, const char *step) {
+    bool skips_math = planner->options->pruner && strstr(step, ".cudafe1.cpp\"");
+    text_printf(planner->script, "%s%s || exit\n", step,
+                skips_math ? " -D__COMMON_FUNCTIONS_H__" : "");
+}
+
 static bool add_step(Planner *planner, const char *step) {
     StepKind kind = classify(step);
     if (kind < STEP_OTHER) {
         planner->seen[kind]++;
-        add_to_half(planner, kind <= STEP_HOST_FRONT_END ? &planner->host : &planner->device, step);
+        Text *half = kind <= STEP_HOST_FRONT_END ? &planner->host : &planner->device;
+        add_to_half(planner, half, step);
+        if (planner->options->pruner &&
+            (kind == STEP_HOST_PREPROCESS || kind == STEP_DEVICE_PREPROCESS))
+            add_pruning(planner, half, step);
     } else if (kind == STEP_SETTING) {
         add_setting(planner, step);
     } else if (kind == STEP_OTHER) {
         if (!join_halves(planner))
             return false;
-        text_printf(planner->script, "%s || exit\n", step);
+        add_last_step(planner, step);
     }
     return kind != STEP_INTERNAL;
 }
@@ -123,8 +145,8 @@ static bool add_line(Planner *planner, const char *line) {
     return true;
 }
 
-bool steps_to_script(const char *dry_run, const char *seed, const char *scratch, Text *script) {
-    Planner planner = {.seed = seed, .scratch = scratch, .script = script};
+bool steps_to_script(const char *dry_run, const StepOptions *options, Text *script) {
+    Planner planner = {.options = options, .script = script};
     char *lines = xstrdup(dry_run), *rest = lines;
     bool is_familiar = true;
     for (const char *line; is_familiar && (line = strsep(&rest, "\n"));)

@@ -7,8 +7,14 @@
 
 #include "util/text.h"
 
+typedef struct {
+    const char *seed; // of module ids: it must differ between files that may be linked together
+    const char *scratch; // gcc lists the files that it reads in *.includes there
+    // The program that shortens preprocessed files (toolchain/prune.h), or NULL. With it, a failure
+    // says nothing about the source: build again without.
+    const char *pruner;
+} StepOptions;
+
 // Turns what `nvcc --dryrun` printed into a script for /bin/sh with the same effect and messages.
-// Module ids derive from `seed`, which must differ between files that may be linked together. gcc
-// lists the files that it reads in `scratch`/*.includes.
 // Returns false if the steps are not the familiar ones: then run nvcc itself.
-bool steps_to_script(const char *dry_run, const char *seed, const char *scratch, Text *script);
+bool steps_to_script(const char *dry_run, const StepOptions *options, Text *script);

@@ -17,9 +17,9 @@ static const char *end_of_quoted(const char *start) {
 }
 
 static const char *end_of_token(const char *start) {
-    if (starts_with(start, "//"))
+    if (start[0] == '/' && start[1] == '/')
         return start + strcspn(start, "\n");
-    if (starts_with(start, "/*")) {
+    if (start[0] == '/' && start[1] == '*') {
         const char *end = strstr(start + 2, "*/");
         return end ? end + 2 : start + strlen(start);
     }
@@ -54,11 +54,19 @@ bool token_is_name(const Tokens *tokens, size_t index) {
            !isdigit((unsigned char)*tokens->items[index].start);
 }
 
+uint64_t token_hash(const Token *token) {
+    uint64_t hash = 5381;
+    for (int i = 0; i < token->length; i++)
+        hash = hash * 1000003 + (unsigned char)token->start[i];
+    return hash;
+}
+
 size_t tokens_closing(const Tokens *tokens, size_t open) {
     int depth = 0;
     for (size_t i = open; i < tokens->count; i++) {
         char first = *tokens->items[i].start;
-        depth += (strchr("([{", first) != NULL) - (strchr(")]}", first) != NULL);
+        depth += first == '(' || first == '[' || first == '{';
+        depth -= first == ')' || first == ']' || first == '}';
         if (depth == 0)
             return i;
     }
