@@ -174,8 +174,13 @@ static bool prepare(Job *job) {
 }
 
 static ProcessResult run_compiler(const Job *job) {
-    Compilation compilation = {job->toolchain, job->request, &job->command, job->build->scratch,
-                               job->folder,    job->output,  false};
+    Compilation compilation = {.toolchain = job->toolchain,
+                               .request = job->request,
+                               .command = &job->command,
+                               .scratch = job->build->scratch,
+                               .folder = job->folder,
+                               .output = job->output,
+                               .was_pruned = &job->build->was_pruned};
     ProcessResult result = compile(&compilation, &job->build->messages);
     layout_hide_in_messages(job->build->scratch, job->folder, &job->build->messages);
     return result;

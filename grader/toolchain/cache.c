@@ -115,7 +115,10 @@ static void store_entry(const Toolchain *toolchain, const Digest *key, const Wor
 bool cache_store(const Toolchain *toolchain, const Digest *key, const Words *included,
                  const Text *program, Build *build) {
     char *folder = xformat("%s/builds", toolchain->cache);
-    bool has_folder = folder_create(folder);
+    bool is_new = !folder_exists(folder), has_folder = folder_create(folder);
+    // It holds other people's programs, when a class is graded.
+    if (is_new && has_folder)
+        chmod(folder, 0700);
     free(folder);
     bool has_program = build->status == BUILD_OK;
     Digest digest = sha256_of(program->data, program->length);

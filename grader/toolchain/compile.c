@@ -253,12 +253,16 @@ static bool mentions_library(const Toolchain *toolchain, const char *messages) {
 static bool build_pruned(const Compilation *compilation, const Text *steps, Text *messages,
                          ProcessResult *result) {
     char *pruner = xformat("%s/prune", compilation->toolchain->client);
-    bool has_run = may_prune(compilation) && take_steps(compilation, steps, pruner, messages, result);
+    bool has_run =
+        may_prune(compilation) && take_steps(compilation, steps, pruner, messages, result);
     free(pruner);
     if (!has_run || result->end != PROCESS_EXITED)
         return has_run;
-    return result->exit_status == 0 &&
-           !mentions_library(compilation->toolchain, text_string(messages));
+    bool suffices = result->exit_status == 0 &&
+                    !mentions_library(compilation->toolchain, text_string(messages));
+    if (compilation->was_pruned)
+        *compilation->was_pruned = suffices;
+    return suffices;
 }
 
 static ProcessResult attempt(const Compilation *compilation, int architecture,

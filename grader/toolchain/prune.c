@@ -9,7 +9,7 @@
 // What the compilers and the code that nvcc generates use without the program's naming it.
 static const char implied[] =
     "__cudaPushCallConfiguration __cudaLaunchKernel_helper __cudaGetKernel cudaLaunchKernel "
-    "cudaKernel_t cudaStream_t cudaSuccess cudaError_t dim3 uint3 size_t atexit "
+    "cudaKernel_t cudaStream_t cudaSuccess cudaError_t dim3 uint3 size_t atexit exit "
     "threadIdx blockIdx blockDim gridDim warpSize "
     "malloc free memcpy memset printf vprintf __assertfail __assert_fail "
     "initializer_list type_info align_val_t nothrow_t";

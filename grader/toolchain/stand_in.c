@@ -33,7 +33,12 @@ static bool replace_device_link(const Scratch *scratch, NvccCommand *command) {
 static int run_compiler(const Toolchain *toolchain, const NvccCommand *command,
                         const Scratch *scratch, Text *error) {
     BuildRequest request = {.target = BUILD_FOR_SIMULATOR};
-    Compilation compilation = {toolchain, &request, command, scratch, NULL, command->output, true};
+    Compilation compilation = {.toolchain = toolchain,
+                               .request = &request,
+                               .command = command,
+                               .scratch = scratch,
+                               .output = command->output,
+                               .is_stand_in = true};
     Text messages = {0};
     ProcessResult result = compile(&compilation, &messages);
     fputs(text_string(&messages), stderr);
