@@ -36,7 +36,11 @@
     X(UNCOALESCED, "uncoalesced")                                                                  \
     X(BANK_CONFLICT, "bank-conflict")                                                              \
     X(DIVERGENCE, "divergence")                                                                    \
-    X(LOW_OCCUPANCY, "low-occupancy")
+    X(LOW_OCCUPANCY, "low-occupancy")                                                              \
+    X(EXCESS_TRAFFIC, "excess-traffic")                                                            \
+    X(EXCESS_ATOMICS, "excess-atomics")                                                            \
+    X(MEMORY_SPACE, "memory-space")                                                                \
+    X(LIBRARY_CALL, "library-call")
 
 typedef enum {
 #define X(name, spelling) FINDING_##name,

@@ -45,7 +45,9 @@ static void observe(Warp *warp, const Op *op, const Region *region, uint32_t lan
                       .first_thread = warp->index * WARP_SIZE,
                       .lanes = lanes,
                       .bytes = bytes,
-                      .offsets = offsets};
+                      .offsets = offsets,
+                      .array_bytes = region->size,
+                      .round = warp->block->barrier_tick};
     if (!request->observe(request->observer_context, &seen))
         launch_stop(warp, SIM_CANCELLED);
 }

@@ -6,7 +6,6 @@
 
 // A GPU maps memory in pages of this size, so it survives a shorter overrun, and so do we.
 enum { UNNOTICED_OVERRUN = 2 << 20, NULL_PAGE_BYTES = 1 << 20 };
-#define LARGEST_HOST_ARRAY (1ull << 32)
 
 typedef struct {
     uint64_t address;
@@ -51,39 +50,12 @@ static SimStatus status_on_hardware(const Target *target) {
     return is_near ? SIM_COMPLETED : SIM_ILLEGAL_ADDRESS;
 }
 
-// The number, from 1, of the argument that holds the host pointer nearest below the address; or 0.
-static uint32_t find_host_argument(const Launch *launch, uint64_t address) {
-    const SimKernelInfo *kernel = &launch->request->kernel->info;
-    uint64_t nearest = LARGEST_HOST_ARRAY;
-    uint32_t number = 0;
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        uint64_t pointer = 0;
-        if (kernel->parameters[i].size == sizeof pointer)
-            memcpy(&pointer, launch->parameters.bytes + kernel->parameters[i].offset,
-                   sizeof pointer);
-        if (is_host_address(pointer) && address - pointer < nearest) {
-            nearest = address - pointer;
-            number = i + 1;
-        }
-    }
-    return number;
-}
-
-static void describe_host_pointer(Draft *draft, const Launch *launch, const Target *target) {
-    uint32_t argument = find_host_argument(launch, target->address);
-    if (argument)
-        draft_text(draft, "through argument %u of %s, which points to the host's memory.", argument,
-                   draft->finding.kernel);
-    else
-        draft_text(draft, "through a pointer to the host's memory.");
-    draft->finding.help = "A kernel cannot reach that memory. Each pointer in the launch's "
-                          "arguments, or inside them, must come from cudaMalloc, with the data "
-                          "copied there.";
-}
-
-static void describe_wild(Draft *draft, const Launch *launch, const Target *target) {
+static void describe_wild(Draft *draft, const Target *target) {
     if (draft->finding.id == FINDING_HOST_POINTER_ON_DEVICE) {
-        describe_host_pointer(draft, launch, target);
+        draft_text(draft, "through a pointer to the host's memory.");
+        draft->finding.help = "A kernel cannot reach that memory. Each pointer in the launch's "
+                              "arguments, or inside them, must come from cudaMalloc, with the data "
+                              "copied there.";
     } else if (target->address < NULL_PAGE_BYTES) {
         draft_text(draft, "through a null pointer.");
         draft->finding.help =
@@ -147,7 +119,7 @@ static void describe_misaligned(Draft *draft, const Launch *launch, const Target
 
 static void describe(Draft *draft, const Launch *launch, const Target *target) {
     if (!target->region) {
-        describe_wild(draft, launch, target);
+        describe_wild(draft, target);
         return;
     }
     if (target->region->kind == REGION_LOCAL && target->kind == SIM_ATOMIC) {

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+_Static_assert(FINDING_UNSUPPORTED < 32, "the ids that kernels get must fit SiteState.reported");
+
 bool blame_is_new(Warp *warp, const Op *op, FindingId id, Severity severity) {
     if (parallel_forbids(warp) || launch_has_stopped(warp->launch))
         return false;

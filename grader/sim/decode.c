@@ -259,6 +259,7 @@ static void describe_kernel(Decoder *decoder) {
                           .parameter_count = ptx->parameter_count,
                           .local_bytes = function->local_bytes,
                           .max_threads = ptx->max_threads,
+                          .has_system_scope = program->has_system_scope,
                           .is_library = site_at(decoder, ptx->location).is_library};
     for (uint32_t i = 0; i < ptx->parameter_count; i++) {
         FrameSpan span = function->formals[ptx->result_count + i];

@@ -271,6 +271,7 @@ bool decode_memory(Decoder *decoder) {
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         if (opcode_is(decoder, families[i].name)) {
             families[i].decode(decoder);
+            decoder->program->has_system_scope |= opcode_has(decoder, "sys");
             return true;
         }
     }

@@ -30,10 +30,9 @@ typedef struct Buffer {
     SimBuffer public;
     Region region;
     bool owns_bytes;
-    bool was_written; // false while the bytes are the zeros they began as
-    Findings cause;   // at most one: why the tainted bytes are unset
-    Touch read, written;
-    bool has_plain_access;
+    bool was_written;               // false while the bytes are the zeros they began as
+    Findings cause;                 // at most one: why the tainted bytes are unset
+    Touch touches[SIM_ATOMIC + 1];  // by SimAccessKind
     struct Buffer *previous, *next; // among the live ones
 } Buffer;
 

@@ -6,13 +6,12 @@
 enum { BOUND_STEP = 1 << 16 };
 
 void footprint_start(Buffer *buffer) {
-    Touch *touches[] = {&buffer->read, &buffer->written};
-    for (size_t i = 0; i < COUNT_OF(touches); i++) {
-        uint8_t *bits = touches[i]->bits;
-        *touches[i] = (Touch){bits ? bits : pages_alloc(bits_plane_bytes(buffer->public.size)),
-                              UINT64_MAX, 0, UINT64_MAX};
+    for (size_t i = 0; i < COUNT_OF(buffer->touches); i++) {
+        uint8_t *bits = buffer->touches[i].bits;
+        buffer->touches[i] =
+            (Touch){bits ? bits : pages_alloc(bits_plane_bytes(buffer->public.size)), UINT64_MAX, 0,
+                    UINT64_MAX};
     }
-    buffer->has_plain_access = false;
     buffer->region.has_footprint = true;
 }
 
@@ -29,7 +28,8 @@ static void mark(Touch *touch, uint64_t start, uint64_t end) {
         bits_fill(touch->bits, start, end, true);
 }
 
-static void add(Touch *touch, const Op *op, const Access *access) {
+void footprint_add(const Op *op, const Access *access, SimAccessKind kind) {
+    Touch *touch = &access->region->buffer->touches[kind];
     const Shape *shape = access->shape;
     uint64_t start = access->base + shape->start, end = access->base + shape->end;
     move_bound(&touch->start, start / BOUND_STEP * BOUND_STEP, true);
@@ -51,16 +51,6 @@ static void add(Touch *touch, const Op *op, const Access *access) {
     }
 }
 
-void footprint_add(const Op *op, const Access *access, SimAccessKind kind) {
-    Buffer *buffer = access->region->buffer;
-    if (kind != SIM_WRITE)
-        add(&buffer->read, op, access);
-    if (kind != SIM_READ)
-        add(&buffer->written, op, access);
-    if (kind != SIM_ATOMIC && !buffer->has_plain_access)
-        buffer->has_plain_access = true;
-}
-
 static SimTouch take(Touch *touch, uint64_t size, const Program *program) {
     if (touch->start >= touch->end)
         return (SimTouch){0};
@@ -80,13 +70,18 @@ void footprint_finish(Buffer *buffer, const Program *program, SimOutcome *outcom
     if (!buffer->region.has_footprint)
         return;
     buffer->region.has_footprint = false;
-    SimFootprint footprint = {&buffer->public, take(&buffer->read, buffer->public.size, program),
-                              take(&buffer->written, buffer->public.size, program),
-                              !buffer->has_plain_access};
-    if (outcome && (footprint.read.bits || footprint.written.bits)) {
+    uint64_t size = buffer->public.size;
+    SimFootprint footprint = {&buffer->public, take(&buffer->touches[SIM_READ], size, program),
+                              take(&buffer->touches[SIM_WRITE], size, program),
+                              take(&buffer->touches[SIM_ATOMIC], size, program), false};
+    if (outcome && (footprint.read.bits || footprint.written.bits || footprint.atomic.bits))
         LIST_PUSH(&outcome->footprints, footprint);
-    } else {
-        free(footprint.read.bits);
-        free(footprint.written.bits);
-    }
+    else
+        footprint_free(&footprint);
+}
+
+void footprint_free(SimFootprint *footprint) {
+    free(footprint->read.bits);
+    free(footprint->written.bits);
+    free(footprint->atomic.bits);
 }

@@ -8,3 +8,4 @@ void footprint_start(Buffer *buffer);
 void footprint_add(const Op *op, const Access *access, SimAccessKind kind);
 // Moves the buffer's footprint, if it has one, to the outcome; with a NULL outcome drops it.
 void footprint_finish(Buffer *buffer, const Program *program, SimOutcome *outcome);
+void footprint_free(SimFootprint *footprint);

@@ -150,10 +150,8 @@ void sim_outcome_free(SimOutcome *outcome) {
     findings_free(&outcome->findings);
     text_free(&outcome->output);
     text_free(&outcome->error_output);
-    LIST_FOR_EACH (footprint, &outcome->footprints) {
-        free(footprint->read.bits);
-        free(footprint->written.bits);
-    }
+    LIST_FOR_EACH (footprint, &outcome->footprints)
+        footprint_free(footprint);
     LIST_FREE(&outcome->footprints);
     LIST_FREE(&outcome->lines);
 }

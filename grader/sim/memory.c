@@ -103,9 +103,10 @@ SimBuffer *sim_alloc_at(SimDevice *device, uint64_t address, uint64_t size, void
 }
 
 static void release(Buffer *buffer) {
-    pages_free(buffer->read.bits, bits_plane_bytes(buffer->public.size));
-    pages_free(buffer->written.bits, bits_plane_bytes(buffer->public.size));
-    buffer->read = buffer->written = (Touch){0};
+    for (size_t i = 0; i < COUNT_OF(buffer->touches); i++) {
+        pages_free(buffer->touches[i].bits, bits_plane_bytes(buffer->public.size));
+        buffer->touches[i] = (Touch){0};
+    }
     region_release(&buffer->region, buffer->owns_bytes);
     buffer->public.bytes = NULL;
     buffer->public.is_freed = true;

@@ -192,6 +192,7 @@ typedef struct Program {
     bool writes_variables, writes_anywhere;
     bool needs_order;  // its result or output depends on the order of blocks
     bool synchronizes; // threads may order their accesses through atomics or flags
+    bool has_system_scope;
     bool has_loop;
     bool needs_stacks;
 } Program;

@@ -130,8 +130,9 @@ typedef struct {
     const SimParameter *parameters;
     uint32_t parameter_count, parameter_bytes;
     uint32_t static_shared_bytes, local_bytes;
-    uint32_t max_threads; // from __launch_bounds__; 0 if it has none
-    bool is_library;      // no line of it is outside the library folders: Thrust, CUB
+    uint32_t max_threads;  // from __launch_bounds__; 0 if it has none
+    bool is_library;       // no line of it is outside the library folders: Thrust, CUB
+    bool has_system_scope; // an atomic or a fence of it may synchronise with the host
 } SimKernelInfo;
 
 const SimKernelInfo *sim_kernel_info(SimKernel *kernel);
@@ -151,6 +152,8 @@ typedef struct {
     uint32_t lanes;         // bit i: lane i takes part
     uint32_t bytes;         // for each lane
     const int64_t *offsets; // for each lane, from the start of the buffer or array
+    uint64_t array_bytes;   // the size of that
+    uint64_t round;         // changes whenever the block passes a barrier
 } SimAccess;
 
 // One thread's printf.
@@ -206,7 +209,7 @@ typedef struct {
 
 typedef struct {
     SimBuffer *buffer;
-    SimTouch read, written; // an atomic is both
+    SimTouch read, written, atomic;
     bool only_atomics;
 } SimFootprint;
 
