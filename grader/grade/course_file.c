@@ -10,7 +10,6 @@
 #include <time.h>
 
 enum { COURSE_VERSION = 1, MOST_POINTS = 1000000 };
-#define LARGEST_SEED 9007199254740991.0 // what every reader of JSON keeps exactly
 
 typedef struct {
     CourseFile *file;
@@ -125,7 +124,7 @@ static bool read_lab(const Reader *reader, json_t *item) {
 
 static bool read_seed(const Reader *reader, json_t *document) {
     double seed = GRADE_DEFAULT_SEED;
-    if (!read_number(reader, document, "seed", LARGEST_SEED, &seed))
+    if (!read_number(reader, document, "seed", (double)COURSE_LARGEST_SEED, &seed))
         return false;
     reader->file->has_seed = setting(document, "seed") != NULL;
     reader->file->seed = (uint64_t)seed;
@@ -145,8 +144,25 @@ static bool read_device(const Reader *reader, json_t *value) {
            refuse(reader, "\"device\" must be \"sim\", \"gpu\" or \"auto\"");
 }
 
+static bool turn_tracks_off(const Reader *reader, json_t *tracks) {
+    bool is_list = !tracks || json_is_array(tracks);
+    for (size_t i = 0; i < json_array_size(tracks); i++) {
+        json_t *track = json_array_get(tracks, i);
+        is_list &= json_is_integer(track);
+        size_t kept = 0;
+        LIST_FOR_EACH (entry, &reader->file->labs)
+            if (entry->lab->track != json_integer_value(track))
+                reader->file->labs.items[kept++] = *entry;
+        reader->file->labs.count = kept;
+    }
+    if (!is_list)
+        return refuse(reader, "\"tracks_off\" must be a list of numbers, such as [2]");
+    return reader->file->labs.count > 0 || refuse(reader, "\"tracks_off\" leaves no lab on");
+}
+
 static bool read_document(const Reader *reader, json_t *document) {
-    static const char *const keys[] = {"version", "title", "seed", "device", "labs", NULL};
+    static const char *const keys[] = {"version", "title",      "seed", "device",
+                                       "labs",    "tracks_off", NULL};
     double version = json_number_value(json_object_get(document, "version"));
     if (version > COURSE_VERSION)
         return refuse(reader, "version %g needs a newer cudalab", version);
@@ -165,7 +181,7 @@ static bool read_document(const Reader *reader, json_t *document) {
     for (size_t i = 0; i < json_array_size(labs); i++)
         if (!read_lab(reader, json_array_get(labs, i)))
             return false;
-    return true;
+    return turn_tracks_off(reader, setting(document, "tracks_off"));
 }
 
 static char *path_beside_labs(const Course *course) {

@@ -8,6 +8,8 @@
 #include <jansson.h>
 
 #define COURSE_FILE_NAME "course.json"
+// The largest whole number that every reader of JSON keeps exactly.
+#define COURSE_LARGEST_SEED ((UINT64_C(1) << 53) - 1)
 
 typedef struct {
     Lab *lab;            // the Course owns it
