@@ -11,7 +11,10 @@ enum { MOST_PRINTS = 100000 };
 static bool observe_access(void *context, const SimAccess *access) {
     Attempt *attempt = context;
     const Observer *observer = attempt->checker->observer;
-    stores_observe(&attempt->stores, access);
+    if (attempt->is_traced)
+        stores_observe(&attempt->stores, access);
+    if (attempt->takes_census)
+        census_observe(&attempt->census, access);
     if (attempt->view && observer->access)
         observer->access(observer->context, attempt->view, access);
     return true;
@@ -43,10 +46,13 @@ static bool before_launch(void *context, const LaunchEvent *event) {
     if (attempt->is_traced) {
         stores_begin_launch(&attempt->stores, event->site, event->kernel, event->launch->grid,
                             event->launch->block);
-        event->launch->observe = observe_access;
         event->launch->observe_print = observe_print;
-        event->launch->observer_context = attempt;
     }
+    if (attempt->is_traced || attempt->takes_census)
+        event->launch->observe = observe_access;
+    event->launch->observer_context = attempt;
+    if (event->index == 0 && !attempt->swap && attempt->problem->call.targets[0].check)
+        attempt->answer_was_uploaded = swap_finds_answer(attempt->problem, event->device);
     const Observer *observer = attempt->checker->observer;
     if (attempt->view && observer->launch)
         observer->launch(observer->context, attempt->view, event);
@@ -100,12 +106,20 @@ static SessionLimits limits_for(const Checker *checker, const Problem *problem) 
     return limits;
 }
 
+// NULL if the call names an unknown one.
+static const SimLimits *device_of(const Attempt *attempt) {
+    const char *name = attempt->problem->call.device;
+    return name ? sim_limits_find(name) : attempt->checker->lab->device;
+}
+
 static void prepare_session(Attempt *attempt) {
     Checker *checker = attempt->checker;
-    if (checker->session && checker->has_ended) {
+    const SimLimits *device = checker->is_on_gpu ? checker->config.device : device_of(attempt);
+    if (checker->session && (checker->has_ended || device != checker->config.device)) {
         session_free(checker->session);
         checker->session = NULL;
     }
+    checker->config.device = device;
     checker->config.limits = limits_for(checker, attempt->problem);
     checker->config.hooks = (SessionHooks){attempt, before_launch, after_launch, keep_going};
     if (!checker->session)
@@ -150,8 +164,12 @@ bool attempt_run(Attempt *attempt) {
     Checker *checker = attempt->checker;
     const Problem *problem = attempt->problem;
     int entry = checker_entry_point(checker, problem->call.function);
-    if (entry < 0)
+    if (!device_of(attempt))
+        checker_break(checker, "the check.c of %s names '%s', which is no simulated device",
+                      checker->lab->id, problem->call.device);
+    if (entry < 0 || checker->is_stopped)
         return false;
+    attempt->takes_census = !attempt->swap && census_init(&attempt->census, problem);
     SessionValue values[CHECK_MAX_ARGUMENTS];
     for (size_t i = 0; i < problem->argument_count; i++)
         values[i] = value_of(attempt, &problem->call.arguments[i]);
@@ -182,6 +200,7 @@ bool attempt_run(Attempt *attempt) {
 void attempt_free(Attempt *attempt) {
     free(attempt->actual);
     stores_free(&attempt->stores);
+    census_free(&attempt->census);
     LIST_FREE(&attempt->prints);
     findings_free(&attempt->findings);
 }

@@ -2,6 +2,7 @@
 // rules that must be known before a launch.
 #pragma once
 
+#include "grade/census.h"
 #include "grade/checker.h"
 #include "grade/problem.h"
 #include "grade/stores.h"
@@ -21,6 +22,9 @@ typedef struct {
     SourcePlace entry_place;
     uint32_t *actual; // the result array after the call
     StoreLog stores;
+    bool takes_census;
+    Census census;
+    bool answer_was_uploaded; // a part of it lay on the device before the first launch
     LIST(KernelPrint) prints;
     Findings findings; // ours, and kernels' errors that the program survived
 } Attempt;

@@ -4,6 +4,7 @@
 #include "grade/instances.h"
 #include "grade/origin.h"
 #include "grade/rules.h"
+#include "grade/targets.h"
 
 #include <string.h>
 
@@ -38,6 +39,8 @@ static void judge_right_result(Attempt *attempt) {
     origin_check_launches(attempt);
     if (!attempt->checker->is_on_gpu && !findings_find(&attempt->findings, FINDING_NOT_ON_GPU))
         rules_check_elements(attempt);
+    if (!attempt->checker->is_on_gpu && problem->call.rules.own_kernels)
+        targets_check_own_kernels(attempt);
     attempt->checker->square_has_passed |= problem_is_square(problem);
 }
 
@@ -136,6 +139,7 @@ static bool judge(Attempt *attempt, Findings *findings) {
     if (has_succeeded) {
         profile_advise(&attempt->result->profile, &checker->tuning);
         keep_outcome(attempt);
+        checker->outcome.misses_target = !checker->is_on_gpu && !targets_judge(attempt);
     }
     return has_succeeded;
 }
@@ -167,14 +171,6 @@ static bool run_for_judging(Attempt *attempt, Checker *checker, const Problem *p
                    "With %s, the result was wrong in one call and right in the next.",
                    problem->label);
     return true;
-}
-
-static size_t result_elements(const Call *call) {
-    for (size_t i = 0; i < CHECK_MAX_ARGUMENTS; i++)
-        if (call->arguments[i].role == ROLE_RESULT ||
-            call->arguments[i].role == ROLE_INPUT_AND_RESULT)
-            return argument_elements(&call->arguments[i]);
-    return 0;
 }
 
 static void show_end(Attempt *attempt, CallView *view, const Findings *findings) {
@@ -251,9 +247,9 @@ static bool call_for_instance(Checker *checker, Problem *problem) {
 }
 
 const CallOutcome *check_call(Checker *checker, const Call *call) {
-    bool is_too_large =
-        checker->is_wasteful && !call->is_for_cpu && result_elements(call) > LARGEST_WASTEFUL;
-    if (!checker_is_active(checker) || is_too_large ||
+    bool is_too_large = checker->is_wasteful && !call->is_for_cpu &&
+                        argument_elements(call_largest_array(call)) > LARGEST_WASTEFUL;
+    if (!checker_is_active(checker) || is_too_large || (call->device && checker->is_on_gpu) ||
         (checker->instance && !instances_admit(checker, call)))
         return NULL;
     arena_free(&checker->outcome_memory);

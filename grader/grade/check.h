@@ -53,6 +53,8 @@ typedef struct {
     };
     double least, most;
     bool any_sign;
+    double step;   // if not 0, random floats are multiples of it
+    bool is_image; // a matrix of brightnesses from 0 to 1, which a report may show as such
 } Argument;
 
 static inline Argument number(const char *name, ArgumentType type, double value) {
@@ -83,6 +85,47 @@ static inline Argument with_values(Argument argument, const void *values) {
     return argument;
 }
 
+static inline Argument of_type(Argument argument, ArgumentType type, double least, double most) {
+    argument.type = type;
+    argument.least = least;
+    argument.most = most;
+    argument.any_sign = type != TYPE_BYTE;
+    return argument;
+}
+
+// ---- Targets: how the work is done, by the simulator's counters ----
+
+// Accesses are counted in words of 4 bytes, so a float4 is four.
+typedef enum {
+    MEASURE_SECTORS,         // for each 128 bytes of global memory; reads or writes, the worse
+    MEASURE_BANK_PASSES,     // for each pass that is needed; reads or writes, the worse
+    MEASURE_BUSIEST_BLOCK,   // its percentage of all accesses to global memory
+    MEASURE_OCCUPANCY,       // percent, of the launch that moves the most data; at least the target
+    MEASURE_FINISHED_ON_CPU, // the percentage of the result that no kernel stored
+    // These are divided by `per`.
+    MEASURE_LOADS,    // from global memory and textures, but for the values of `argument`
+    MEASURE_LOADS_OF, // of the values of `argument` from global memory, by ordinary loads
+    MEASURE_GLOBAL_ACCESSES,
+    MEASURE_SHARED_ACCESSES,
+    MEASURE_GLOBAL_ATOMICS,
+    MEASURE_DIVERGENT_BRANCHES,
+    MEASURE_TEXTURE_FETCHES, // at least the target
+    MEASURE_DOWNLOADS,       // words copied to the host
+} Measure;
+
+typedef struct {
+    const char *check; // in lab.json: the one that it earns
+    Measure measure;
+    double target;
+    double per;           // how many units of work the call has
+    const char *unit;     // "element"
+    const char *argument; // the name of an input of floats, whose values no other input has
+    // Threads past the largest array's elements count as work too, for a cost that each thread has:
+    // a fixed grid is then judged as it would be on an array that fills it.
+    bool counts_spare_threads;
+    const char *help; // what to try
+} Target;
+
 // ---- Calls ----
 
 // Element i of the result is right if |result[i] - values[i]| <= tolerances[i], which starts as 0.
@@ -107,10 +150,18 @@ typedef struct {
     bool one_thread_per_element; // no two threads of a launch write the same one
     int blocks, threads_per_block;
     bool one_launch;
+    bool own_kernels;     // Thrust's or CUB's do not do the job
     bool strides_by_grid; // thread t of T writes t, t + T, t + 2T, ...
 } LaunchRules;
 
+// To see that a result comes from the GPU, the grader changes the inputs there.
+typedef enum {
+    FIND_INPUTS_BY_VALUE, // floats, in any layout; for results that differ from every input
+    FIND_INPUTS_BY_RUNS,  // any type, where a row's elements stay in their order
+} InputSearch;
+
 #define CHECK_MAX_ARGUMENTS 16
+#define CHECK_MAX_TARGETS 4
 
 typedef struct {
     const char *function;                    // an entry point in lab.json
@@ -118,7 +169,11 @@ typedef struct {
     // Computes what the result should be. It may be called again with other inputs.
     void (*reference)(const Argument *arguments, Expected *expected);
     bool is_for_cpu; // the result need not come from the GPU
+    InputSearch search;
     LaunchRules rules;
+    Target targets[CHECK_MAX_TARGETS]; // judged on the simulator, if the result is right
+    bool is_first_try;  // a missed target does not count yet: see CallOutcome.misses_target
+    const char *device; // a simulated device other than the lab's; the call is skipped on a GPU
     uint64_t steps; // of the plain algorithm, if more than the elements; it scales the time limits
 } Call;
 
@@ -134,6 +189,7 @@ typedef struct {
     const char *output;        // standard output, the host's and the kernels'
     const KernelPrint *prints; // for a call without a result, on the simulator
     size_t print_count;
+    bool misses_target;
     int launches;
     int launch_line; // of the last launch, or 0
 } CallOutcome;

@@ -38,14 +38,19 @@ static void end_check(Checker *checker) {
     checker->has_unsafe_access = false;
 }
 
+int checker_find_check(Checker *checker, const char *id) {
+    int index = lab_find_check(checker->lab, id);
+    if (index < 0)
+        checker_break(checker, "the check.c of %s names the check '%s', which lab.json lacks",
+                      checker->lab->id, id);
+    return index;
+}
+
 void check_begin(Checker *checker, const char *id) {
     end_check(checker);
-    int index = lab_find_check(checker->lab, id);
-    if (index < 0) {
-        checker_break(checker, "the check.c of %s begins the check '%s', which lab.json lacks",
-                      checker->lab->id, id);
+    int index = checker_find_check(checker, id);
+    if (index < 0)
         return;
-    }
     int needs = checker->lab->checks.items[index].needs;
     if (needs < 0 || checker->verdict->checks[needs] == CHECK_PASSED)
         checker->current = index;
@@ -59,6 +64,28 @@ static void add_advice(Findings *findings, const Finding *advice) {
     findings_add(findings, advice);
 }
 
+static bool needs_are_met(const Checker *checker, int check) {
+    int needs = checker->lab->checks.items[check].needs;
+    return needs < 0 ||
+           (checker->verdict->checks[needs] == CHECK_PASSED && needs_are_met(checker, needs));
+}
+
+static void report_misses(Checker *checker) {
+    Verdict *verdict = checker->verdict;
+    LIST_FOR_EACH (miss, &checker->misses) {
+        if (needs_are_met(checker, miss->check))
+            findings_add_all(&verdict->findings, &miss->finding);
+        else
+            verdict->checks[miss->check] = CHECK_SKIPPED;
+    }
+    for (size_t i = 0; i < checker->lab->checks.count; i++) {
+        if (!needs_are_met(checker, (int)i)) {
+            free(verdict->measured[i]);
+            verdict->measured[i] = NULL;
+        }
+    }
+}
+
 void checker_run(Checker *checker, const CheckModule *module) {
     Verdict *verdict = checker->verdict;
     checker->random = verdict->seed;
@@ -69,6 +96,7 @@ void checker_run(Checker *checker, const CheckModule *module) {
     if (checker->earns_nothing)
         for (size_t i = 0; i < checker->lab->checks.count; i++)
             verdict->checks[i] = verdict->checks[i] == CHECK_FAILED ? CHECK_FAILED : CHECK_SKIPPED;
+    report_misses(checker);
     checker_give_advice(checker);
 }
 
@@ -83,6 +111,9 @@ void checker_free(Checker *checker) {
         session_free(checker->session);
     if (checker->first_failure)
         problem_free(checker->first_failure);
+    LIST_FOR_EACH (miss, &checker->misses)
+        findings_free(&miss->finding);
+    LIST_FREE(&checker->misses);
     findings_free(&checker->tuning);
     arena_free(&checker->outcome_memory);
 }
@@ -101,7 +132,8 @@ static bool is_explained(const Checker *checker, const Finding *error) {
 static void show_error(Checker *checker, const Finding *error, const char *call) {
     Text message = {0};
     text_append(&message, error->message);
-    bool size_matters = error->id != FINDING_LEAK && error->id != FINDING_UNCHECKED_ERROR;
+    bool size_matters = error->id != FINDING_LEAK && error->id != FINDING_UNCHECKED_ERROR &&
+                        error->id != FINDING_LIBRARY_CALL;
     if (call && *call && size_matters)
         text_printf(&message, " Smallest failing case%s: %s.",
                     checker->is_on_gpu ? " on the GPU" : "", call);
@@ -137,7 +169,8 @@ void checker_record(Checker *checker, const Findings *findings, const char *call
                 show_error(checker, finding, call);
             checker->has_unsafe_access |=
                 finding_is_about_safety(finding->id) && finding->id != FINDING_BAD_FREE;
-            checker->earns_nothing |= finding->id == FINDING_NOT_ON_GPU;
+            checker->earns_nothing |=
+                finding->id == FINDING_NOT_ON_GPU || finding->id == FINDING_LIBRARY_CALL;
             has_cause = true;
         }
     }

@@ -4,6 +4,12 @@
 #include "grade/check_module.h"
 #include "grade/observer.h"
 
+// A target that was not met.
+typedef struct {
+    int check;
+    Findings finding; // one
+} Miss;
+
 struct Checker {
     Verdict *verdict;
     const Lab *lab;
@@ -29,6 +35,8 @@ struct Checker {
     bool square_has_passed;
     int probes;      // calls so far that looked for where the result comes from
     Findings tuning; // advice on speed, which is kept only for correct work
+
+    LIST(Miss) misses; // they are reported last, and only about work that is right
 
     Problem *first_failure; // the first call with an error that is worth a picture, or NULL
 
@@ -59,6 +67,8 @@ void checker_fail_current(Checker *checker);
 // For a fault of the lab, the grader or the machine.
 void checker_break(Checker *checker, const char *format, ...) PRINTF_LIKE(2);
 
+// An index in the lab's checks. Breaks the checker and gives -1 if there is none.
+int checker_find_check(Checker *checker, const char *id);
 // An index in the lab's entry points. Breaks the checker and gives -1 if there is none.
 int checker_entry_point(Checker *checker, const char *function);
 // Adds a finding and frees `message`.

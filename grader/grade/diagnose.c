@@ -46,7 +46,7 @@ static SourcePlace place_of(const Diagnosis *diagnosis, CallSite site) {
 
 static bool is_nan(const Diagnosis *diagnosis) {
     return isnan(problem_value_of(diagnosis->problem, diagnosis->bits)) ||
-           diagnosis->bits == SESSION_UNSET_PATTERN;
+           diagnosis->bits == SESSION_UNSET_PATTERN || diagnosis->bits == UNTOUCHED_BITS;
 }
 
 static bool is_untouched(const Diagnosis *diagnosis) {
@@ -361,12 +361,13 @@ static char *write_message(const Diagnosis *diagnosis) {
     const Problem *problem = diagnosis->problem;
     char *element = argument_describe_element(problem->result, diagnosis->index);
     double expected = problem->expected.values[diagnosis->index];
+    int digits = problem->result->type == TYPE_INT ? 10 : 7;
     Text message = {0};
     if (is_untouched(diagnosis) || (is_nan(diagnosis) && !diagnosis->finding.has_thread))
-        text_printf(&message, "%s should be %.7g, but was %s.", element, expected,
+        text_printf(&message, "%s should be %.*g, but was %s.", element, digits, expected,
                     is_nan(diagnosis) ? "never set" : "not changed");
     else
-        text_printf(&message, "%s should be %.7g, but is %.7g.", element, expected,
+        text_printf(&message, "%s should be %.*g, but is %.*g.", element, digits, expected, digits,
                     problem_value_of(problem, diagnosis->bits));
     if (diagnosis->cause.length)
         text_printf(&message, " %s", text_string(&diagnosis->cause));

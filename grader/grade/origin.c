@@ -44,21 +44,25 @@ OriginHints origin_hints(const Attempt *attempt) {
                              ? attempt->stores.unmatched > 0 && !attempt->stores.is_truncated
                              : stored_bytes(trace) < argument_bytes(attempt->problem->result) &&
                                    !trace->is_truncated;
-    return (OriginHints){is_suspicious, printed_bytes(attempt)};
+    return (OriginHints){is_suspicious || attempt->answer_was_uploaded, printed_bytes(attempt)};
 }
 
 // Elements by the inputs that they agree with.
 typedef struct {
     size_t followed, stayed, first_stayed;
+    size_t undecided; // among those that followed: they agree with both
 } Tally;
 
 static Tally tally_result(const Attempt *attempt) {
     Tally tally = {0};
     for (size_t i = 0; attempt_returned(attempt) && i < attempt->problem->expected.count; i++) {
-        if (problem_accepts(attempt->swap->problem, i, attempt->actual[i]))
+        bool fits_host = problem_accepts(attempt->problem, i, attempt->actual[i]);
+        if (problem_accepts(attempt->swap->problem, i, attempt->actual[i])) {
             tally.followed++;
-        else if (problem_accepts(attempt->problem, i, attempt->actual[i]) && !tally.stayed++)
+            tally.undecided += fits_host;
+        } else if (fits_host && !tally.stayed++) {
             tally.first_stayed = i;
+        }
     }
     return tally;
 }
@@ -106,6 +110,12 @@ static void judge_probe(const Attempt *attempt, OriginHints hints, Findings *fin
     size_t count = attempt->problem->expected.count;
     Tally tally = tally_result(attempt);
     bool has_stayed = tally.stayed && (hints.is_suspicious || 8 * tally.stayed >= count);
+    // Short runs go unfound, so only a result that stays as a whole says something.
+    if (attempt->problem->call.search == FIND_INPUTS_BY_RUNS) {
+        has_stayed = tally.stayed && 8 * tally.stayed > 7 * (count - tally.undecided);
+        if (!has_stayed && attempt_returned(attempt))
+            return;
+    }
     if (!has_stayed && 2 * tally.followed >= count)
         return;
     // A program that checks its own result will have complained, and stopped or mended it.
@@ -128,7 +138,9 @@ static void judge_probe(const Attempt *attempt, OriginHints hints, Findings *fin
 }
 
 void origin_probe(Checker *checker, const Problem *problem, OriginHints hints) {
-    size_t count = problem->expected.count;
+    size_t count = problem->call.search == FIND_INPUTS_BY_RUNS
+                       ? argument_elements(call_largest_array(&problem->call))
+                       : problem->expected.count;
     bool is_due = (size_t)checker->probes < COUNT_OF(routine_sizes) &&
                   count >= routine_sizes[checker->probes];
     Swap swap;

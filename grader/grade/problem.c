@@ -28,6 +28,7 @@ void argument_fill_randomly(const Argument *array, void *values, uint64_t *rando
     for (size_t i = 0, count = argument_elements(array); i < count; i++) {
         uint64_t bits = random_next(&state);
         double value = array->least + span * (double)(int64_t)(bits >> 11) * 0x1p-53;
+        value = array->step ? round(value / array->step) * array->step : value;
         double sign = 1 - 2 * (int)(bits & array->any_sign);
         if (array->type == TYPE_FLOAT)
             ((float *)values)[i] = (float)(sign * value);
@@ -61,6 +62,8 @@ char *arguments_describe(const Argument *arguments, size_t count) {
             text_printf(&label, argument->type == TYPE_FLOAT ? "%s%s = %g" : "%s%s = %.0f",
                         label.length ? ", " : "", argument->name, argument->number);
     }
+    if (problem->call.device)
+        text_printf(&label, " on the device '%s'", problem->call.device);
     return text_take(&label);
 }
 
@@ -97,6 +100,22 @@ void problem_free(Problem *problem) {
     free(problem->expected.tolerances);
     free(problem->label);
     free(problem);
+}
+
+const Argument *call_largest_array(const Call *call) {
+    const Argument *largest = call->arguments;
+    for (size_t i = 1; i < CHECK_MAX_ARGUMENTS; i++)
+        if (argument_elements(&call->arguments[i]) > argument_elements(largest))
+            largest = &call->arguments[i];
+    return largest;
+}
+
+uint64_t problem_input_bytes(const Problem *problem) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < problem->argument_count; i++)
+        if (argument_is_input(&problem->call.arguments[i]))
+            bytes += argument_bytes(&problem->call.arguments[i]);
+    return bytes;
 }
 
 double problem_value_of(const Problem *problem, uint32_t bits) {

@@ -36,6 +36,10 @@ char *arguments_describe(const Argument *arguments, size_t count);
 // "c[5]", or "c[5] (row 1, column 2)". The caller frees it.
 char *argument_describe_element(const Argument *array, size_t index);
 
+// One without elements if the call has no array.
+const Argument *call_largest_array(const Call *call);
+uint64_t problem_input_bytes(const Problem *problem);
+
 // Results are read as 32-bit words.
 double problem_value_of(const Problem *problem, uint32_t bits);
 // False for a NaN.

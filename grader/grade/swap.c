@@ -55,8 +55,7 @@ static void choose_replacement(Swap *swap, float input) {
     substitution_add(&swap->backward, other, magnitude);
 }
 
-bool swap_init(Swap *swap, const Problem *problem) {
-    *swap = (Swap){0};
+static bool init_by_value(Swap *swap, const Problem *problem) {
     const Argument *first = problem->call.arguments, *end = first + problem->argument_count;
     for (const Argument *input = first; input < end; input++)
         for (size_t i = 0; is_swapped(input) && i < argument_elements(input); i++)
@@ -82,7 +81,58 @@ bool swap_init(Swap *swap, const Problem *problem) {
     return true;
 }
 
+// Signs stay, as the upper half of a widened integer does.
+static void *change_elements(const Argument *input) {
+    void *changed = xmalloc(argument_bytes(input));
+    for (size_t i = 0; i < argument_elements(input); i++) {
+        if (input->type == TYPE_FLOAT)
+            ((float *)changed)[i] = input->floats[i] / 2;
+        else if (input->type == TYPE_INT)
+            ((int *)changed)[i] = input->ints[i] ^ (int)(1 + i % 255);
+        else
+            ((unsigned char *)changed)[i] = (unsigned char)(input->bytes[i] / 2 + 1 + i % 2);
+    }
+    return changed;
+}
+
+static bool is_own_answer(const Problem *problem, const Argument *input) {
+    size_t same = 0;
+    while (input->type != TYPE_BYTE && same < RUN_WINDOW && same < problem->expected.count &&
+           problem_accepts(problem, same, ((const uint32_t *)input->values)[same]))
+        same++;
+    return same == RUN_WINDOW;
+}
+
+static bool init_by_runs(Swap *swap, const Problem *problem) {
+    const Argument *input = NULL, *first = problem->call.arguments;
+    for (const Argument *next = first; next < first + problem->argument_count; next++)
+        if (argument_is_input(next) && (!input || argument_bytes(next) > argument_bytes(input)))
+            input = next;
+    if (!input || input->type == TYPE_SIZE || input->columns < 4 * (size_t)RUN_WINDOW ||
+        is_own_answer(problem, input))
+        return false;
+    Call call = problem->call;
+    void *changed = change_elements(input);
+    call.arguments[input - first].values = changed;
+    swap->problem = problem_new(&call, &(uint64_t){0});
+    free(changed);
+    const Argument *other = &swap->problem->call.arguments[input - first];
+    if (runs_init(&swap->forward.runs, input, other) &&
+        runs_init(&swap->backward.runs, other, input))
+        return true;
+    swap_free(swap);
+    return false;
+}
+
+bool swap_init(Swap *swap, const Problem *problem) {
+    *swap = (Swap){0};
+    return problem->call.search == FIND_INPUTS_BY_RUNS ? init_by_runs(swap, problem)
+                                                       : init_by_value(swap, problem);
+}
+
 void swap_free(Swap *swap) {
+    runs_free(&swap->forward.runs);
+    runs_free(&swap->backward.runs);
     map_free(&swap->forward.bits);
     map_free(&swap->backward.bits);
     problem_free(swap->problem);
@@ -110,6 +160,8 @@ static bool substitute_float(const Substitution *substitution, uint8_t *bytes) {
 
 // Returns how many values it replaced.
 static uint64_t substitute_all(const Substitution *substitution, uint8_t *bytes, size_t size) {
+    if (substitution->runs.count)
+        return runs_replace(&substitution->runs, bytes, size);
     size_t step = size <= LARGEST_UNALIGNED_SEARCH ? 1 : sizeof(float);
     uint64_t replaced = 0;
     for (size_t at = 0; at + sizeof(float) <= size;) {
@@ -149,4 +201,29 @@ bool swap_apply(Swap *swap, SimDevice *device, uint8_t *parameters, size_t param
 void swap_undo(Swap *swap, SimDevice *device) {
     for (SimBuffer *buffer = NULL; (buffer = sim_next_buffer(device, buffer));)
         substitute_buffer(swap, &swap->backward, buffer);
+}
+
+static bool holds_answer_at(const Problem *problem, const uint8_t *bytes, size_t first,
+                            size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        uint32_t bits;
+        memcpy(&bits, bytes + i * sizeof bits, sizeof bits);
+        if (!problem_accepts(problem, first + i, bits))
+            return false;
+    }
+    return true;
+}
+
+bool swap_finds_answer(const Problem *problem, const SimDevice *device) {
+    size_t count = problem->expected.count, length = count < RUN_WINDOW ? count : RUN_WINDOW;
+    size_t first = (count - length) / 2 / RUN_WINDOW * RUN_WINDOW;
+    for (const SimBuffer *buffer = NULL; length && (buffer = sim_next_buffer(device, buffer));) {
+        SimUnsetRun unset;
+        uint64_t end =
+            sim_find_unset(buffer, 0, buffer->size, &unset) ? unset.offset : buffer->size;
+        for (uint64_t at = 0; at + length * sizeof(float) <= end; at += sizeof(float))
+            if (holds_answer_at(problem, buffer->bytes + at, first, length))
+                return true;
+    }
+    return false;
 }

@@ -18,10 +18,14 @@ void verdict_init(Verdict *verdict, const Lab *lab, const char *path) {
     *verdict = (Verdict){.lab = lab,
                          .status = STATUS_ERROR,
                          .path = xstrdup(path),
-                         .checks = xcalloc(lab->checks.count, sizeof(CheckStatus))};
+                         .checks = xcalloc(lab->checks.count, sizeof(CheckStatus)),
+                         .measured = xcalloc(lab->checks.count, sizeof(char *))};
 }
 
 void verdict_free(Verdict *verdict) {
+    for (size_t i = 0; verdict->measured && i < verdict->lab->checks.count; i++)
+        free(verdict->measured[i]);
+    free((void *)verdict->measured);
     free(verdict->checks);
     findings_free(&verdict->findings);
     free(verdict->problem);

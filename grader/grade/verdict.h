@@ -22,6 +22,7 @@ typedef struct {
     double score;
     bool is_unscored;    // it is about Submission.instances: the score and the checks mean nothing
     CheckStatus *checks; // one for each of the lab's
+    char **measured;     // for each check, NULL or "4 sectors per request (target: at most 5)"
     Findings findings;   // the likeliest cause first, advice last
     char *problem;       // for STATUS_ERROR without a finding: what is broken
 

@@ -1,0 +1,261 @@
+#include "grade/measures.h"
+
+#include "grade/rules.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { WORD = 4, REQUEST_BYTES = 128 };
+
+static const struct {
+    FindingId id;
+    const char *noun;
+} kinds[] = {
+    [MEASURE_SECTORS] = {FINDING_UNCOALESCED, "sectors per request of 32 floats"},
+    [MEASURE_BANK_PASSES] = {FINDING_BANK_CONFLICT, "passes through the banks where one would do"},
+    [MEASURE_BUSIEST_BLOCK] = {FINDING_LAUNCH_SHAPE, "percent of the data moved by one block"},
+    [MEASURE_OCCUPANCY] = {FINDING_LOW_OCCUPANCY, "percent occupancy"},
+    [MEASURE_FINISHED_ON_CPU] = {FINDING_NOT_ON_GPU, "percent of the result finished by the CPU"},
+    [MEASURE_LOADS] = {FINDING_EXCESS_TRAFFIC, "loads from global memory"},
+    [MEASURE_LOADS_OF] = {FINDING_MEMORY_SPACE, "ordinary global loads of"},
+    [MEASURE_GLOBAL_ACCESSES] = {FINDING_EXCESS_TRAFFIC, "accesses to global memory"},
+    [MEASURE_SHARED_ACCESSES] = {FINDING_EXCESS_TRAFFIC, "accesses to shared memory"},
+    [MEASURE_GLOBAL_ATOMICS] = {FINDING_EXCESS_ATOMICS, "atomics on global memory"},
+    [MEASURE_DIVERGENT_BRANCHES] = {FINDING_DIVERGENCE, "divergent branches"},
+    [MEASURE_TEXTURE_FETCHES] = {FINDING_MEMORY_SPACE, "texture fetches"},
+    [MEASURE_DOWNLOADS] = {FINDING_EXCESS_TRAFFIC, "values copied back to the host"},
+};
+
+// ---- Counts for each unit of work ----
+
+static double words(uint64_t bytes) {
+    return (double)bytes / WORD;
+}
+
+static double count_on_line(const Attempt *attempt, const Target *target,
+                            const SimLineCounters *line) {
+    double of_argument =
+        target->argument ? (double)census_loads_on_line(&attempt->census, line->place.line) : 0;
+    double loads = words(line->global_loads.bytes),
+           fetches = (double)line->texture_fetches.accesses;
+    switch (target->measure) {
+    case MEASURE_LOADS:
+        return fmax(loads - of_argument, 0) + fetches;
+    case MEASURE_LOADS_OF:
+        return fmin(loads, of_argument);
+    case MEASURE_GLOBAL_ACCESSES:
+        return loads + fetches + words(line->global_stores.bytes + line->global_atomics.bytes);
+    case MEASURE_SHARED_ACCESSES:
+        return words(line->shared_loads.bytes + line->shared_stores.bytes +
+                     line->shared_atomics.bytes);
+    case MEASURE_GLOBAL_ATOMICS:
+        return (double)line->global_atomics.accesses;
+    case MEASURE_DIVERGENT_BRANCHES:
+        return (double)line->divergent_branches;
+    default:
+        return fetches;
+    }
+}
+
+static double units_of_work(const Attempt *attempt, const Target *target) {
+    double elements = (double)argument_elements(call_largest_array(&attempt->problem->call));
+    double threads = 0;
+    LIST_FOR_EACH (kernel, &attempt->result->profile.kernels)
+        threads = fmax(threads, (double)(dim3_volume(kernel->grid) * dim3_volume(kernel->block)));
+    double units = target->per > 0 ? target->per : 1;
+    return target->counts_spare_threads && threads > elements ? units * threads / elements : units;
+}
+
+static void measure_count(const Attempt *attempt, const Target *target, Measurement *found) {
+    double units = units_of_work(attempt, target), most = 0;
+    LIST_FOR_EACH (kernel, &attempt->result->profile.kernels) {
+        LIST_FOR_EACH (line, &kernel->lines) {
+            double count = count_on_line(attempt, target, line) / units;
+            found->value += count;
+            if (count > most && line->place.line) {
+                most = count;
+                found->place = line->place;
+                found->kernel = kernel->name;
+            }
+        }
+    }
+    if (most > 0 && !found->is_minimum)
+        found->explanation = most < found->value ? xformat("This line makes %.3g of them.", most)
+                                                 : xstrdup("This line makes them all.");
+}
+
+static void measure_downloads(const Attempt *attempt, const Target *target, Measurement *found) {
+    const TraceCopy *largest = NULL;
+    LIST_FOR_EACH (copy, &attempt->result->trace.copies) {
+        if (copy->direction != COPY_DEVICE_TO_HOST)
+            continue;
+        found->value += words(copy->bytes) / units_of_work(attempt, target);
+        largest = !largest || copy->bytes > largest->bytes ? copy : largest;
+    }
+    if (largest) {
+        found->place = attempt_place(attempt, largest->site);
+        found->explanation = xformat("This copy brings back %.0f.", words(largest->bytes));
+    }
+}
+
+// ---- Transactions, over the fewest that could do ----
+
+static const SimTraffic *traffic_of(const SimLineCounters *line, bool is_shared, bool is_write) {
+    if (is_shared)
+        return is_write ? &line->shared_stores : &line->shared_loads;
+    return is_write ? &line->global_stores : &line->global_loads;
+}
+
+// By bytes rather than by warps, so that wide accesses and idle lanes are counted fairly.
+static double ideal_of(const SimTraffic *traffic, bool is_shared) {
+    return is_shared ? (double)traffic->ideal_transactions : (double)traffic->bytes / REQUEST_BYTES;
+}
+
+static void measure_direction(const Attempt *attempt, bool is_shared, bool is_write,
+                              Measurement *found) {
+    double transactions = 0, ideal = 0, most_excess = -1;
+    const SimLineCounters *worst = NULL;
+    const char *worst_kernel = NULL;
+    LIST_FOR_EACH (kernel, &attempt->result->profile.kernels) {
+        LIST_FOR_EACH (line, &kernel->lines) {
+            const SimTraffic *traffic = traffic_of(line, is_shared, is_write);
+            double excess = (double)traffic->transactions - ideal_of(traffic, is_shared);
+            transactions += (double)traffic->transactions;
+            ideal += ideal_of(traffic, is_shared);
+            if (traffic->requests && excess > most_excess) {
+                most_excess = excess;
+                worst = line;
+                worst_kernel = kernel->name;
+            }
+        }
+    }
+    if (!worst || ideal <= 0 || transactions / ideal <= found->value)
+        return;
+    const SimTraffic *traffic = traffic_of(worst, is_shared, is_write);
+    double requests = (double)traffic->requests;
+    found->value = transactions / ideal;
+    found->place = worst->place;
+    found->kernel = worst_kernel;
+    free(found->explanation);
+    found->explanation =
+        xformat(is_shared ? "A warp's %s on this line takes %.3g passes for its %.3g bytes."
+                          : "A warp's %s on this line touches %.3g sectors of 32 bytes, to move "
+                            "%.3g bytes.",
+                is_write ? "write" : "read", (double)traffic->transactions / requests,
+                (double)traffic->bytes / requests);
+}
+
+// ---- Launches ----
+
+// The one that moves the most data, or NULL.
+static const TraceLaunch *main_launch(const Attempt *attempt) {
+    const TraceLaunch *found = attempt_last_launch(attempt);
+    uint64_t most = 0;
+    LIST_FOR_EACH (launch, &attempt->result->trace.launches) {
+        uint64_t bytes = 0;
+        LIST_FOR_EACH (line, &launch->lines)
+            bytes += line->global_loads.bytes + line->global_stores.bytes;
+        found = bytes > most ? launch : found;
+        most = bytes > most ? bytes : most;
+    }
+    return found;
+}
+
+static void measure_busiest_block(const Attempt *attempt, const TraceLaunch *launch,
+                                  Measurement *found) {
+    const Census *census = &attempt->census;
+    char *shape = rules_describe_shape(launch->grid, launch->block);
+    found->value =
+        census->bytes ? 100.0 * (double)census->busiest_bytes / (double)census->bytes : 0;
+    found->explanation =
+        xformat("That is block %" PRIu64 ", and this launch has %s.", census->busiest_block, shape);
+    free(shape);
+}
+
+static char *explain_occupancy(const SimLimits *device, const TraceLaunch *launch, double blocks) {
+    static const char *const limits[] = {
+        [OCCUPANCY_LIMITED_BY_THREADS] = "the warps of one more do not fit",
+        [OCCUPANCY_LIMITED_BY_BLOCKS] = "it has no room for more blocks, however small",
+        [OCCUPANCY_LIMITED_BY_REGISTERS] = "its registers run out",
+        [OCCUPANCY_LIMITED_BY_SHARED_MEMORY] = "its shared memory runs out"};
+    char *cause = blocks < launch->occupancy.blocks
+                      ? xformat("the grid has only %" PRIu64 " for %d multiprocessors",
+                                dim3_volume(launch->grid), device->multiprocessors)
+                      : xstrdup(limits[launch->occupancy.limit]);
+    char *text =
+        xformat("A multiprocessor there holds %u threads, but gets %.3g of this launch's "
+                "blocks of %" PRIu64 ": %s.",
+                device->threads_per_multiprocessor, blocks, dim3_volume(launch->block), cause);
+    free(cause);
+    return text;
+}
+
+// Threads count, not warps: the idle lanes of a partly filled warp hide no waiting.
+static void measure_occupancy(const Attempt *attempt, const TraceLaunch *launch,
+                              Measurement *found) {
+    const SimLimits *device = attempt->checker->config.device;
+    double blocks =
+        fmin(launch->occupancy.blocks, (double)dim3_volume(launch->grid) / device->multiprocessors);
+    found->value =
+        100 * blocks * (double)dim3_volume(launch->block) / device->threads_per_multiprocessor;
+    found->explanation = explain_occupancy(device, launch, blocks);
+}
+
+static void measure_launch(const Attempt *attempt, const Target *target, Measurement *found) {
+    const TraceLaunch *launch = main_launch(attempt);
+    if (!launch)
+        return;
+    found->kernel = launch->kernel.name;
+    if (target->measure == MEASURE_OCCUPANCY)
+        measure_occupancy(attempt, launch, found);
+    else
+        measure_busiest_block(attempt, launch, found);
+    found->place = attempt_place(attempt, launch->site);
+}
+
+static void measure_finished_on_cpu(const Attempt *attempt, Measurement *found) {
+    const StoreLog *stores = &attempt->stores;
+    if (stores->is_matched && !stores->is_truncated)
+        found->value = 100.0 * (double)stores->unmatched / (double)attempt->problem->expected.count;
+    found->place = attempt_first_use_of_result(attempt);
+}
+
+static char *describe_quantity(const Target *target, double value) {
+    Text text = {0};
+    text_printf(&text, value < 1000 ? "%.3g %s" : "%.0f %s", value, kinds[target->measure].noun);
+    if (target->measure == MEASURE_LOADS_OF)
+        text_printf(&text, " %s", target->argument ? target->argument : "nothing");
+    if (target->unit)
+        text_printf(&text, " per %s", target->unit);
+    return text_take(&text);
+}
+
+Measurement measure(const Attempt *attempt, const Target *target) {
+    Measure kind = target->measure;
+    Measurement found = {.id = kinds[kind].id,
+                         .is_minimum =
+                             kind == MEASURE_OCCUPANCY || kind == MEASURE_TEXTURE_FETCHES};
+    if (kind == MEASURE_SECTORS || kind == MEASURE_BANK_PASSES) {
+        found.value = kind == MEASURE_BANK_PASSES;
+        measure_direction(attempt, kind == MEASURE_BANK_PASSES, false, &found);
+        measure_direction(attempt, kind == MEASURE_BANK_PASSES, true, &found);
+    } else if (kind == MEASURE_BUSIEST_BLOCK || kind == MEASURE_OCCUPANCY) {
+        measure_launch(attempt, target, &found);
+    } else if (kind == MEASURE_FINISHED_ON_CPU) {
+        measure_finished_on_cpu(attempt, &found);
+    } else if (kind == MEASURE_DOWNLOADS) {
+        measure_downloads(attempt, target, &found);
+    } else {
+        measure_count(attempt, target, &found);
+    }
+    const TraceLaunch *launch = main_launch(attempt);
+    if (!found.place.line && launch)
+        found.place = launch->kernel.place;
+    found.quantity = describe_quantity(target, found.value);
+    return found;
+}
+
+void measurement_free(Measurement *measurement) {
+    free(measurement->quantity);
+    free(measurement->explanation);
+}

@@ -1,0 +1,104 @@
+#include "grade/targets.h"
+
+#include "grade/measures.h"
+
+// From this size on, a library that only finishes the blocks' totals reads far less than the input.
+enum { LARGE_INPUT_BYTES = 100000 };
+
+static bool is_met(const Target *target, const Measurement *found) {
+    return found->is_minimum ? found->value >= target->target : found->value <= target->target;
+}
+
+static const char *bound_of(const Measurement *found) {
+    return found->is_minimum ? "at least" : "at most";
+}
+
+static void keep_miss(const Attempt *attempt, int check, const Target *target,
+                      const Measurement *found) {
+    Checker *checker = attempt->checker;
+    Miss miss = {.check = check};
+    Finding finding = {
+        .id = found->id, .place = found->place, .help = target->help, .kernel = found->kernel};
+    findings_add_owned(
+        &miss.finding, finding,
+        xformat("The result is right, but with %s; the target is %s %g. %s%sMeasured with %s.",
+                found->quantity, bound_of(found), target->target,
+                found->explanation ? found->explanation : "", found->explanation ? " " : "",
+                attempt->problem->label));
+    LIST_PUSH(&checker->misses, miss);
+    // Far off the target, larger sizes could take for ever.
+    checker->is_wasteful |=
+        found->id == FINDING_EXCESS_TRAFFIC && found->value > 2 * target->target;
+}
+
+// A check shows the number that failed it, or else its first.
+static void record(const Attempt *attempt, int check, const Target *target,
+                   const Measurement *found) {
+    Verdict *verdict = attempt->checker->verdict;
+    if (verdict->checks[check] == CHECK_FAILED)
+        return;
+    verdict->checks[check] = is_met(target, found) ? CHECK_PASSED : CHECK_FAILED;
+    if (!is_met(target, found))
+        keep_miss(attempt, check, target, found);
+    else if (verdict->measured[check])
+        return;
+    free(verdict->measured[check]);
+    verdict->measured[check] =
+        xformat("%s (target: %s %g)", found->quantity, bound_of(found), target->target);
+}
+
+bool targets_judge(const Attempt *attempt) {
+    Checker *checker = attempt->checker;
+    const Call *call = &attempt->problem->call;
+    Measurement found[CHECK_MAX_TARGETS];
+    size_t count = 0;
+    bool are_met = true;
+    for (; count < CHECK_MAX_TARGETS && call->targets[count].check; count++) {
+        found[count] = measure(attempt, &call->targets[count]);
+        are_met &= is_met(&call->targets[count], &found[count]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        int check = checker_find_check(checker, call->targets[i].check);
+        if (check >= 0 && (are_met || !call->is_first_try))
+            record(attempt, check, &call->targets[i], &found[i]);
+        measurement_free(&found[i]);
+    }
+    return are_met;
+}
+
+// With the student's functor inlined, a library's kernel is still the library's.
+static bool is_from_library(const Attempt *attempt, const SimKernelInfo *kernel) {
+    const char *file = kernel->place.file;
+    return kernel->is_library || starts_with(kernel->mangled_name, "_ZN3cub") ||
+           starts_with(kernel->mangled_name, "_ZN6thrust") ||
+           (file && toolchain_is_library_file(attempt->checker->config.toolchain, file));
+}
+
+void targets_check_own_kernels(Attempt *attempt) {
+    const TraceLaunch *busiest = NULL;
+    uint64_t own_bytes = 0, library_bytes = 0, most = 0;
+    LIST_FOR_EACH (launch, &attempt->result->trace.launches) {
+        uint64_t bytes = 0;
+        LIST_FOR_EACH (line, &launch->lines)
+            bytes += line->global_loads.bytes + sizeof(float) * line->texture_fetches.accesses;
+        bool is_library = is_from_library(attempt, &launch->kernel);
+        *(is_library ? &library_bytes : &own_bytes) += bytes;
+        if (is_library && bytes > most) {
+            most = bytes;
+            busiest = launch;
+        }
+    }
+    uint64_t input_bytes = problem_input_bytes(attempt->problem);
+    bool reads_it_all = input_bytes >= LARGE_INPUT_BYTES && library_bytes >= input_bytes;
+    // A single element is its own sum, and needs no kernel of the student's.
+    bool is_alone = !own_bytes && input_bytes > 2 * sizeof(float);
+    if (busiest && (reads_it_all || is_alone))
+        findings_add(
+            &attempt->findings,
+            &(Finding){.id = FINDING_LIBRARY_CALL,
+                       .place = attempt_place(attempt, busiest->site),
+                       .message = "The result is right, but a library's kernels computed it.",
+                       .help =
+                           "In real work, that is the thing to do. This lab is about how such a "
+                           "kernel works, so write your own."});
+}

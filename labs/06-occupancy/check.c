@@ -1,0 +1,71 @@
+#include "grade/check.h"
+
+#include <math.h>
+
+// Two roundings cost at most 1.2e-7 of the terms' sizes. The margin lets other precisions pass.
+static void saxpy(const Argument *arguments, Expected *expected) {
+    const float a = (float)arguments[0].number, *x = arguments[1].floats, *y = arguments[2].floats;
+    for (size_t i = 0; i < expected->count; i++) {
+        expected->values[i] = (double)a * x[i] + y[i];
+        expected->tolerances[i] = 1e-6f * (fabsf(a * x[i]) + fabsf(y[i]));
+    }
+}
+
+static Call of_size(Checker *checker, int n) {
+    // Smaller than every element, so that the grader cannot mistake it for one.
+    double a = check_random(checker, 20, 63) / 64.0;
+    return (Call){
+        .function = "saxpy",
+        .arguments = {number("a", TYPE_FLOAT, a), vector("x", ROLE_INPUT, n),
+                      vector("y", ROLE_INPUT_AND_RESULT, n), number("n", TYPE_INT, n)},
+        .reference = saxpy,
+        .rules = {.own_kernels = true},
+    };
+}
+
+static void try_size(Checker *checker, int n) {
+    Call call = of_size(checker, n);
+    check_call(checker, &call);
+}
+
+// Returns whether to try again.
+static bool measure(Checker *checker, const char *device, int n, bool is_first_try) {
+    Call call = of_size(checker, n);
+    call.device = device;
+    call.is_first_try = is_first_try;
+    call.targets[0] = (Target){
+        "occupancy", MEASURE_OCCUPANCY, 90,
+        .help = "No one block size suits every device. Ask the runtime how many blocks of each "
+                "size fit, and launch enough of them for all multiprocessors."};
+    const CallOutcome *outcome = check_call(checker, &call);
+    return outcome && outcome->misses_target;
+}
+
+void check_lab(Checker *checker) {
+    check_begin(checker, "result");
+    for (const int *n = check_awkward_sizes(checker); *n; n++)
+        try_size(checker, *n);
+    if (check_is_on_gpu(checker))
+        try_size(checker, (1 << 23) + 5);
+
+    // A first size fills the device with one element a thread, and a second with sixteen.
+    check_begin(checker, "launch");
+    static const struct {
+        const char *device;
+        int threads;
+    } devices[] = {{"wide", 16 * 1536},
+                   {"narrow", 16 * 1024},
+                   {"sm75", 40 * 1024},
+                   {"sm86", 82 * 1536},
+                   {"sm80", 108 * 2048}};
+    bool has_missed = false;
+    for (size_t i = 0; i < sizeof devices / sizeof *devices; i++) {
+        int n = devices[i].threads + check_random(checker, 1, 999);
+        if (measure(checker, devices[i].device, n, true) && !has_missed)
+            has_missed = measure(checker, devices[i].device, 16 * n, false);
+    }
+}
+
+void check_instance(Checker *checker) {
+    try_size(checker, check_parameter(checker, "n", 1, 1 << 28));
+}

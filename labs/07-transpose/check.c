@@ -1,0 +1,61 @@
+#include "grade/check.h"
+
+// Nothing is computed, so the tolerance is 0.
+static void transpose(const Argument *arguments, Expected *expected) {
+    size_t rows = arguments[0].rows, cols = arguments[0].columns;
+    for (size_t row = 0; row < rows; row++)
+        for (size_t col = 0; col < cols; col++)
+            expected->values[col * rows + row] = arguments[0].floats[row * cols + col];
+}
+
+static Call of_size(int rows, int cols) {
+    return (Call){
+        .function = "transpose",
+        .arguments = {matrix("in", ROLE_INPUT, rows, cols), matrix("out", ROLE_RESULT, cols, rows),
+                      number("rows", TYPE_INT, rows), number("cols", TYPE_INT, cols)},
+        .reference = transpose,
+        .search = FIND_INPUTS_BY_RUNS,
+        .rules = {.own_kernels = true},
+    };
+}
+
+static void try_size(Checker *checker, int rows, int cols) {
+    Call call = of_size(rows, cols);
+    check_call(checker, &call);
+}
+
+// Whole tiles, in rows that start on a sector: edges would blur the numbers.
+static void measure(Checker *checker) {
+    Call call = of_size(384, 128 * check_random(checker, 3, 4));
+    call.targets[0] = (Target){
+        "coalescing", MEASURE_SECTORS, 5,
+        .help = "Memory moves in whole sectors, so neighbouring threads should use neighbouring "
+                "addresses, when reading and when writing. Where could a block turn its tile "
+                "round in between?"};
+    call.targets[1] = (Target){
+        "banks", MEASURE_BANK_PASSES, 2,
+        .help = "Word w of shared memory lies in bank w % 32, and threads that want different "
+                "words of one bank take turns. Which banks does a column of your tile lie in?"};
+    call.targets[2] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25,
+                               .help = "A block runs on one multiprocessor, and the GPU has over a "
+                                       "hundred. Give each block a part of the matrix."};
+    check_call(checker, &call);
+}
+
+void check_lab(Checker *checker) {
+    check_begin(checker, "result");
+    const int sizes[][2] = {{1, 1},   {2, 2},   {2, 3},   {3, 2},   {1, 70},  {70, 1},   {32, 32},
+                            {33, 33}, {33, 33}, {31, 65}, {65, 31}, {64, 96}, {5, 1100}, {1100, 5}};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+        try_size(checker, sizes[i][0], sizes[i][1]);
+    int rows = check_random(checker, 130, 160);
+    try_size(checker, rows, check_random(checker, 161, 250));
+    measure(checker);
+    if (check_is_on_gpu(checker))
+        try_size(checker, 3000, 3001);
+}
+
+void check_instance(Checker *checker) {
+    int rows = check_parameter(checker, "rows", 1, 1 << 15);
+    try_size(checker, rows, check_parameter(checker, "cols", 1, 1 << 15));
+}

@@ -1,0 +1,71 @@
+#include "grade/check.h"
+
+#include <float.h>
+#include <math.h>
+
+// In whatever order K products are added, rounding costs at most K * FLT_EPSILON / 2 of the sum of
+// their sizes. The tolerance is twice that.
+static void multiply(const Argument *arguments, Expected *expected) {
+    const float *a = arguments[0].floats, *b = arguments[1].floats;
+    size_t M = arguments[0].rows, K = arguments[0].columns, N = arguments[1].columns;
+    float share = (float)(K + 1) * FLT_EPSILON;
+    for (size_t m = 0; m < M; m++) {
+        for (size_t k = 0; k < K; k++) {
+            for (size_t n = 0; n < N; n++) {
+                expected->values[m * N + n] += (double)a[m * K + k] * b[k * N + n];
+                expected->tolerances[m * N + n] += share * fabsf(a[m * K + k] * b[k * N + n]);
+            }
+        }
+    }
+}
+
+static Call of_size(int M, int N, int K) {
+    return (Call){
+        .function = "tiled_matmul",
+        .arguments = {matrix("a", ROLE_INPUT, M, K), matrix("b", ROLE_INPUT, K, N),
+                      matrix("c", ROLE_RESULT, M, N), number("M", TYPE_INT, M),
+                      number("N", TYPE_INT, N), number("K", TYPE_INT, K)},
+        .reference = multiply,
+        .rules = {.own_kernels = true},
+        .steps = (uint64_t)M * N * K,
+    };
+}
+
+static void try_size(Checker *checker, int M, int N, int K) {
+    Call call = of_size(M, N, K);
+    check_call(checker, &call);
+}
+
+static void measure(Checker *checker) {
+    Call call = of_size(128, 128, 32 * check_random(checker, 2, 4));
+    call.targets[0] = (Target){
+        "reuse",
+        MEASURE_LOADS,
+        0.3,
+        (double)call.steps,
+        "multiply-add",
+        .help = "The threads of a block need the same rows of a and columns of b. Load each value "
+                "once for all of them, and keep it where they can all read it."};
+    check_call(checker, &call);
+}
+
+void check_lab(Checker *checker) {
+    check_begin(checker, "result");
+    // M, N, K. Each is the largest in turn, and each leaves a partly filled tile by itself.
+    const int sizes[][3] = {{1, 1, 1},    {2, 2, 2},    {2, 4, 3},    {4, 3, 2},    {16, 16, 16},
+                            {17, 17, 17}, {17, 17, 17}, {32, 32, 64}, {32, 32, 33}, {1, 70, 3},
+                            {70, 1, 3},   {33, 65, 40}, {5, 7, 300},  {300, 20, 5}, {20, 300, 5}};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+        try_size(checker, sizes[i][0], sizes[i][1], sizes[i][2]);
+    int M = check_random(checker, 130, 140), N = check_random(checker, 141, 150);
+    try_size(checker, M, N, check_random(checker, 34, 47));
+    measure(checker);
+    if (check_is_on_gpu(checker))
+        try_size(checker, 1000, 1030, 515);
+}
+
+void check_instance(Checker *checker) {
+    int M = check_parameter(checker, "M", 1, 1 << 14),
+        N = check_parameter(checker, "N", 1, 1 << 14);
+    try_size(checker, M, N, check_parameter(checker, "K", 1, 1 << 14));
+}

@@ -1,0 +1,63 @@
+#include "grade/check.h"
+
+enum { BINS = 256 };
+
+static void count(const Argument *arguments, Expected *expected) {
+    for (size_t i = 0; i < arguments[0].columns; i++)
+        expected->values[arguments[0].bytes[i]]++;
+}
+
+static Call of_size(int n, int least, int most) {
+    return (Call){
+        .function = "histogram",
+        .arguments = {of_type(vector("data", ROLE_INPUT, n), TYPE_BYTE, least, most),
+                      of_type(vector("bins", ROLE_RESULT, BINS), TYPE_INT, 0, 0),
+                      number("n", TYPE_INT, n)},
+        .reference = count,
+        .search = FIND_INPUTS_BY_RUNS,
+        .rules = {.own_kernels = true},
+    };
+}
+
+static void try_size(Checker *checker, int n, int least, int most) {
+    Call call = of_size(n, least, most);
+    check_call(checker, &call);
+}
+
+// Returns whether to try again.
+static bool measure(Checker *checker, int n, bool is_first_try) {
+    Call call = of_size(n, 0, BINS - 1);
+    call.is_first_try = is_first_try;
+    call.targets[0] = (Target){
+        "atomics",
+        MEASURE_GLOBAL_ATOMICS,
+        0.25,
+        n,
+        "element",
+        .help = "The whole grid queues for the same 256 counters. Let each block count in bins of "
+                "its own, and give it enough elements to pay for merging them."};
+    call.targets[1] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25,
+                               .help = "A block runs on one multiprocessor, and the GPU has over a "
+                                       "hundred. Give each block a part of the data."};
+    const CallOutcome *outcome = check_call(checker, &call);
+    return outcome && outcome->misses_target;
+}
+
+void check_lab(Checker *checker) {
+    check_begin(checker, "result");
+    for (const int *n = check_awkward_sizes(checker); *n; n++)
+        try_size(checker, *n, 0, BINS - 1);
+    // Few values: every thread wants the same bins, and a counter of 16 bits overflows.
+    try_size(checker, 1000, 0, 0);
+    try_size(checker, 5000, 126, 129);
+    try_size(checker, 70001, BINS - 1, BINS - 1);
+    // Merging costs a fixed grid the same at any size, so it gets a second try at a large one.
+    if (measure(checker, (1 << 18) + check_random(checker, 1000, 9000), true))
+        measure(checker, 1 << 22, false);
+    if (check_is_on_gpu(checker))
+        try_size(checker, (1 << 24) + 5, 0, BINS - 1);
+}
+
+void check_instance(Checker *checker) {
+    try_size(checker, check_parameter(checker, "n", 1, 1 << 30), 0, BINS - 1);
+}

@@ -1,0 +1,73 @@
+#include "grade/check.h"
+
+// Whole numbers of mixed signs: no sum overflows, and the tolerance is 0.
+static void scan(const Argument *arguments, Expected *expected) {
+    double sum = 0;
+    for (size_t i = 0; i < expected->count; i++)
+        expected->values[i] = sum += arguments[0].ints[i];
+}
+
+static Call of_size(int n) {
+    return (Call){
+        .function = "scan",
+        .arguments = {of_type(vector("in", ROLE_INPUT, n), TYPE_INT, 1, 1000),
+                      of_type(vector("out", ROLE_RESULT, n), TYPE_INT, 0, 0),
+                      number("n", TYPE_INT, n)},
+        .reference = scan,
+        .search = FIND_INPUTS_BY_RUNS,
+        .rules = {.own_kernels = true},
+    };
+}
+
+static void try_size(Checker *checker, int n) {
+    Call call = of_size(n);
+    check_call(checker, &call);
+}
+
+// Small, so that a quadratic algorithm gets this finding and not a time-out.
+static void measure_work(Checker *checker, int n) {
+    Call call = of_size(n);
+    call.targets[0] = (Target){
+        "work",
+        MEASURE_GLOBAL_ACCESSES,
+        12,
+        n,
+        "element",
+        .help = "Go over global memory a fixed number of times, whatever n is. What can a block "
+                "work out alone, and what is the one number that it needs from those before it?"};
+    call.targets[1] = (Target){
+        "work",
+        MEASURE_SHARED_ACCESSES,
+        64,
+        n,
+        "element",
+        .help = "Build on the sums that other threads have made, rather than adding up all "
+                "earlier elements in each thread."};
+    call.targets[2] = (Target){"spread", MEASURE_FINISHED_ON_CPU, 10,
+                               .help = "Let a kernel add each block's offset to its elements."};
+    check_call(checker, &call);
+}
+
+// Past 512 blocks of 512, where two levels of such blocks are not enough.
+static void measure_spread(Checker *checker) {
+    Call call = of_size((1 << 18) + check_random(checker, 1000, 9000));
+    call.targets[0] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25,
+                               .help = "A block runs on one multiprocessor, and the GPU has over a "
+                                       "hundred. Give each block a part of the array."};
+    check_call(checker, &call);
+}
+
+void check_lab(Checker *checker) {
+    check_begin(checker, "result");
+    for (const int *n = check_awkward_sizes(checker); *n && *n < 10000; n++)
+        try_size(checker, *n);
+    measure_work(checker, check_random(checker, 12000, 12287));
+    measure_spread(checker);
+    try_size(checker, (1 << 20) + 2049);
+    if (check_is_on_gpu(checker))
+        try_size(checker, (1 << 24) + 5);
+}
+
+void check_instance(Checker *checker) {
+    try_size(checker, check_parameter(checker, "n", 1, 1 << 28));
+}

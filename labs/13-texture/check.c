@@ -1,0 +1,102 @@
+#include "grade/check.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// The two input pixels around an output pixel's centre, along one axis.
+typedef struct {
+    size_t before, after;
+    double share; // of the one after
+} Neighbours;
+
+static Neighbours neighbours(size_t out, size_t out_size, size_t in_size) {
+    double at = ((double)out + 0.5) * (double)in_size / (double)out_size - 0.5;
+    at = fmin(fmax(at, 0), (double)in_size - 1);
+    size_t before = (size_t)at;
+    return (Neighbours){before, before + (before + 1 < in_size), at - (double)before};
+}
+
+static double blend(const float *row, Neighbours x) {
+    return (1 - x.share) * row[x.before] + x.share * row[x.after];
+}
+
+// The hardware's weights have 8 bits, which costs up to 1/256 along each axis.
+static void resize(const Argument *arguments, Expected *expected) {
+    const Argument *in = &arguments[0], *out = &arguments[3];
+    for (size_t i = 0; i < expected->count; i++) {
+        Neighbours x = neighbours(i % out->columns, out->columns, in->columns);
+        Neighbours y = neighbours(i / out->columns, out->rows, in->rows);
+        expected->values[i] = (1 - y.share) * blend(in->floats + y.before * in->columns, x) +
+                              y.share * blend(in->floats + y.after * in->columns, x);
+        expected->tolerances[i] = 0.01f;
+    }
+}
+
+static Argument image(const char *name, ArgumentRole role, int width, int height) {
+    Argument argument = of_type(matrix(name, role, height, width), TYPE_FLOAT, 0, 1);
+    argument.any_sign = false;
+    argument.is_image = true;
+    return argument;
+}
+
+static Call of_size(int in_width, int in_height, int out_width, int out_height) {
+    return (Call){
+        .function = "resize",
+        .arguments = {image("in", ROLE_INPUT, in_width, in_height),
+                      number("in_width", TYPE_INT, in_width),
+                      number("in_height", TYPE_INT, in_height),
+                      image("out", ROLE_RESULT, out_width, out_height),
+                      number("out_width", TYPE_INT, out_width),
+                      number("out_height", TYPE_INT, out_height)},
+        .reference = resize,
+        .search = FIND_INPUTS_BY_RUNS,
+        .rules = {.own_kernels = true},
+    };
+}
+
+static void measure(Checker *checker) {
+    int width = check_random(checker, 200, 300), height = check_random(checker, 130, 199);
+    Call call = of_size(101, 75, width, height);
+    const char *help = "A texture object reads, blends and clamps in one fetch. Put the image "
+                       "behind one, and pass that to the kernel.";
+    call.targets[0] =
+        (Target){"texture", MEASURE_LOADS_OF, 1, width * height, "pixel", "in", .help = help};
+    call.targets[1] =
+        (Target){"texture", MEASURE_TEXTURE_FETCHES, 0.1, width * height, "pixel", .help = help};
+    check_call(checker, &call);
+}
+
+void check_lab(Checker *checker) {
+    check_begin(checker, "result");
+    // Width and height, in and out: the same, larger, smaller, and one of each.
+    const int sizes[][4] = {{1, 1, 1, 1},     {2, 2, 2, 2},
+                            {2, 2, 4, 4},     {1, 1, 3, 2},
+                            {3, 2, 7, 5},     {4, 4, 2, 2},
+                            {5, 7, 1, 1},     {16, 16, 33, 17},
+                            {16, 16, 33, 17}, {70, 1, 100, 3},
+                            {1, 70, 3, 100},  {65, 33, 31, 70},
+                            {300, 40, 77, 9}, {2000, 2001, 3001, 1999}};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes - !check_is_on_gpu(checker); i++) {
+        Call call = of_size(sizes[i][0], sizes[i][1], sizes[i][2], sizes[i][3]);
+        check_call(checker, &call);
+    }
+    measure(checker);
+}
+
+// For the report, something to look at: a bright ring on a slope.
+void check_instance(Checker *checker) {
+    int width = check_parameter(checker, "in_width", 1, 1 << 13);
+    int height = check_parameter(checker, "in_height", 1, 1 << 13);
+    int out_width = check_parameter(checker, "out_width", 1, 1 << 14);
+    Call call =
+        of_size(width, height, out_width, check_parameter(checker, "out_height", 1, 1 << 14));
+    float *pixels = malloc(sizeof(float) * width * height);
+    for (int i = 0; pixels && i < width * height; i++) {
+        int row = i / width, column = i % width;
+        double x = (column + 0.5) / width, radius = hypot(x - 0.5, (row + 0.5) / height - 0.5);
+        pixels[i] = (float)(radius > 0.22 && radius < 0.38 ? 1 : 0.5 * x);
+    }
+    call.arguments[0].values = pixels;
+    check_call(checker, &call);
+    free(pixels);
+}
