@@ -135,10 +135,11 @@ static bool judge(Attempt *attempt, Findings *findings) {
     keep_output(attempt, was_faultless && findings_have_error(findings));
     checker_record(checker, findings, problem->label);
     if (!has_succeeded && !checker->is_stopped)
-        checker_fail_current(checker);
+        check_give_up(checker);
     if (has_succeeded) {
         profile_advise(&attempt->result->profile, &checker->tuning);
         keep_outcome(attempt);
+        checker->outcome.breaks_rule = findings_have_error(findings);
         checker->outcome.misses_target = !checker->is_on_gpu && !targets_judge(attempt);
     }
     return has_succeeded;

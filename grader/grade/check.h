@@ -189,6 +189,7 @@ typedef struct {
     const char *output;        // standard output, the host's and the kernels'
     const KernelPrint *prints; // for a call without a result, on the simulator
     size_t print_count;
+    bool breaks_rule; // a finding about its launches or its memory is recorded
     bool misses_target;
     int launches;
     int launch_line; // of the last launch, or 0
@@ -206,5 +207,7 @@ void check_error_handling(Checker *checker, const Call *call);
 // Adds an error with one of the ids in docs/findings.md. `line` may be 0 and `help` NULL.
 void check_fail(Checker *checker, const char *id, int line, const char *help, const char *format,
                 ...) __attribute__((format(printf, 5, 6)));
+// Fails the current check without a finding, where one that is recorded explains it.
+void check_give_up(Checker *checker);
 // The first line of an entry point's body that uses a parameter (from 0), or else its heading.
 int check_line_using(Checker *checker, const char *function, int parameter);

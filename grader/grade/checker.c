@@ -26,7 +26,7 @@ bool checker_is_active(const Checker *checker) {
            checker->verdict->checks[checker->current] != CHECK_FAILED;
 }
 
-void checker_fail_current(Checker *checker) {
+void check_give_up(Checker *checker) {
     if (checker->current >= 0)
         checker->verdict->checks[checker->current] = CHECK_FAILED;
 }
@@ -72,6 +72,8 @@ static bool needs_are_met(const Checker *checker, int check) {
 
 static void report_misses(Checker *checker) {
     Verdict *verdict = checker->verdict;
+    verdict->only_misses_targets =
+        checker->misses.count && !findings_have_error(&verdict->findings);
     LIST_FOR_EACH (miss, &checker->misses) {
         if (needs_are_met(checker, miss->check))
             findings_add_all(&verdict->findings, &miss->finding);

@@ -63,7 +63,6 @@ bool checker_is_active(const Checker *checker);
 // Takes in what one call showed, in order of likelihood. Every error fails a check, but one cause
 // gets one finding. `call` describes the sizes, or is NULL.
 void checker_record(Checker *checker, const Findings *findings, const char *call);
-void checker_fail_current(Checker *checker);
 // For a fault of the lab, the grader or the machine.
 void checker_break(Checker *checker, const char *format, ...) PRINTF_LIKE(2);
 

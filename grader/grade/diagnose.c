@@ -319,12 +319,12 @@ static bool blame_unwritten(Diagnosis *diagnosis) {
     diagnosis->finding.kernel = launch->kernel.name;
     if (!(is_2d ? is_outside_2d_grid(diagnosis, launch) : is_past_last_thread(diagnosis, launch))) {
         conclude(diagnosis, stores->places.items[last->place], NULL,
-                 "No thread of the %s wrote it.", shape);
+                 "The launch has %s, and none of them wrote it.", shape);
     } else if (shape_is_given) {
         conclude(diagnosis, stores->places.items[last->place],
                  "There are more elements than threads. Once a thread has done one, how does it "
                  "find its next?",
-                 "No thread of the %s wrote it.", shape);
+                 "The launch has %s, and none of them wrote it.", shape);
         diagnosis->pattern.kind = PATTERN_NONE;
     } else {
         diagnosis->finding.id = FINDING_GRID_TOO_SMALL;

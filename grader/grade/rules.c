@@ -78,6 +78,9 @@ static bool check_vector_grid(Attempt *attempt, LaunchShape shape) {
         .severity = is_tolerated ? SEVERITY_ADVICE : SEVERITY_ERROR,
         .help = "Blocks with nothing to do still take their turn on the GPU. Work out how many "
                 "blocks you need from the number of elements and the size of a block."};
+    if (blocks == elements)
+        finding.help = "The first number between <<< and >>> counts blocks, not threads or "
+                       "elements. How many blocks of this size do the elements fill?";
     uint64_t needed = divide_up(elements, block_size);
     blame_launch(attempt, shape, finding,
                  xformat(", but %" PRIu64 " block%s enough for %" PRIu64 " element%s.", needed,

@@ -20,6 +20,7 @@ typedef struct {
     const Lab *lab;
     LabStatus status;
     double score;
+    bool only_misses_targets; // it fails, but is correct: all its errors are about technique
     bool is_unscored;    // it is about Submission.instances: the score and the checks mean nothing
     CheckStatus *checks; // one for each of the lab's
     char **measured;     // for each check, NULL or "4 sectors per request (target: at most 5)"

@@ -6,6 +6,12 @@
 
 #define FORMAT "Hello from block %d, thread %d\n"
 
+static bool has_the_form(const char *text) {
+    int length = 0;
+    sscanf(text, "Hello from block %*[-0-9], thread %*[-0-9]%n", &length);
+    return length && strcmp(text + length, "\n") == 0;
+}
+
 static bool each_prints_its_own(Checker *checker, const CallOutcome *outcome) {
     for (size_t i = 0; i < outcome->print_count; i++) {
         const KernelPrint *print = &outcome->prints[i];
@@ -14,12 +20,16 @@ static bool each_prints_its_own(Checker *checker, const CallOutcome *outcome) {
         if (strcmp(print->text, line) == 0)
             continue;
         int length = (int)strcspn(print->text, "\n");
-        check_fail(checker, "wrong-result", print->line,
-                   "Each thread prints its own line and nothing else, in one printf: the output of "
-                   "separate calls gets mixed with that of other threads.",
-                   "Thread %d of block %d printed \"%.*s%s\" instead of \"%.*s\\n\".",
-                   (int)print->thread, (int)print->block, length, print->text,
-                   print->text[length] ? "\\n" : "", (int)strlen(line) - 1, line);
+        check_fail(
+            checker, "wrong-result", print->line,
+            has_the_form(print->text)
+                ? "The form is right, but a number is not. An Idx says which block or thread this "
+                  "is; a Dim says how many there are."
+                : "Each thread prints its own line and nothing else, in one printf: the output of "
+                  "separate calls gets mixed with that of other threads.",
+            "Thread %d of block %d printed \"%.*s%s\" instead of \"%.*s\\n\".", (int)print->thread,
+            (int)print->block, length, print->text, print->text[length] ? "\\n" : "",
+            (int)strlen(line) - 1, line);
         return false;
     }
     return true;
@@ -51,7 +61,9 @@ static void try_shape(Checker *checker, int blocks, int threads) {
         rank++;
     int line = outcome->print_count ? outcome->prints[0].line : outcome->launch_line;
     line = line ? line : check_line_using(checker, "hello_threads", 0);
-    if (counts && rank < blocks * threads)
+    if (counts && rank < blocks * threads && outcome->breaks_rule)
+        check_give_up(checker);
+    else if (counts && rank < blocks * threads)
         check_fail(checker, "wrong-result", line,
                    outcome->launches ? "Every thread of the launch must call printf exactly once."
                                      : "A kernel runs only when it is launched, with <<< and >>>.",

@@ -55,7 +55,8 @@ typedef struct {
 static const Probe probes[] = {
     {"the arrays are equal", "-1 means that every element agrees.",
      USES_TOLERANCE, 3, -1, 0.01f, {1, 2, 3}, {1, 2, 3}},
-    {"actual[1] is 2.5 and expected[1] is 2", "Return the index of the element.",
+    {"actual[1] is 2.5 and expected[1] is 2", 
+     "Compare the elements one by one, and return the index of the first that is too far off.",
      USES_TOLERANCE, 3, 1, 0.01f, {1, 2, 3}, {1, 2.5f, 3}},
     {"actual[2] is 2 and expected[2] is 3", "Too small is as wrong as too large.",
      USES_TOLERANCE, 4, 2, 0.01f, {1, 2, 3, 4}, {1, 2, 2, 4}},

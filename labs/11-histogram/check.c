@@ -1,5 +1,7 @@
 #include "grade/check.h"
 
+#include <stdlib.h>
+
 enum { BINS = 256 };
 
 static void count(const Argument *arguments, Expected *expected) {
@@ -58,6 +60,16 @@ void check_lab(Checker *checker) {
         try_size(checker, (1 << 24) + 5, 0, BINS - 1);
 }
 
+// The mean of three random bytes, which draws a bell.
 void check_instance(Checker *checker) {
-    try_size(checker, check_parameter(checker, "n", 1, 1 << 30), 0, BINS - 1);
+    int n = check_parameter(checker, "n", 1, 1 << 28);
+    unsigned char *data = malloc(n);
+    for (int i = 0; data && i < n; i++) {
+        int bytes = check_random(checker, 0, 0xffffff);
+        data[i] = (unsigned char)(((bytes >> 16) + (bytes >> 8 & 255) + (bytes & 255)) / 3);
+    }
+    Call call = of_size(n, 0, BINS - 1);
+    call.arguments[0].values = data;
+    check_call(checker, &call);
+    free(data);
 }
