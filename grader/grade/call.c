@@ -92,6 +92,18 @@ static void keep_kernel_time(const Attempt *attempt) {
     verdict->gpu_call = xstrdup(attempt->problem->label);
 }
 
+// Only the largest call is asked: in the small ones, edges are most of the work.
+static void keep_advice(const Attempt *attempt) {
+    Checker *checker = attempt->checker;
+    const Problem *problem = attempt->problem;
+    if (problem->steps < checker->tuned_steps || problem->call.device ||
+        !attempt->result->profile.kernels.count)
+        return;
+    checker->tuned_steps = problem->steps;
+    findings_free(&checker->tuning);
+    profile_advise(&attempt->result->profile, &checker->tuning);
+}
+
 static void keep_outcome(const Attempt *attempt) {
     Checker *checker = attempt->checker;
     const SessionResult *result = attempt->result;
@@ -137,7 +149,7 @@ static bool judge(Attempt *attempt, Findings *findings) {
     if (!has_succeeded && !checker->is_stopped)
         check_give_up(checker);
     if (has_succeeded) {
-        profile_advise(&attempt->result->profile, &checker->tuning);
+        keep_advice(attempt);
         keep_outcome(attempt);
         checker->outcome.breaks_rule = findings_have_error(findings);
         checker->outcome.misses_target = !checker->is_on_gpu && !targets_judge(attempt);

@@ -33,8 +33,9 @@ struct Checker {
     bool earns_nothing;     // the GPU did none of the work
     bool has_unsafe_access; // in the current check: it may well be what spoils a later result
     bool square_has_passed;
-    int probes;      // calls so far that looked for where the result comes from
-    Findings tuning; // advice on speed, which is kept only for correct work
+    int probes;           // calls so far that looked for where the result comes from
+    Findings tuning;      // advice on speed, which is kept only for correct work
+    uint64_t tuned_steps; // of the call that it is about
 
     LIST(Miss) misses; // they are reported last, and only about work that is right
 

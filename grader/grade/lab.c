@@ -140,10 +140,8 @@ static bool read_options(Lab *lab, json_t *manifest) {
     if (track && !is_count(track))
         return refuse(lab, "\"track\" must be a whole number from 1 up");
     lab->track = track ? (int)json_integer_value(track) : 1;
-    return (!json_object_get(manifest, "learned") ||
-            read_string(lab, manifest, "learned", &lab->learned)) &&
-           (!json_object_get(manifest, "picture") ||
-            read_string(lab, manifest, "picture", &lab->picture));
+    return !json_object_get(manifest, "picture") ||
+           read_string(lab, manifest, "picture", &lab->picture);
 }
 
 static bool read_list(Lab *lab, json_t *manifest, const char *key, bool is_required,

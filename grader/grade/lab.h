@@ -42,7 +42,6 @@ typedef struct {
 
     const char *title, *file;
     int track;            // from 1
-    const char *learned;  // what passing it has taught, in a sentence or two; may be NULL
     const char *picture;  // the kind that reports draw (docs/reports.md); may be NULL
     const char *revision; // a digest of check.c and of what in lab.json decides a verdict
     const SimLimits *device;

@@ -62,8 +62,6 @@ char *arguments_describe(const Argument *arguments, size_t count) {
             text_printf(&label, argument->type == TYPE_FLOAT ? "%s%s = %g" : "%s%s = %.0f",
                         label.length ? ", " : "", argument->name, argument->number);
     }
-    if (problem->call.device)
-        text_printf(&label, " on the device '%s'", problem->call.device);
     return text_take(&label);
 }
 
@@ -80,7 +78,10 @@ Problem *problem_new(const Call *call, uint64_t *random) {
         if (argument_elements(argument) > problem->steps)
             problem->steps = argument_elements(argument);
     }
-    problem->label = arguments_describe(problem->call.arguments, problem->argument_count);
+    char *numbers = arguments_describe(problem->call.arguments, problem->argument_count);
+    problem->label =
+        call->device ? xformat("%s on the device '%s'", numbers, call->device) : xstrdup(numbers);
+    free(numbers);
     if (problem->result && call->reference) {
         size_t count = argument_elements(problem->result);
         problem->expected =
