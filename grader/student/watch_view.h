@@ -1,0 +1,17 @@
+// What `cudalab watch` shows.
+#pragma once
+
+#include "student/progress.h"
+
+typedef enum {
+    PAGE_VERDICT, // the first finding, or what was learned and what comes next
+    PAGE_FULL,    // all that `cudalab grade` prints
+    PAGE_LABS,
+} WatchPage;
+
+// `next` is the index of the lab in hand, which after a pass is no longer the verdict's.
+void watch_append_page(Text *out, const Terminal *terminal, const Progress *progress,
+                       WatchPage page, const Verdict *verdict, size_t next);
+// The last lines, which say that it waits. Editors' tasks look for their first word, "Watching".
+void watch_append_footer(Text *out, const Terminal *terminal, const Progress *progress,
+                         size_t current, bool has_keys);
