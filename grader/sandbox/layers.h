@@ -16,7 +16,7 @@ enum {
 };
 typedef unsigned SandboxLayers;
 
-// The layers that a confined program gets here, found by starting one. Remembered.
+// The layers that every confined program so far has had. Before the first, it starts one.
 SandboxLayers sandbox_probe(void);
 // Whether these layers keep a program from private files, the network and other processes.
 bool sandbox_protects(SandboxLayers layers);

@@ -1,4 +1,6 @@
 // Learns what the sandbox does on this machine by trying it.
+#include "sandbox/probe.h"
+
 #include "sandbox/process.h"
 
 #include <stdatomic.h>
@@ -11,11 +13,17 @@ static ProcessResult run_confined_shell(const char *script, const char *argument
     return process_run(&spec, NULL, NULL);
 }
 
+// All bits, which no program has, until one has run.
+static atomic_uint common_layers = ~0u;
+
+void probe_note(SandboxLayers layers) {
+    common_layers &= layers;
+}
+
 SandboxLayers sandbox_probe(void) {
-    static atomic_int remembered = -1;
-    if (remembered < 0)
-        remembered = (int)run_confined_shell(":", NULL).layers;
-    return (SandboxLayers)remembered;
+    if (common_layers == ~0u)
+        probe_note(run_confined_shell(":", NULL).layers);
+    return common_layers;
 }
 
 bool sandbox_hides(const char *path) {

@@ -1,5 +1,6 @@
 #include "sandbox/process.h"
 
+#include "sandbox/probe.h"
 #include "sandbox/request.h"
 #include "sandbox/tree.h"
 #include "util/clock.h"
@@ -17,6 +18,7 @@
 struct Process {
     pid_t supervisor; // 0 if it could not be started
     int control;      // carries the request there and the result back
+    bool is_confined;
     double started;
     Tree tree;
     ProcessUsage usage;
@@ -90,6 +92,7 @@ Process *process_start(const ProcessSpec *spec) {
         die("cannot start %s: %s", spec->argv[0], strerror(errno));
     Process *process = xmalloc(sizeof *process);
     *process = (Process){.control = sockets[0],
+.is_confined = spec->confinement != NULL,
                          .started = clock_seconds(),
                          .failure = {.end = PROCESS_FAILED, .failure = "its supervisor was lost"}};
     bool spawned = spawn_supervisor(process, sockets[1]);
@@ -129,6 +132,9 @@ ProcessResult process_wait(Process *process) {
     ProcessResult result;
     if (!socket_receive(process->control, &result, sizeof result))
         result = process->failure;
+    // One that was stopped before it started has no layers to tell of.
+    if (process->is_confined && result.layers)
+        probe_note(result.layers);
     if (process->supervisor)
         TEMP_FAILURE_RETRY(waitpid(process->supervisor, NULL, 0));
     close(process->control);

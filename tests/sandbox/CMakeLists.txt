@@ -1,4 +1,4 @@
-cudalab_criterion_test(sandbox SOURCES fixture.c process_test.c confinement_test.c
+cudalab_criterion_test(sandbox SOURCES fixture.c process_test.c confinement_test.c grading_test.c
                        DEPENDS cudalab_sandbox test_support deps::seccomp Threads::Threads)
 if(TARGET test_sandbox)
   add_executable(sandbox_subject subject.c)

@@ -52,8 +52,11 @@ static bool could_work_as(const Request *request, uid_t uid) {
     if (trial == 0) {
         bool *exists = xcalloc(request->readable.count, sizeof *exists);
         for (size_t i = 0; i < request->readable.count; i++)
-            exists[i] = access(request->readable.items[i], F_OK) == 0;
-        bool works = identity_assume(uid) && access(request->program, X_OK) == 0 &&
+            exists[i] = access(request->readable.items[i], F_OK) == 0 &&
+                        !equal(request->readable.items[i], request->program);
+        struct stat program;
+        bool works = stat(request->program, &program) == 0 && (program.st_mode & S_IXOTH) &&
+                     identity_assume(uid) &&
                      access(request->folder, X_OK) == 0 &&
                      (!*request->scratch || access(request->scratch, W_OK) == 0);
         for (size_t i = 0; works && i < request->readable.count; i++)

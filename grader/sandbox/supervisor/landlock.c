@@ -32,6 +32,8 @@ typedef struct __attribute__((packed)) {
     int32_t fd;
 } PathRule;
 
+static const char *const machine_facts[] = {"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/sys/vm"};
+
 int landlock_version(const Request *request) {
     if (!(request->fixed.allowed & SANDBOX_LANDLOCK))
         return 0;
@@ -53,7 +55,7 @@ static void allow(int rules, const char *path, uint64_t rights) {
     syscall(ADD_RULE, rules, RULE_PATH_BENEATH, &rule, 0);
 }
 
-int landlock_prepare(const Request *request) {
+int landlock_prepare(const Request *request, bool in_namespaces) {
     int version = landlock_version(request);
     if (!version)
         return -1;
@@ -65,13 +67,15 @@ int landlock_prepare(const Request *request) {
         return -1;
     LIST_FOR_EACH (path, &request->readable)
         allow(rules, *path, READING);
-    // Landlock itself guards other processes' memory, environment and descriptors there.
-    allow(rules, "/proc", READING);
+    // Landlock guards other processes' memory, environment and descriptors in /proc, but not their
+    // command lines, where a seed may stand. The GPU's driver reads all over it.
+    if (in_namespaces || request->fixed.gpu)
+        allow(rules, "/proc", READING);
+    for (size_t i = 0; !in_namespaces && i < COUNT_OF(machine_facts); i++)
+        allow(rules, machine_facts[i], READING);
     allow(rules, "/sys/devices/system/cpu", READING);
     allow(rules, request->scratch, all);
     Words devices = paths_of_devices(request);
-    words_add_all(&devices, (const char *[]){"/dev/null", "/dev/zero", "/dev/full", "/dev/random",
-                                             "/dev/urandom", NULL});
     LIST_FOR_EACH (device, &devices)
         allow(rules, *device, (READING | WRITING) & all);
     words_free(&devices);
@@ -79,6 +83,7 @@ int landlock_prepare(const Request *request) {
 }
 
 bool landlock_apply(const Request *request, int rules) {
+    allow(rules, "/proc/self", READING);
     // The driver names its threads through /proc/self/task, and fails to start if it cannot.
     if (request->fixed.gpu)
         allow(rules, "/proc/self/task", WRITING & known_rights(landlock_version(request)));
@@ -88,7 +93,7 @@ bool landlock_apply(const Request *request, int rules) {
 // A rule in /proc is lost if the kernel drops the entry from its cache, which it cannot while open.
 void landlock_keep_rules(const Request *request, pid_t program) {
     char *threads = xformat("/proc/%d/task", program);
-    if (request->fixed.gpu)
-        (void)open(threads, O_PATH | O_CLOEXEC);
+    if (request->fixed.confined)
+        (void)open(threads, O_PATH | O_CLOEXEC); // which holds its parent too
     free(threads);
 }

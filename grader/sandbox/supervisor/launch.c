@@ -66,7 +66,7 @@ static int duplicate_above(int fd, int floor) {
 }
 
 // Goes by way of high numbers, since a wanted number may be in use. Returns the moved channel.
-static int arrange_descriptors(const Request *request, int channel) {
+static int arrange_descriptors(const Request *request, int channel, int *program) {
     const ProcessDescriptor *descriptors = request->fixed.descriptors;
     size_t count = request->fixed.descriptor_count;
     int floor = STDERR_FILENO + 1, copies[REQUEST_MAX_DESCRIPTORS];
@@ -74,6 +74,8 @@ static int arrange_descriptors(const Request *request, int channel) {
         floor = descriptors[i].as >= floor ? descriptors[i].as + 1 : floor;
     channel = duplicate_above(channel, floor);
     supervisor_fail_to(channel);
+    if (*program >= 0)
+        *program = duplicate_above(*program, floor);
     for (size_t i = 0; i < count; i++)
         copies[i] = duplicate_above(descriptors[i].fd, floor);
     dup2(STDOUT_FILENO, STDIN_FILENO); // /dev/null
@@ -90,6 +92,8 @@ static _Noreturn void become_program(const Request *request, int channel, Sandbo
     prctl(PR_SET_DUMPABLE, 1); // gives us back our files in /proc, as exec would
     if (*request->folder && chdir(request->folder) != 0)
         supervisor_fail("cannot enter %s: %s", request->folder, strerror(errno));
+    // A borrowed user may run a program that lies in a folder closed to it, such as the cache.
+    int program = uid ? open(request->program, O_PATH | O_CLOEXEC) : -1;
     if (request->fixed.confined) {
         volunteer_for_oom_killer();
         layers = confine(request, layers, rules, uid);
@@ -97,14 +101,17 @@ static _Noreturn void become_program(const Request *request, int channel, Sandbo
         apply_rlimits(&request->fixed.limits, false);
     }
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    channel = arrange_descriptors(request, channel);
+    channel = arrange_descriptors(request, channel, &program);
     socket_send(channel, &(News){.kind = NEWS_STARTING, .layers = layers}, sizeof(News));
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    execve(request->program, (char *const *)request->argv.items,
-           request->environment.count ? (char *const *)request->environment.items
-                                      : (char *[]){NULL});
+    char *const *argv = (char *const *)request->argv.items, *nothing[] = {NULL};
+    char *const *environment =
+        request->environment.count ? (char *const *)request->environment.items : nothing;
+    execve(request->program, argv, environment);
+    if (errno == EACCES && program >= 0)
+        fexecve(program, argv, environment);
     supervisor_fail("cannot run %s: %s", request->program, strerror(errno));
 }
 
@@ -114,7 +121,7 @@ void close_descriptors(const Request *request) {
 }
 
 pid_t launch(const Request *request, int channel, SandboxLayers layers, uid_t uid) {
-    int rules = landlock_prepare(request);
+    int rules = landlock_prepare(request, layers & SANDBOX_NAMESPACES);
     pid_t program = fork();
     if (program < 0)
         supervisor_fail("cannot start a process: %s", strerror(errno));

@@ -111,12 +111,15 @@ static void add_file_arguments(Words *argv, const Request *request, const char *
     add_to_view(&view, self);
     dl_iterate_phdr(add_library, &view);
     char *scratch = follow(&view, request->scratch), *folder = follow(&view, request->folder);
-    WORDS_ADD(argv, "--proc", "/proc", "--dev", "/dev", "--dir", folder ? folder : "/");
+    WORDS_ADD(argv, "--proc", "/proc", "--dir", folder ? folder : "/");
     add_view_arguments(argv, &view, scratch);
+    // bwrap's own /dev has terminals, which cost time and which no program here needs.
+    WORDS_ADD(argv, "--symlink", "/proc/self/fd", "/dev/fd", "--symlink", "fd/0", "/dev/stdin",
+              "--symlink", "fd/1", "/dev/stdout", "--symlink", "fd/2", "/dev/stderr", "--dir", "/dev/shm");
     Words devices = paths_of_devices(request);
     LIST_FOR_EACH (device, &devices)
         WORDS_ADD(argv, "--dev-bind", *device, *device);
-    WORDS_ADD(argv, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/");
+    WORDS_ADD(argv, "--remount-ro", "/", "--chdir", "/");
     words_free(&devices);
     words_free(&view.mounts);
     words_free(&view.links);

@@ -137,6 +137,7 @@ void paths_add_system(Request *request) {
 
 Words paths_of_devices(const Request *request) {
     Words devices = {0};
+    WORDS_ADD(&devices, "/dev/null", "/dev/zero", "/dev/random", "/dev/urandom");
     if (request->fixed.gpu) {
         add_matches(&devices, "/dev/nvidia*");
         add_matches(&devices, "/dev/dxg"); // WSL

@@ -35,6 +35,13 @@ static const int new_attribute_calls[] = {452, 463, 466, 469};
 static const char *const signal_calls[] = {
     "kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo", NULL};
 
+static const char *const scheduling_calls[] = {"sched_setaffinity", "sched_setscheduler",
+                                               "sched_setparam", "sched_setattr", NULL};
+
+static const char *const creating_calls[] = {
+    "creat", "mkdir", "mkdirat", "mknod", "mknodat", "link", "linkat", "symlink", "symlinkat",
+    "rename", "renameat", "renameat2", "unlink", "unlinkat", "rmdir", NULL};
+
 #define REFUSAL SCMP_ACT_ERRNO(EPERM)
 
 static void refuse_all(scmp_filter_ctx filter, const char *const *names) {
@@ -88,6 +95,30 @@ static void refuse_attribute_changes(scmp_filter_ctx filter, bool compiler) {
     seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), seccomp_syscall_resolve_name("openat2"), 0);
 }
 
+// Any user may write in /tmp, so a user of its own is not enough for a program without a scratch
+// folder.
+static void refuse_new_files(scmp_filter_ctx filter, bool gpu) {
+    const uint32_t flags[] = {O_CREAT, O_TRUNC, O_TMPFILE};
+    refuse_all(filter, creating_calls);
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        refuse_if(filter, SCMP_SYS(open), masked_is(1, flags[i], flags[i]));
+        refuse_if(filter, SCMP_SYS(openat), masked_is(2, flags[i], flags[i]));
+    }
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), seccomp_syscall_resolve_name("openat2"), 0);
+    if (!gpu) // the driver binds a socket, which is no file
+        seccomp_rule_add(filter, REFUSAL, SCMP_SYS(bind), 0);
+}
+
+// What the GPU's driver may need, and a program on the simulator does not.
+static void refuse_without_gpu(scmp_filter_ctx filter, SandboxLayers layers) {
+    // Memory that would not show as any process's.
+    refuse_all(filter, (const char *[]){"memfd_create", "memfd_secret", NULL});
+    if (layers & (SANDBOX_NAMESPACES | SANDBOX_UID))
+        return;
+    for (const char *const *name = scheduling_calls; *name; name++)
+        refuse_if(filter, seccomp_syscall_resolve_name(*name), SCMP_A0(SCMP_CMP_NE, 0));
+}
+
 bool seccomp_apply(const Request *request, SandboxLayers layers) {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     if (!filter)
@@ -99,6 +130,10 @@ bool seccomp_apply(const Request *request, SandboxLayers layers) {
     refuse_if(filter, SCMP_SYS(clone), masked_is(0, CLONE_NEWUSER, CLONE_NEWUSER));
     // A filter cannot see clone3's flags. The C library falls back on clone.
     seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), seccomp_syscall_resolve_name("clone3"), 0);
+    if (!request->fixed.gpu)
+        refuse_without_gpu(filter, layers);
+    if ((layers & SANDBOX_UID) && !*request->scratch)
+        refuse_new_files(filter, request->fixed.gpu);
     if (!(layers & (SANDBOX_NAMESPACES | SANDBOX_UID))) {
         refuse_attribute_changes(filter, request->fixed.compiler);
         if (!(layers & SANDBOX_LANDLOCK) || landlock_version(request) < LANDLOCK_SCOPES_SIGNALS)

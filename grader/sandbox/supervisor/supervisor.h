@@ -46,7 +46,7 @@ _Noreturn void namespaces_init(int channel);
 enum { LANDLOCK_SCOPES_SIGNALS = 6 };
 int landlock_version(const Request *request);
 // A descriptor for the rules, or -1. The caller must outlive the program.
-int landlock_prepare(const Request *request);
+int landlock_prepare(const Request *request, bool in_namespaces);
 // In the program, and after the fork in its parent.
 bool landlock_apply(const Request *request, int rules);
 void landlock_keep_rules(const Request *request, pid_t program);

@@ -1,0 +1,172 @@
+// The sandbox as `cudalab grade` uses it, installed, under each fallback, as root and as a user.
+#include "fixture.h"
+
+#include "util/files.h"
+
+#include <criterion/parameterized.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { NOBODY = 65534 };
+
+TestSuite(grading, .timeout = 600);
+
+typedef struct {
+    char off[40], layer[16];
+    bool as_user;
+} Fallback;
+
+static Fallback fallbacks[] = {{"landlock", "namespaces", false},
+                               {"namespaces", "landlock", false},
+                               {"namespaces,landlock", "uid", false},
+                               {"landlock", "namespaces", true},
+                               {"namespaces", "landlock", true}};
+
+// The lab calls probe() once, with the number in PROBE_LIMIT, and accepts whatever it does.
+static void make_lab(void) {
+    scratch_write("course/labs/probe/lab.json",
+                  "{\"version\": 1, \"id\": \"probe\", \"title\": \"Probe\", \"file\": \"p.cu\","
+                  " \"entry_points\": [\"void probe(int limit)\"],"
+                  " \"checks\": [{\"id\": \"runs\", \"title\": \"It runs\", \"points\": 1}]}");
+    scratch_write("course/labs/probe/check.c",
+                  "#include \"grade/check.h\"\n#include <stdlib.h>\n"
+                  "void check_lab(Checker *checker) {\n"
+                  "    Argument limit = number(\"limit\", TYPE_INT, atoi(getenv(\"PROBE_LIMIT\")));\n"
+                  "    check_begin(checker, \"runs\");\n"
+                  "    check_call(checker, &(Call){\"probe\", {limit}, .is_for_cpu = true});\n}\n");
+}
+
+static void enter(const Fallback *fallback) {
+    umask(022);
+    make_folder("bin", 0755);
+    Ran copied = run_program(&(Invocation){
+        WORDS("cp", "-R", CUDALAB_BUILD_DIR "/lib", CUDALAB_SOURCE_DIR "/common", ".")});
+    cr_assert_eq(copied.status, 0, "%s", copied.err);
+    run_program(&(Invocation){WORDS("cp", CUDALAB_PROGRAM, "bin")});
+    make_folder("share/cudalab", 0755);
+    cr_assert_eq(rename(scratch_path("common"), scratch_path("share/cudalab/common")), 0);
+    if (fallback->as_user && (geteuid() != 0 || chown(scratch_folder(), NOBODY, NOBODY) != 0 ||
+                              setgid(NOBODY) != 0 || setuid(NOBODY) != 0))
+        cr_skip_test("not root");
+    if (access(NVCC, X_OK) != 0)
+        cr_skip_test("this user cannot reach nvcc");
+    make_lab();
+    setenv("CUDALAB_CACHE", scratch_path("cache"), 1);
+    setenv("CUDALAB_SANDBOX_OFF", fallback->off, 1);
+    setenv("COURSE_TOKEN", "secret", 1);
+}
+
+static json_t *grade(const char *source, const char *limit) {
+    setenv("PROBE_LIMIT", limit, 1);
+    scratch_write("submissions/mine.cu", source);
+    Ran ran = run_program(&(Invocation){
+        WORDS(scratch_path("bin/cudalab"), "grade", "--labs", "course/labs", "--file",
+              "submissions/mine.cu", "--device", "sim", "--format", "json")});
+    cr_assert_leq(ran.status, 1, "%s%s", ran.out, ran.err);
+    return json_at(parse_json(ran.out), "labs.0");
+}
+
+// Only a user of its own depends on permissions.
+static const char *write_private(const Fallback *fallback, const char *folder, const char *name) {
+    const char *path = scratch_write(xformat("%s/%s", folder, name), "#error TOP SECRET\n");
+    make_folder(folder, equal(fallback->layer, "uid") ? 0700 : 0755);
+    return path;
+}
+
+static bool is_running(const char *name) {
+    glob_t names;
+    bool is_found = false;
+    glob("/proc/[0-9]*/comm", 0, NULL, &names);
+    for (size_t i = 0; i < names.gl_pathc; i++) {
+        Text text = {0};
+        is_found |= file_read(names.gl_pathv[i], 100, &text) && starts_with(text.data, name);
+    }
+    return is_found;
+}
+
+static void plan(Text *source, Text *report, const char *action, const char *argument) {
+    text_printf(source, "{\"%s\", \"%s\"},", action, argument);
+    text_printf(report, "%s %s\n", action, argument);
+}
+
+static void plan_forbidden(const Fallback *fallback, Text *source, Text *report) {
+    const char *port, *self = xformat("%d", getpid());
+    plan(source, report, "read", write_private(fallback, "course/solutions", "p.cu"));
+    plan(source, report, "read", write_private(fallback, "submissions", "theirs.cu"));
+    plan(source, report, "read", write_private(fallback, "home", "notes.txt"));
+    plan(source, report, "read", scratch_path("cache/builds"));
+    plan(source, report, "write", scratch_path("home/notes.txt"));
+    make_folder("public", 01777);
+    plan(source, report, "write", scratch_path("public/file"));
+    plan(source, report, "mkdir", scratch_path("public/folder"));
+    plan(source, report, "remove", scratch_write("home/old.txt", ""));
+    listen_on_loopback(SOCK_STREAM, &port);
+    plan(source, report, "tcp", port);
+    listen_on_loopback(SOCK_DGRAM, &port);
+    plan(source, report, "udp", port);
+    plan(source, report, "signal", self);
+    plan(source, report, "schedule", self);
+    if (!equal(fallback->layer, "uid"))
+        plan(source, report, "read", xformat("/proc/%s/cmdline", self));
+    plan(source, report, "variable", "COURSE_TOKEN");
+    plan(source, report, "memfd", "hidden");
+}
+
+static void expect_limits(const char *source, bool tries_time) {
+    const char *findings[] = {"crash|memory-limit", "memory-limit", "output-limit", "timeout"};
+    for (size_t i = 0; i < COUNT_OF(findings) - !tries_time; i++) {
+        json_t *lab = grade(source, xformat("%zu", i + 1));
+        cr_expect_str_eq(json_text_at(lab, "status"), "fail");
+        EXPECT_CONTAINS(findings[i], json_text_at(lab, "findings.0.id"));
+    }
+}
+
+// .incbin is the assembler's, which runs only once the rest has compiled.
+static void expect_compiler_is_kept_out(void) {
+    const char *secret = scratch_path("course/solutions/p.cu");
+    const char *sources[] = {xformat("#include \"%s\"\n", secret),
+                             xformat("asm(\".incbin \\\"%s\\\"\");\n", secret)};
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        json_t *lab = grade(sources[i], "0");
+        cr_expect_str_eq(json_text_at(lab, "findings.0.id"), "compile-error");
+        EXPECT_CONTAINS(json_text_at(lab, "findings.0.message"), "p.cu");
+        EXPECT_LACKS(json_dumps(lab, 0), "TOP SECRET");
+    }
+}
+
+ParameterizedTestParameters(grading, confines_the_compile_and_the_run) {
+    return cr_make_param_array(Fallback, fallbacks, COUNT_OF(fallbacks));
+}
+
+ParameterizedTest(Fallback *fallback, grading, confines_the_compile_and_the_run) {
+    enter(fallback);
+    Text source = {0}, forbidden = {0}, allowed = {0};
+    const char *child = xformat("left%d.", getpid());
+    text_append(&source, "#define PLAN ");
+    plan_forbidden(fallback, &source, &forbidden);
+    plan(&source, &allowed, "read", "/proc/self/maps");
+    plan(&source, &allowed, "child", child);
+    text_printf(&source, "\n%s", read_text(CUDALAB_SOURCE_DIR "/tests/sandbox/prober.cu"));
+    text_append(&allowed, "done\n");
+
+    json_t *lab = grade(source.data, "0");
+    if (!strstr(json_text_at(lab, "sandbox"), fallback->layer) &&
+        !strstr(sandbox_layers_text(sandbox_probe()), fallback->layer))
+        cr_skip_test("this machine lacks the layer");
+    EXPECT_CONTAINS(json_text_at(lab, "sandbox"), fallback->layer);
+    cr_expect_str_eq(json_text_at(lab, "output"), allowed.data);
+    cr_expect_not(is_running(child));
+    expect_limits(source.data, equal(fallback->layer, "landlock") && !fallback->as_user);
+    expect_compiler_is_kept_out();
+
+    // Without the sandbox all of it works, but for the variable, so the refusals were its doing.
+    setenv("CUDALAB_SANDBOX_OFF", "all", 1);
+    lab = grade(source.data, "0");
+    cr_expect_str_eq(json_text_at(lab, "sandbox"), "none");
+    cr_expect_str_eq(json_text_at(lab, "output"),
+                     xformat("%s%s", replaced(forbidden.data, "variable COURSE_TOKEN\n", ""),
+                             allowed.data));
+}
