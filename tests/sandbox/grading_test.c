@@ -42,10 +42,9 @@ static void make_lab(void) {
 static void enter(const Fallback *fallback) {
     umask(022);
     make_folder("bin", 0755);
-    Ran copied = run_program(&(Invocation){
-        WORDS("cp", "-R", CUDALAB_BUILD_DIR "/lib", CUDALAB_SOURCE_DIR "/common", ".")});
+    Ran copied = run_program(&(Invocation){.arguments = WORDS("cp", "-R", CUDALAB_BUILD_DIR "/lib", CUDALAB_SOURCE_DIR "/common", ".")});
     cr_assert_eq(copied.status, 0, "%s", copied.err);
-    run_program(&(Invocation){WORDS("cp", CUDALAB_PROGRAM, "bin")});
+    run_program(&(Invocation){.arguments = WORDS("cp", CUDALAB_PROGRAM, "bin")});
     make_folder("share/cudalab", 0755);
     cr_assert_eq(rename(scratch_path("common"), scratch_path("share/cudalab/common")), 0);
     if (fallback->as_user && (geteuid() != 0 || chown(scratch_folder(), NOBODY, NOBODY) != 0 ||
@@ -62,8 +61,7 @@ static void enter(const Fallback *fallback) {
 static json_t *grade(const char *source, const char *limit) {
     setenv("PROBE_LIMIT", limit, 1);
     scratch_write("submissions/mine.cu", source);
-    Ran ran = run_program(&(Invocation){
-        WORDS(scratch_path("bin/cudalab"), "grade", "--labs", "course/labs", "--file",
+    Ran ran = run_program(&(Invocation){.arguments = WORDS(scratch_path("bin/cudalab"), "grade", "--labs", "course/labs", "--file",
               "submissions/mine.cu", "--device", "sim", "--format", "json")});
     cr_assert_leq(ran.status, 1, "%s%s", ran.out, ran.err);
     return json_at(parse_json(ran.out), "labs.0");

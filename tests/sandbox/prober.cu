@@ -3,6 +3,7 @@
 // {action, argument}, before this text.
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>

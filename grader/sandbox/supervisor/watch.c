@@ -18,6 +18,7 @@
 
 enum {
     LOOK_EVERY_MS = 20,
+    IDLE_MS = 250,
     LOOKS_PER_DISK_LOOK = 5,
     HELPERS_IN_NAMESPACES = 2, // bwrap and our first process
     BYTES_PER_ENTRY = 4096,    // so that a flood of empty files counts too
@@ -115,17 +116,20 @@ static ProcessLimit look(Watch *watch, bool look_at_disk) {
 }
 
 static void wait_for_reason_to_end(Watch *watch) {
+    const ProcessLimits *limits = &watch->request->fixed.limits;
+    bool has_limits = limits->cpu_seconds > 0 || limits->wall_seconds > 0 || limits->memory_bytes ||
+                      limits->tasks || limits->disk_bytes;
     double last_look = clock_seconds();
     for (int looks = 0; !watch->result.limit;) {
         struct pollfd events[] = {{.fd = watch->running->control, .events = POLLIN},
                                   {.fd = watch->signals, .events = POLLIN}};
-        poll(events, COUNT_OF(events), LOOK_EVERY_MS);
+        poll(events, COUNT_OF(events), has_limits ? LOOK_EVERY_MS : IDLE_MS);
         reap(watch);
         // A fork of the grader may hold the socket open after the grader's death.
         watch->told_to_end = events[0].revents || getppid() != watch->request->fixed.grader_pid;
         if (watch->child_ended || watch->told_to_end || watch->interrupted)
             return;
-        if (clock_seconds() - last_look >= LOOK_EVERY_MS * 1e-3) {
+        if (has_limits && clock_seconds() - last_look >= LOOK_EVERY_MS * 1e-3) {
             watch->result.limit = look(watch, ++looks % LOOKS_PER_DISK_LOOK == 0);
             last_look = clock_seconds();
         }
