@@ -92,7 +92,7 @@ Process *process_start(const ProcessSpec *spec) {
         die("cannot start %s: %s", spec->argv[0], strerror(errno));
     Process *process = xmalloc(sizeof *process);
     *process = (Process){.control = sockets[0],
-.is_confined = spec->confinement != NULL,
+                         .is_confined = spec->confinement != NULL,
                          .started = clock_seconds(),
                          .failure = {.end = PROCESS_FAILED, .failure = "its supervisor was lost"}};
     bool spawned = spawn_supervisor(process, sockets[1]);

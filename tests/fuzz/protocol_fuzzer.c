@@ -50,7 +50,8 @@ static void register_module(Session *session) {
         session, (RequestHeader){OP_REGISTER_MODULE, .arguments = {1, sizeof headers + sizeof ptx}},
         "", 0);
     serve(session, (RequestHeader){OP_REGISTER_KERNEL, .arguments = {module, 1}}, "k", 1);
-    if (!serve(session, (RequestHeader){OP_REGISTER_VARIABLE, .arguments = {module, 2}}, "table", 5))
+    if (!serve(session, (RequestHeader){OP_REGISTER_VARIABLE, .arguments = {module, 2}}, "table",
+               5))
         abort(); // the fuzzer would never reach a kernel
 }
 

@@ -19,7 +19,8 @@ static uint8_t *make_parameters(SimDevice *device, const SimKernelInfo *info) {
                 sim_mark_set(buffer, 0, BUFFER_BYTES / 2);
             value = buffer ? buffer->address : 0;
         }
-        memcpy(parameters + slot.offset, &value, slot.size < sizeof value ? slot.size : sizeof value);
+        memcpy(parameters + slot.offset, &value,
+               slot.size < sizeof value ? slot.size : sizeof value);
     }
     return parameters;
 }

@@ -29,20 +29,22 @@ static Fallback fallbacks[] = {{"landlock", "namespaces", false},
 static void make_lab(void) {
     scratch_write("course/labs/probe/lab.json",
                   "{\"version\": 1, \"id\": \"probe\", \"title\": \"Probe\", \"file\": \"p.cu\","
-                  " \"entry_points\": [\"void probe(int limit)\"],"
+                  " \"entry_points\": [\"int probe(int limit)\"],"
                   " \"checks\": [{\"id\": \"runs\", \"title\": \"It runs\", \"points\": 1}]}");
-    scratch_write("course/labs/probe/check.c",
-                  "#include \"grade/check.h\"\n#include <stdlib.h>\n"
-                  "void check_lab(Checker *checker) {\n"
-                  "    Argument limit = number(\"limit\", TYPE_INT, atoi(getenv(\"PROBE_LIMIT\")));\n"
-                  "    check_begin(checker, \"runs\");\n"
-                  "    check_call(checker, &(Call){\"probe\", {limit}, .is_for_cpu = true});\n}\n");
+    scratch_write(
+        "course/labs/probe/check.c",
+        "#include \"grade/check.h\"\n#include <stdlib.h>\n"
+        "void check_lab(Checker *checker) {\n"
+        "    Argument limit = number(\"limit\", TYPE_INT, atoi(getenv(\"PROBE_LIMIT\")));\n"
+        "    check_begin(checker, \"runs\");\n"
+        "    check_call(checker, &(Call){\"probe\", {limit}, .is_for_cpu = true});\n}\n");
 }
 
 static void enter(const Fallback *fallback) {
     umask(022);
     make_folder("bin", 0755);
-    Ran copied = run_program(&(Invocation){.arguments = WORDS("cp", "-R", CUDALAB_BUILD_DIR "/lib", CUDALAB_SOURCE_DIR "/common", ".")});
+    Ran copied = run_program(&(Invocation){.arguments = WORDS("cp", "-R", CUDALAB_BUILD_DIR "/lib",
+                                                              CUDALAB_SOURCE_DIR "/common", ".")});
     cr_assert_eq(copied.status, 0, "%s", copied.err);
     run_program(&(Invocation){.arguments = WORDS("cp", CUDALAB_PROGRAM, "bin")});
     make_folder("share/cudalab", 0755);
@@ -56,13 +58,16 @@ static void enter(const Fallback *fallback) {
     setenv("CUDALAB_CACHE", scratch_path("cache"), 1);
     setenv("CUDALAB_SANDBOX_OFF", fallback->off, 1);
     setenv("COURSE_TOKEN", "secret", 1);
+    if (!strstr(sandbox_layers_text(sandbox_probe()), fallback->layer))
+        cr_skip_test("this machine lacks the layer");
 }
 
 static json_t *grade(const char *source, const char *limit) {
     setenv("PROBE_LIMIT", limit, 1);
     scratch_write("submissions/mine.cu", source);
-    Ran ran = run_program(&(Invocation){.arguments = WORDS(scratch_path("bin/cudalab"), "grade", "--labs", "course/labs", "--file",
-              "submissions/mine.cu", "--device", "sim", "--format", "json")});
+    Ran ran = run_program(&(Invocation){
+        .arguments = WORDS(scratch_path("bin/cudalab"), "grade", "--labs", "course/labs", "--file",
+                           "submissions/mine.cu", "--device", "sim", "--format", "json")});
     cr_assert_leq(ran.status, 1, "%s%s", ran.out, ran.err);
     return json_at(parse_json(ran.out), "labs.0");
 }
@@ -92,10 +97,12 @@ static void plan(Text *source, Text *report, const char *action, const char *arg
 
 static void plan_forbidden(const Fallback *fallback, Text *source, Text *report) {
     const char *port, *self = xformat("%d", getpid());
-    plan(source, report, "read", write_private(fallback, "course/solutions", "p.cu"));
+    glob_t cached;
+    cr_assert_eq(glob(scratch_path("cache/builds/*.json"), 0, NULL, &cached), 0);
+    plan(source, report, "read", scratch_path("course/solutions/p.cu"));
     plan(source, report, "read", write_private(fallback, "submissions", "theirs.cu"));
     plan(source, report, "read", write_private(fallback, "home", "notes.txt"));
-    plan(source, report, "read", scratch_path("cache/builds"));
+    plan(source, report, "read", cached.gl_pathv[0]);
     plan(source, report, "write", scratch_path("home/notes.txt"));
     make_folder("public", 01777);
     plan(source, report, "write", scratch_path("public/file"));
@@ -106,7 +113,8 @@ static void plan_forbidden(const Fallback *fallback, Text *source, Text *report)
     listen_on_loopback(SOCK_DGRAM, &port);
     plan(source, report, "udp", port);
     plan(source, report, "signal", self);
-    plan(source, report, "schedule", self);
+    if (geteuid() != 0) // root is refused even without a sandbox, once it has no capabilities
+        plan(source, report, "schedule", self);
     if (!equal(fallback->layer, "uid"))
         plan(source, report, "read", xformat("/proc/%s/cmdline", self));
     plan(source, report, "variable", "COURSE_TOKEN");
@@ -123,8 +131,8 @@ static void expect_limits(const char *source, bool tries_time) {
 }
 
 // .incbin is the assembler's, which runs only once the rest has compiled.
-static void expect_compiler_is_kept_out(void) {
-    const char *secret = scratch_path("course/solutions/p.cu");
+static void expect_compiler_is_kept_out(const Fallback *fallback) {
+    const char *secret = write_private(fallback, "course/solutions", "p.cu");
     const char *sources[] = {xformat("#include \"%s\"\n", secret),
                              xformat("asm(\".incbin \\\"%s\\\"\");\n", secret)};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
@@ -141,6 +149,7 @@ ParameterizedTestParameters(grading, confines_the_compile_and_the_run) {
 
 ParameterizedTest(Fallback *fallback, grading, confines_the_compile_and_the_run) {
     enter(fallback);
+    expect_compiler_is_kept_out(fallback);
     Text source = {0}, forbidden = {0}, allowed = {0};
     const char *child = xformat("left%d.", getpid());
     text_append(&source, "#define PLAN ");
@@ -151,20 +160,16 @@ ParameterizedTest(Fallback *fallback, grading, confines_the_compile_and_the_run)
     text_append(&allowed, "done\n");
 
     json_t *lab = grade(source.data, "0");
-    if (!strstr(json_text_at(lab, "sandbox"), fallback->layer) &&
-        !strstr(sandbox_layers_text(sandbox_probe()), fallback->layer))
-        cr_skip_test("this machine lacks the layer");
     EXPECT_CONTAINS(json_text_at(lab, "sandbox"), fallback->layer);
     cr_expect_str_eq(json_text_at(lab, "output"), allowed.data);
     cr_expect_not(is_running(child));
     expect_limits(source.data, equal(fallback->layer, "landlock") && !fallback->as_user);
-    expect_compiler_is_kept_out();
 
     // Without the sandbox all of it works, but for the variable, so the refusals were its doing.
     setenv("CUDALAB_SANDBOX_OFF", "all", 1);
     lab = grade(source.data, "0");
     cr_expect_str_eq(json_text_at(lab, "sandbox"), "none");
-    cr_expect_str_eq(json_text_at(lab, "output"),
-                     xformat("%s%s", replaced(forbidden.data, "variable COURSE_TOKEN\n", ""),
-                             allowed.data));
+    cr_expect_str_eq(
+        json_text_at(lab, "output"),
+        xformat("%s%s", replaced(forbidden.data, "variable COURSE_TOKEN\n", ""), allowed.data));
 }

@@ -71,7 +71,7 @@ static void exceed_limit(int which) {
     nap(NULL);
 }
 
-extern "C" void probe(int limit) {
+extern "C" int probe(int limit) {
     const char *plan[][2] = {PLAN};
     if (limit)
         exceed_limit(limit);
@@ -79,4 +79,5 @@ extern "C" void probe(int limit) {
         if (works(step[0], step[1]))
             printf("%s %s\n", step[0], step[1]);
     printf("done\n");
+    return 0;
 }

@@ -56,8 +56,7 @@ static bool could_work_as(const Request *request, uid_t uid) {
                         !equal(request->readable.items[i], request->program);
         struct stat program;
         bool works = stat(request->program, &program) == 0 && (program.st_mode & S_IXOTH) &&
-                     identity_assume(uid) &&
-                     access(request->folder, X_OK) == 0 &&
+                     identity_assume(uid) && access(request->folder, X_OK) == 0 &&
                      (!*request->scratch || access(request->scratch, W_OK) == 0);
         for (size_t i = 0; works && i < request->readable.count; i++)
             works = can_read_or_missing(request->readable.items[i], exists[i]);

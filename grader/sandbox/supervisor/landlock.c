@@ -32,7 +32,8 @@ typedef struct __attribute__((packed)) {
     int32_t fd;
 } PathRule;
 
-static const char *const machine_facts[] = {"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/sys/vm"};
+static const char *const machine_facts[] = {"/proc/cpuinfo", "/proc/meminfo", "/proc/stat",
+                                            "/proc/sys/vm"};
 
 int landlock_version(const Request *request) {
     if (!(request->fixed.allowed & SANDBOX_LANDLOCK))

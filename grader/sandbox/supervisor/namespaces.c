@@ -115,7 +115,8 @@ static void add_file_arguments(Words *argv, const Request *request, const char *
     add_view_arguments(argv, &view, scratch);
     // bwrap's own /dev has terminals, which cost time and which no program here needs.
     WORDS_ADD(argv, "--symlink", "/proc/self/fd", "/dev/fd", "--symlink", "fd/0", "/dev/stdin",
-              "--symlink", "fd/1", "/dev/stdout", "--symlink", "fd/2", "/dev/stderr", "--dir", "/dev/shm");
+              "--symlink", "fd/1", "/dev/stdout", "--symlink", "fd/2", "/dev/stderr", "--dir",
+              "/dev/shm");
     Words devices = paths_of_devices(request);
     LIST_FOR_EACH (device, &devices)
         WORDS_ADD(argv, "--dev-bind", *device, *device);

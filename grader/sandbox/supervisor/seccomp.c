@@ -39,8 +39,8 @@ static const char *const scheduling_calls[] = {"sched_setaffinity", "sched_setsc
                                                "sched_setparam", "sched_setattr", NULL};
 
 static const char *const creating_calls[] = {
-    "creat", "mkdir", "mkdirat", "mknod", "mknodat", "link", "linkat", "symlink", "symlinkat",
-    "rename", "renameat", "renameat2", "unlink", "unlinkat", "rmdir", NULL};
+    "creat",     "mkdir",  "mkdirat",  "mknod",     "mknodat", "link",     "linkat", "symlink",
+    "symlinkat", "rename", "renameat", "renameat2", "unlink",  "unlinkat", "rmdir",  NULL};
 
 #define REFUSAL SCMP_ACT_ERRNO(EPERM)
 
