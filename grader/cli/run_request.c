@@ -4,11 +4,11 @@
 #include "cli/commands.h"
 #include "toolchain/options.h"
 #include "toolchain/source.h"
+#include "util/cores.h"
 #include "util/files.h"
 #include "util/suggest.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -143,19 +143,14 @@ static void check_report(const Command *command, const char *path) {
     free(folder);
 }
 
-static uint64_t usable_cores(void) {
-    cpu_set_t cores;
-    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    return count < MAX_THREADS ? (uint64_t)count : MAX_THREADS;
-}
-
 static void read_own_options(const Arguments *own, RunRequest *request) {
     request->built = arguments_value(own, "--built", NULL);
     request->report = arguments_value(own, "--report", NULL);
     request->on_gpu = equal(arguments_value(own, "--device", "sim"), "gpu");
     request->unchecked = arguments_flag(own, "--no-check");
     request->gives_advice = !arguments_flag(own, "--no-advice");
-    request->threads = (int)arguments_number(own, "--jobs", 1, MAX_THREADS, usable_cores());
+    request->skips_repeats = !arguments_flag(own, "--every-launch");
+    request->threads = (int)arguments_number(own, "--jobs", 1, MAX_THREADS, (uint64_t)cores_available());
     request->seconds_allowed = arguments_number(own, "--timeout", 1, MAX_SECONDS, 0);
     if (!request->built)
         check_inputs(own->command, request);

@@ -9,7 +9,7 @@ typedef struct {
     Words argv;         // the program's, from argv[0]
     const char *built;  // a program that `cudalab nvcc` linked, to run instead; or NULL
     const char *report; // or NULL
-    bool on_gpu, unchecked, gives_advice;
+    bool on_gpu, unchecked, gives_advice, skips_repeats;
     int threads;
     uint64_t seconds_allowed; // 0 for no limit
 } RunRequest;

@@ -337,6 +337,8 @@ cudaError_t serve_copy(Request *request) {
         add_hazard(request, &from.region, extent, USE_READ);
         add_hazard(request, &to.region, extent, USE_WRITE);
         trace_copy(request, &to.region, &from.region, extent);
+        if (region_is_device_only(&to.region))
+            repeats_forget(&session->repeats);
         transfer_copy(request, &to.region, &from.region, extent);
     }
     if (to.region.argument)
@@ -370,6 +372,7 @@ cudaError_t serve_set(Request *request) {
     stream_advance(session, request->stream);
     add_hazard(request, &to.region, to.extent, USE_WRITE);
     trace_copy(request, &to.region, NULL, to.extent);
+    repeats_forget(&session->repeats);
     transfer_fill(&to.region, to.extent, set.value, set.value_bytes);
     bool is_blocking =
         !request->is_replayed && !(set.flags & COPY_IS_ASYNC) && !region_is_device_only(&to.region);

@@ -56,7 +56,7 @@ cudaError_t serve_event_record(Request *request) {
     event->clock.count = 0;
     clock_join(&event->clock, &request->stream->clock);
     event->is_recorded = true;
-    event->seconds = clock_seconds();
+    event->seconds = clock_seconds() + request->session->repeats.seconds_saved;
     return cudaSuccess;
 }
 

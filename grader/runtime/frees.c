@@ -140,6 +140,7 @@ cudaError_t serve_reset(Request *request) {
         allocation->was_freed_by_reset = true;
         memory_release(session, allocation, request->site);
     }
+    repeats_forget(&session->repeats);
     sim_reset_variables(session->device);
     device_limits_reset(session);
     return cudaSuccess;

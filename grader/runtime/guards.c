@@ -116,15 +116,20 @@ static bool forbids(const Session *session, const Hazard *hazard, AccessKind acc
 static void report_early_access(Session *session, const SimBuffer *buffer, const Hazard *hazard,
                                 uint64_t offset, AccessKind access, CallSite site) {
     const char *verb = access == ACCESS_WRITE ? "writes" : access == ACCESS_READ ? "reads" : "uses";
+    const char *help =
+        hazard->may_signal_host
+            ? "That is right only if the kernel's system-wide atomics or fences tell the host when "
+              "the data is ready. Otherwise make the host wait for the kernel."
+            : "Launches and asynchronous copies return at once, before the GPU has done the work. "
+              "Make the host wait for that work before it uses this memory.";
     report(session, site,
            (Finding){.id = FINDING_MISSING_SYNC,
+                     .severity = hazard->may_signal_host ? SEVERITY_ADVICE : SEVERITY_ERROR,
                      .message = say(
                          session, "The host %s byte %" PRIu64 " of %s while %s may still be %s it.",
                          verb, offset, say_buffer(session, buffer), say_work(session, hazard),
                          hazard->use == USE_READ ? "reading" : "writing"),
-                     .help = "Launches and asynchronous copies return at once, before the GPU has "
-                             "done the work. "
-                             "Make the host wait for that work before it uses this memory.",
+                     .help = help,
                      .other_place = session_place(session, hazard->site),
                      .other_label = "started here, and not waited for",
                      .kernel = hazard->kernel,

@@ -10,7 +10,7 @@
 #define MAX_BITMAP_BYTES_PER_BYTE 1
 #define SMALL_BITMAP_BYTES 4096
 
-static uint64_t bitmap_bytes(const SimTouch *touch) {
+size_t touch_bitmap_bytes(const SimTouch *touch) {
     return touch->bits ? (touch->end + 7) / 8 - touch->start / 8 : 0;
 }
 
@@ -19,7 +19,7 @@ static unsigned bits_at(const SimTouch *touch, uint64_t index) {
     return touch->bits ? touch->bits[index - touch->start / 8] : 0xff;
 }
 
-static uint64_t first_common_byte(const SimTouch *a, const SimTouch *b, uint64_t none) {
+uint64_t touches_first_common_byte(const SimTouch *a, const SimTouch *b, uint64_t none) {
     uint64_t start = larger_of(a->start, b->start), end = smaller_of(a->end, b->end);
     for (uint64_t index = start / 8; start < end && index * 8 < end; index++) {
         unsigned common = bits_at(a, index) & bits_at(b, index);
@@ -31,7 +31,7 @@ static uint64_t first_common_byte(const SimTouch *a, const SimTouch *b, uint64_t
 }
 
 uint64_t hazard_first_byte(const Hazard *hazard, uint64_t start, uint64_t end) {
-    return first_common_byte(&hazard->touch, &(SimTouch){.start = start, .end = end}, end);
+    return touches_first_common_byte(&hazard->touch, &(SimTouch){.start = start, .end = end}, end);
 }
 
 static bool has_every_byte(const SimTouch *touch) {
@@ -55,7 +55,7 @@ static bool supersedes(const Hazard *new, const Hazard *old) {
         return false;
     return !wide->bits ||
            (narrow->bits && wide->start == narrow->start && wide->end == narrow->end &&
-            memcmp(wide->bits, narrow->bits, bitmap_bytes(wide)) == 0);
+            memcmp(wide->bits, narrow->bits, touch_bitmap_bytes(wide)) == 0);
 }
 
 const char *say_work(Session *session, const Hazard *hazard) {
@@ -103,7 +103,7 @@ static void compare_with_pending(const Request *request, Allocation *allocation,
         bool is_ordered = clock_has_seen(&request->stream->clock, old->moment);
         bool could_conflict = old->use != new->use || new->use == USE_WRITE;
         if (!is_ordered && could_conflict && !has_raced) {
-            uint64_t offset = first_common_byte(&old->touch, &new->touch, UINT64_MAX);
+            uint64_t offset = touches_first_common_byte(&old->touch, &new->touch, UINT64_MAX);
             has_raced = offset != UINT64_MAX;
             if (has_raced)
                 report_race(request->session, allocation->buffer, old, new, offset);
@@ -120,11 +120,11 @@ static void forget_oldest_if_full(Allocation *allocation) {
     Hazards *hazards = &allocation->hazards;
     uint64_t bytes = 0;
     LIST_FOR_EACH (hazard, &hazards->pending)
-        bytes += bitmap_bytes(&hazard->touch);
+        bytes += touch_bitmap_bytes(&hazard->touch);
     uint64_t allowed = allocation->buffer->size * MAX_BITMAP_BYTES_PER_BYTE + SMALL_BITMAP_BYTES;
     Hazard *oldest = hazards->pending.items;
     while (hazards->pending.count > MAX_HAZARDS || (hazards->pending.count && bytes > allowed)) {
-        bytes -= bitmap_bytes(&oldest->touch);
+        bytes -= touch_bitmap_bytes(&oldest->touch);
         free(oldest->touch.bits);
         memmove(oldest, oldest + 1, --hazards->pending.count * sizeof *oldest);
     }

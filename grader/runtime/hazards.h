@@ -12,6 +12,7 @@ typedef struct {
     Use use;
     SimTouch touch;     // without `bits` it is every byte between its bounds
     const char *kernel; // NULL for a copy
+    bool may_signal_host; // by system-wide atomics or fences, which would make an early look right
 
     // Filled in by hazards_add.
     Moment moment;
@@ -33,6 +34,10 @@ typedef struct {
     bool has_gaps;          // some were opened again since
     uint32_t faults;        // since then
 } Hazards;
+
+size_t touch_bitmap_bytes(const SimTouch *touch);
+// `none` if there is no such byte.
+uint64_t touches_first_common_byte(const SimTouch *a, const SimTouch *b, uint64_t none);
 
 // For the latest work in the request's stream. Takes the touch's bits.
 void hazards_add(const Request *request, Allocation *allocation, Hazard hazard);

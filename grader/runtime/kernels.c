@@ -60,6 +60,8 @@ cudaError_t serve_register_module(Request *request) {
     Text error = {0};
     if (ptx)
         module->code = sim_module_load(session->device, ptx, length, &error);
+    if (ptx && session->config.skips_repeats)
+        session->repeats.is_unsafe |= repeats_are_unsafe_in(ptx, length);
     if (!module->code)
         module->failure = ptx ? xformat("this device code (%s)", text_string(&error))
                               : xstrdup("device code that was not compiled by cudalab");

@@ -9,8 +9,6 @@
 // Past either, a launch's counters are only added to the profile.
 #define MAX_LAUNCHES_WITH_COUNTERS 2000
 #define MAX_TRACED_LINES 40000
-// Smaller values of eight bytes are taken for sizes.
-#define LOWEST_LIKELY_POINTER (1ull << 40)
 
 static LaunchRequest launch_of(const Request *request) {
     LaunchRequest launch;
@@ -64,20 +62,19 @@ static void record_outcome(const Request *request, const Kernel *kernel, const S
             LIST_PUSH(&traced->lines, *line);
 }
 
-static void add_hazards(const Request *request, const char *kernel, SimOutcome *outcome) {
+static void add_hazards(const Request *request, const SimKernelInfo *kernel, SimOutcome *outcome) {
     LIST_FOR_EACH (footprint, &outcome->footprints) {
-        if (footprint->buffer->is_freed)
-            continue;
-        Allocation *allocation = allocation_of(request->session, footprint->buffer);
-        Use writing = footprint->only_atomics ? USE_ATOMIC : USE_WRITE;
-        if (!footprint->only_atomics) {
-            hazards_add(request, allocation,
-                        (Hazard){.use = USE_READ, .touch = footprint->read, .kernel = kernel});
-            footprint->read.bits = NULL;
+        SimTouch *touches[] = {[USE_READ] = &footprint->read,
+                               [USE_WRITE] = &footprint->written,
+                               [USE_ATOMIC] = &footprint->atomic};
+        for (Use use = USE_READ; use <= USE_ATOMIC && !footprint->buffer->is_freed; use++) {
+            hazards_add(request, allocation_of(request->session, footprint->buffer),
+                        (Hazard){.use = use,
+                                 .touch = *touches[use],
+                                 .kernel = kernel->name,
+                                 .may_signal_host = kernel->has_system_scope});
+            touches[use]->bits = NULL;
         }
-        hazards_add(request, allocation,
-                    (Hazard){.use = writing, .touch = footprint->written, .kernel = kernel});
-        footprint->written.bits = NULL;
     }
 }
 
@@ -121,42 +118,37 @@ static SimLaunch describe_launch(const Request *request, const Kernel *kernel,
         .footprint_all = !config->unchecked && stream_may_overlap(session, request->stream)};
 }
 
-// The simulator blames the kernel's line, but the mistake is usually in the launch.
-static void blame_host_arguments(const LaunchEvent *event, Finding *original) {
-    Session *session = event->session;
-    Finding finding = *original;
-    finding.other_place = session_place(session, event->site);
-    finding.other_label = "launched here";
-    for (uint32_t i = 0; i < event->kernel->parameter_count; i++) {
-        SimParameter parameter = event->kernel->parameters[i];
-        uint64_t value = 0;
-        if (parameter.size == sizeof value)
-            memcpy(&value, event->parameters + parameter.offset, sizeof value);
-        if (value < LOWEST_LIKELY_POINTER || value >> 48 || buffer_find(session, value))
-            continue;
-        const Argument *argument = argument_near(session, value);
-        finding.message = say(session, "%s Argument %u of %s%s is a host pointer.", finding.message,
-                              i + 1, event->kernel->name,
-                              argument ? say(session, ", `%s`,", argument->name) : "");
-    }
-    Findings owners = {0}; // trade one owner of the strings for another
-    findings_add(&owners, &finding);
-    finding = *original;
-    *original = owners.items[0];
-    owners.items[0] = finding;
-    findings_free(&owners);
+// The simulator blames the kernel's line for a bad pointer, but the mistake is usually the host's.
+static void point_to_launch(const LaunchEvent *event, Finding *finding) {
+    bool is_about_pointer = finding->id == FINDING_HOST_POINTER_ON_DEVICE ||
+                            (finding->id == FINDING_OUT_OF_BOUNDS && !finding->buffer &&
+                             strstr(finding->message, "null pointer"));
+    if (!is_about_pointer || finding->other_place.file || finding->other_label)
+        return;
+    finding->other_place = session_place(event->session, event->site);
+    finding->other_place.file = xstrdup(finding->other_place.file);
+    finding->other_label = finding->other_place.line ? xstrdup("launched here") : NULL;
 }
 
-static void simulate(Session *session, const LaunchEvent *event, SimOutcome *outcome) {
+static void launch_or_repeat(const Request *request, const LaunchEvent *event,
+                             SimOutcome *outcome) {
+    if (repeats_answer(request, event->launch, outcome))
+        return;
+    double started = clock_seconds();
+    sim_launch(event->device, event->launch, outcome);
+    repeats_learn(request->session, outcome, clock_seconds() - started);
+    LIST_FOR_EACH (finding, &outcome->findings)
+        point_to_launch(event, finding);
+}
+
+static void simulate(const Request *request, const LaunchEvent *event, SimOutcome *outcome) {
+    Session *session = request->session;
     const SessionHooks *hooks = &session->config.hooks;
     double started = clock_seconds(), cpu_started = clock_thread_cpu_seconds();
     session->running_kernel = event->kernel->name;
     bool goes_on = !hooks->before_launch || hooks->before_launch(hooks->context, event);
     if (goes_on) {
-        sim_launch(session->device, event->launch, outcome);
-        LIST_FOR_EACH (finding, &outcome->findings)
-            if (finding->id == FINDING_HOST_POINTER_ON_DEVICE && !finding->other_place.line)
-                blame_host_arguments(event, finding);
+        launch_or_repeat(request, event, outcome);
         goes_on = !hooks->after_launch || hooks->after_launch(hooks->context, event, outcome);
     } else {
         outcome->status = SIM_CANCELLED;
@@ -177,13 +169,13 @@ static void run(const Request *request, const Kernel *kernel) {
     SimOutcome outcome = {0};
     LaunchEvent event = {session,    session->device, info,               &launch,
                          parameters, request->site,   session->launches++};
-    simulate(session, &event, &outcome);
+    simulate(request, &event, &outcome);
 
     record_outcome(request, kernel, &launch, &outcome);
     LIST_FOR_EACH (finding, &outcome.findings)
         report(session, request->site, *finding);
     if (outcome.status == SIM_COMPLETED)
-        add_hazards(request, info->name, &outcome);
+        add_hazards(request, info, &outcome);
     output_hold(session,
                 (PendingPrint){
                     .moment = request->stream->latest, .site = request->site, .kernel = info->name},

@@ -169,6 +169,7 @@ cudaError_t memory_allocate(Request *request, AllocationKind kind, uint64_t size
         fill_with_unset_pattern(buffer->bytes, 0, size);
 
     Allocation *allocation = *made = allocation_of(session, buffer);
+    repeats_forget(&session->repeats);
     allocation->kind = kind;
     allocation->allocator = request->name;
     allocation->allocated_at = request->site;
@@ -213,6 +214,7 @@ void memory_release(Session *session, Allocation *allocation, CallSite site) {
         allocation->trace_index < trace->allocations.count)
         trace->allocations.items[allocation->trace_index].is_freed = true;
     allocation->freed_at = site;
+    repeats_forget(&session->repeats);
     hazards_release(session, allocation);
     if (buffer->kind == SIM_MEMORY_PINNED)
         session->memory.pinned_bytes -= buffer->size;

@@ -77,6 +77,7 @@ void session_free(Session *session) {
     free_result(&session->result);
     output_free(&session->output);
     streams_free(&session->streams);
+    repeats_forget(&session->repeats);
     kernels_free(&session->kernels);
     sites_free(&session->sites);
     map_free(&session->textures);

@@ -7,6 +7,7 @@
 #include "runtime/memory.h"
 #include "runtime/objects.h"
 #include "runtime/output.h"
+#include "runtime/repeats.h"
 #include "runtime/report.h"
 #include "runtime/sites.h"
 #include "runtime/streams.h"
@@ -44,6 +45,7 @@ struct Session {
     Memory memory;
     Streams streams;
     Kernels kernels;
+    Repeats repeats;
     Output output;
     Failures failures;
 };

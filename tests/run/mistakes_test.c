@@ -48,3 +48,8 @@ Test(mistakes, in_order_go_unseen_without_checks) {
         EXPECT_STATUS(ran, 0);
     }
 }
+
+Test(mistakes, do_not_include_waiting_for_a_kernels_signal) {
+    json_t *findings = findings_of("wait_for_signal", "right");
+    cr_expect_str_eq(json_text_at(findings, "0.severity"), "advice");
+}

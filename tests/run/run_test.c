@@ -65,6 +65,34 @@ Test(run, trades_checks_for_speed_on_request) {
     EXPECT_STATUS(unchecked, 0);
 }
 
+Test(run, simulates_a_repeated_launch_only_if_it_can_change_something) {
+    const char *path = scratch_path("report.json");
+    cr_expect_str_eq(RUN("modes.cu", "--report", path, "--", "repeat").out,
+                     "0 512 262144 262144 0 7 17\n");
+    const char *skipping = read_text(path);
+    RUN("modes.cu", "--every-launch", "--report", path, "--", "repeat");
+    cr_expect_str_eq(read_text(path), skipping);
+
+    Ran ran = RUN("modes.cu", "--report", path, "--timeout=120", "--", "time");
+    EXPECT_STATUS(ran, 0);
+    cr_expect_eq(json_number_at(report(), "kernels.0.threads"), 20000.0 * (1 << 22));
+}
+
+Test(run, finds_nothing_in_thrust_and_cub_and_names_what_it_lacks) {
+    Ran ran = RUN("libraries.cu", "-rdc=true", "--", "libraries");
+    EXPECT_STATUS(ran, 0);
+    cr_expect_str_eq(ran.out, "20000 20000\n");
+    cr_expect_str_empty(ran.err);
+    const char *lacking[][2] = {{"wmma", "tensor cores"},
+                                {"nested", "dynamic"},
+                                {"mipmap", "cudaMallocMipmappedArray"}};
+    for (size_t i = 0; i < COUNT_OF(lacking); i++) {
+        ran = RUN("libraries.cu", "-rdc=true", "--", lacking[i][0]);
+        EXPECT_STATUS(ran, 2);
+        EXPECT_CONTAINS(ran.err, lacking[i][1]);
+    }
+}
+
 Test(run, ends_an_endless_kernel_at_its_time_limit) {
     Ran ran = RUN("modes.cu", "--timeout=1", "--", "spin");
     EXPECT_STATUS(ran, 1);

@@ -19,6 +19,7 @@ static int run_program(const RunRequest *request, const Toolchain *toolchain, co
                             .inherit_streams = true,
                             .threads = request->threads,
                             .unchecked = request->unchecked,
+                            .skips_repeats = request->skips_repeats,
                             .hooks = run_watch_start(&watch)};
     GpuBackend *backend = gpu ? gpu_backend_attach(gpu, &config) : NULL;
     Session *session = session_start(&config);
@@ -79,6 +80,7 @@ static const Option options[] = {
     {.name = "--report", .value = "FILE", .help = "also write findings and counters as JSON"},
     {.name = "--no-check", .help = "skip races, unset memory and counters: faster, in less memory"},
     {.name = "--no-advice", .help = "report errors only"},
+    {.name = "--every-launch", .help = "simulate even a repeated launch that can change nothing"},
     {.name = "--timeout", .value = "SECONDS", .help = "end the program after this long"},
     {.name = "--jobs",
      .short_name = "-j",

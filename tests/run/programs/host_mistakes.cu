@@ -16,6 +16,14 @@ __global__ void fill(int *values, int stride = 1) {
 __global__ void add_up(const int *values, int *total) {
     atomicAdd(total, values[blockIdx.x * blockDim.x + threadIdx.x]);
 }
+__global__ void count_and_mark(int *values, int place) {
+    atomicAdd(&values[0], 1);
+    values[place] = 1;
+}
+__global__ void announce(volatile int *ready) {
+    __threadfence_system();
+    *ready = 1;
+}
 __global__ void greet() {
     printf("hello\n");
 }
@@ -74,6 +82,11 @@ static void shared_total() {
     add_up<<<ALL, 0, second>>>(device, total);
     if (wrong)
         cudaMemsetAsync(total, 0, 4, second); // shared_total race
+}
+
+static void counter_and_slots() {
+    count_and_mark<<<1, 1, 0, first>>>(device, 1);          // counter_and_slots and
+    count_and_mark<<<1, 1, 0, second>>>(device, 2 - wrong); // counter_and_slots race
 }
 
 static void non_blocking() {
@@ -270,6 +283,15 @@ static void unflushed() {
         exit(0);
 }
 
+// Not a mistake: it gets advice at most.
+static void wait_for_signal() {
+    volatile int *ready = pinned;
+    *ready = 0;
+    announce<<<1, 1>>>(ready);
+    while (!*ready) {
+    }
+}
+
 #define CASE(name) {#name, name}
 static const struct {
     const char *name;
@@ -285,7 +307,7 @@ static const struct {
              CASE(set_host),        CASE(small_host_array), CASE(copied_after_free),
              CASE(read_after_free), CASE(freed_twice),      CASE(wrong_free),
              CASE(plain_free),      CASE(dereferenced),     CASE(host_argument),
-             CASE(unflushed)};
+             CASE(unflushed), CASE(counter_and_slots)};
 
 int main(int argc, char **argv) {
     if (argc == 1) {
@@ -308,5 +330,7 @@ int main(int argc, char **argv) {
     for (auto &each : cases)
         if (strcmp(each.name, argv[1]) == 0)
             each.run();
+    if (strcmp(argv[1], "wait_for_signal") == 0)
+        wait_for_signal();
     cudaDeviceReset();
 }

@@ -14,6 +14,14 @@ __global__ void transpose(const int *in, int *out, int side) {
     out[col * side + row] = in[row * side + col]; // strided
 }
 
+__global__ void increment(int *values) {
+    values[blockIdx.x * blockDim.x + threadIdx.x]++;
+}
+
+__global__ void increment_atomically(int *values) {
+    atomicAdd(&values[blockIdx.x * blockDim.x + threadIdx.x], 1);
+}
+
 __global__ void count(int *total) {
     *total += threadIdx.x;
 }
@@ -45,6 +53,47 @@ static void transpose_badly() {
     cudaFree(out);
 }
 
+// Each step follows a run of equal launches, and changes what the next ones give.
+static void repeat_launches() {
+    const int side = 512, n = side * side;
+    int *in, *out, *managed, corner;
+    cudaMalloc(&in, n * sizeof(int));
+    cudaMalloc(&out, n * sizeof(int));
+    cudaMallocManaged(&managed, n * sizeof(int));
+    auto repeat = [&](const int *from) {
+        for (int i = 0; i < 4; i++)
+            transpose<<<dim3(side / 32, side / 8), dim3(32, 8)>>>(from, out, side);
+        cudaMemcpy(&corner, out + 1, sizeof corner, cudaMemcpyDeviceToHost);
+        printf("%d ", corner);
+    };
+    cudaMemset(in, 0, n * sizeof(int));
+    repeat(in);
+    fill<<<side, side>>>(in, n);
+    repeat(in);
+    cudaMemcpy(in + side, &n, sizeof n, cudaMemcpyHostToDevice);
+    repeat(in);
+    cudaMemset(out, 0, n * sizeof(int));
+    repeat(in);
+    repeat(managed);
+    managed[side] = 7;
+    repeat(managed);
+    for (int i = 0; i < 5; i++)
+        increment<<<side, side>>>(out);
+    for (int i = 0; i < 5; i++)
+        increment_atomically<<<side, side>>>(out);
+    cudaMemcpy(&corner, out + 1, sizeof corner, cudaMemcpyDeviceToHost);
+    printf("%d\n", corner);
+}
+
+// Some 80 billion threads, if each launch were simulated.
+static void time_many_launches() {
+    int *values;
+    cudaMalloc(&values, 4 << 22);
+    for (int i = 0; i < 20000; i++)
+        fill<<<1 << 14, 256>>>(values, 1 << 22);
+    cudaFree(values);
+}
+
 static void race() {
     int *out;
     cudaMalloc(&out, sizeof(int));
@@ -69,6 +118,10 @@ int main(int argc, char **argv) {
         printf("%d\n", sum_below(11, 10));
     else if (!strcmp(argv[1], "transpose"))
         transpose_badly();
+    else if (!strcmp(argv[1], "repeat"))
+        repeat_launches();
+    else if (!strcmp(argv[1], "time"))
+        time_many_launches();
     else if (!strcmp(argv[1], "race"))
         race();
     else if (!strcmp(argv[1], "spin"))
