@@ -1,6 +1,8 @@
 // The labs' teaching material. Whether it gets the right verdicts is selftest's job.
 #include "finding/finding.h"
 #include "support/support.h"
+#include "util/files.h"
+#include "util/words.h"
 
 #include <glob.h>
 
@@ -55,21 +57,86 @@ Test(lessons, every_error_has_a_known_mistake) {
         cr_expect(shown[id], "no mistake shows %s", finding_id_name(id));
 }
 
+// The points in the row of a README's table that names the check, or -1.
+static long points_in(const char *readme, const char *check) {
+    for (const char *row = readme; (row = strstr(row, "\n| ")); row++) {
+        const char *name = strstr(row, check), *points = strstr(row + 2, " | ");
+        if (name && name < points)
+            return strtol(points + strlen(" | "), NULL, 10);
+    }
+    return -1;
+}
+
+Test(lessons, readmes_give_every_check_its_points) {
+    for (char **path = find_files("labs/*/lab.json"); *path; path++) {
+        const char *readme = read_text(xformat("%s/README.md", path_folder(*path)));
+        const char *table = strstr(readme, "## What is checked");
+        cr_assert(table, "%s: the README does not say what is checked", *path);
+        size_t index;
+        json_t *check, *checks = json_at(parse_json(read_text(*path)), "checks");
+        json_array_foreach(checks, index, check) {
+            const char *id = json_text_at(check, "id");
+            cr_expect_eq(points_in(table, id), (long)json_number_at(check, "points"),
+                         "%s: the README disagrees about %s", *path, id);
+        }
+    }
+}
+
+// One program that runs the main() of each file, so that there is one compile instead of many.
+static const char *join_programs(const Words *paths) {
+    Text source = {0}, calls = {0};
+    text_append(&source, "#include \"" CUDALAB_SOURCE_DIR "/common/cuda_check.h\"\n");
+    for (size_t i = 0; i < paths->count; i++) {
+        text_printf(&source, "namespace lab_%zu {\n#include \"%s\"\n}\n", i, paths->items[i]);
+        text_printf(&calls, "status |= lab_%zu::main();\n", i);
+    }
+    text_printf(&source, "int main() {\nint status = 0;\n%sreturn status;\n}\n", calls.data);
+    return scratch_write("joined.cu", source.data);
+}
+
 // An edited starter is a student's work in progress, and is left out.
 Test(lessons, starters_build_with_plain_nvcc_without_warnings) {
-    int built = 0;
+    Words untouched = {0};
     for (char **path = find_files("labs/*/*.cu"); *path; path++) {
         Ran changed = run_program(&(Invocation){
             .arguments = WORDS("git", "-C", CUDALAB_SOURCE_DIR, "diff", "--quiet", "--", *path)});
-        if (changed.status == 1)
-            continue;
-        Ran ran = run_program(&(Invocation){
-            .arguments = WORDS(NVCC, "-ccbin", HOST_CXX, "-Xcompiler", "-Wall", *path)});
-        EXPECT_STATUS(ran, 0);
-        EXPECT_LACKS(ran.err, "): warning");
-        EXPECT_LACKS(ran.err, ": warning:");
-        built++;
+        if (changed.status != 1)
+            words_add(&untouched, *path);
     }
-    if (!built)
+    if (!untouched.count)
         cr_skip_test("every starter has been edited");
+    Ran ran = run_program(&(Invocation){.arguments = WORDS(NVCC, "-ccbin", HOST_CXX, "-Xcompiler",
+                                                           "-Wall", join_programs(&untouched))});
+    EXPECT_STATUS(ran, 0);
+    EXPECT_LACKS(ran.err, "): warning");
+    EXPECT_LACKS(ran.err, ": warning:");
+}
+
+Test(lessons, solutions_print_the_worked_examples) {
+    Words solutions = {0};
+    for (char **path = find_files("solutions/*/*.cu"); *path; path++)
+        if (!ends_with(*path, "/fast.cu"))
+            words_add(&solutions, *path);
+    Ran ran = RUN_CUDALAB("run", join_programs(&solutions));
+    EXPECT_STATUS(ran, 0);
+    const char *const examples[] = {
+        "Hello from block 1, thread 3\n",
+        "\n0 of 1048576 sums are wrong\n",
+        "\nAll 65530 elements agree",
+        "\n1 block of  5 threads: 10 20 30 40 50 60 70 80 90 100\n",
+        "\n   5   2   3   4\n  14   5   6  13\n",
+        "\n12 24 36 48\n",
+        "\n   1   4\n   2   5\n   3   6\n",
+        "\n25\n",
+        "\n   5   2   3   4\n  14   5   6  13\n",
+        "\n  12  14  16  13\n  24  22  24  17\n  10   2   2 -11\n",
+        "\na: 5\nb: 2\nc: 1\nd: 1\nr: 2\n",
+        "\n3 4 11 11 15 16 22 25\n",
+        "\n   0   2   6   8\n   4   6  10  12\n  12  14  18  20\n  16  18  22  24\n",
+    };
+    const char *rest = ran.out;
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        rest = strstr(rest, examples[i]);
+        cr_assert(rest, "no \"%s\" in its place in:\n%s", examples[i], ran.out);
+    }
 }
