@@ -2,7 +2,7 @@
 
 #include "../../common/cuda_check.h"
 
-constexpr int TILE = 16;
+constexpr int TILE = 32; // a warp is one row of a tile, so its pixels lie in different banks
 constexpr int MAX_RADIUS = 4;
 constexpr int MAX_WIDTH = 2 * MAX_RADIUS + 1; // of a filter
 

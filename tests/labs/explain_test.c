@@ -18,10 +18,8 @@ static bool is_about_building(FindingId id) {
     return id == FINDING_COMPILE_ERROR || id == FINDING_MISSING_ENTRY_POINT;
 }
 
-static bool does_the_whole_job(FindingId id) {
-    return id == FINDING_WRONG_RESULT || id == FINDING_NOT_ON_GPU || id == FINDING_GRID_TOO_SMALL ||
-           id == FINDING_LAUNCH_SHAPE || id == FINDING_UNINITIALIZED_READ ||
-           id == FINDING_UNCHECKED_ERROR || id == FINDING_LOW_OCCUPANCY;
+static bool does_the_whole_job(const char *example) {
+    return strstr(example, "cudaMemcpy(out, d_out") || strstr(example, "out[i] = 2 * in[i]");
 }
 
 // An example is statements, with any definitions above a blank line.
@@ -30,7 +28,7 @@ static void append_example(Text *source, FindingId id, int side) {
     const char *gap = strstr(example, "\n\n"), *statements = gap ? gap : example;
     text_printf(source, "namespace example_%d {\n%.*s\nSTATEMENTS {\n%s%s\n}\n}\n", 2 * id + side,
                 (int)(statements - example), example, statements,
-                does_the_whole_job(id) ? "" : "FINISH");
+                does_the_whole_job(example) ? "" : "FINISH");
 }
 
 // All in one file, so that it is compiled once.
@@ -48,12 +46,11 @@ static const char *write_examples(void) {
 }
 
 static Ran grade_example(const char *path, FindingId id, int side) {
-    return run_program(&(Invocation){
-        .arguments = WORDS(CUDALAB_PROGRAM, "grade", EXAMPLES_LAB, "--file", path, "--device",
-                           "sim", "--format", "json"),
-        .environment =
-            WORDS(xformat("EXAMPLE=%d", 2 * id + side),
-                  id == FINDING_UNCHECKED_ERROR ? "WITH_FAILING_CALLS=1" : "WITH_FAILING_CALLS")});
+    return run_program(
+        &(Invocation){.arguments = WORDS(CUDALAB_PROGRAM, "grade", EXAMPLES_LAB, "--file", path,
+                                         "--device", "sim", "--format", "json"),
+                      .environment = WORDS(xformat("EXAMPLE=%d", 2 * id + side),
+                                           xformat("FINDING=%s", finding_id_name(id)))});
 }
 
 static const char *first_id(Ran ran) {

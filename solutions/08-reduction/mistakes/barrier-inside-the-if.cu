@@ -21,6 +21,7 @@ __global__ void reduce_kernel(const float *in, float *sum, int n) {
             __syncthreads(); // <-
         }
     }
+    __syncthreads(); // <-
     if (t < WARP) {
         value = partial[t];
         for (int half = WARP / 2; half > 0; half /= 2) {

@@ -2,7 +2,7 @@
 // The filter is applied turned by half a circle. A symmetric one hides that.
 #include "../../common/cuda_check.h"
 
-constexpr int TILE = 16;
+constexpr int TILE = 32;
 constexpr int MAX_RADIUS = 4;
 constexpr int MAX_WIDTH = 2 * MAX_RADIUS + 1;
 
@@ -28,8 +28,8 @@ __global__ void convolve_kernel(const float *image, float *out, int rows, int co
         float sum = 0.0f;
         for (int i = 0; i < width; i++) {
             for (int j = 0; j < width; j++) {
-                sum += weights[width * width - 1 - (i * width + j)] *
-                       tile[threadIdx.y + i][threadIdx.x + j];
+                float weight = weights[width * width - 1 - (i * width + j)];
+                sum += weight * tile[threadIdx.y + i][threadIdx.x + j];
             }
         }
         out[row * cols + col] = sum;

@@ -2,7 +2,7 @@
 // Right, but __device__ puts the filter in global memory.
 #include "../../common/cuda_check.h"
 
-constexpr int TILE = 16;
+constexpr int TILE = 32;
 constexpr int MAX_RADIUS = 4;
 constexpr int MAX_WIDTH = 2 * MAX_RADIUS + 1;
 

@@ -2,7 +2,7 @@
 // The block loads only as many pixels as it has threads.
 #include "../../common/cuda_check.h"
 
-constexpr int TILE = 16;
+constexpr int TILE = 32;
 constexpr int MAX_RADIUS = 4;
 constexpr int MAX_WIDTH = 2 * MAX_RADIUS + 1;
 

@@ -2,7 +2,7 @@
 // The halo also reaches above row 0 and left of column 0.
 #include "../../common/cuda_check.h"
 
-constexpr int TILE = 16;
+constexpr int TILE = 32;
 constexpr int MAX_RADIUS = 4;
 constexpr int MAX_WIDTH = 2 * MAX_RADIUS + 1;
 

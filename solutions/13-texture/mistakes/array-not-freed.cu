@@ -36,7 +36,7 @@ cudaTextureObject_t make_texture(cudaArray_t array) {
 
 extern "C" void resize(const float *in, int in_width, int in_height, float *out, int out_width,
                        int out_height) {
-    cudaArray_t array = copy_to_array(in, in_width, in_height);
+    cudaArray_t array = copy_to_array(in, in_width, in_height); // <-
     cudaTextureObject_t image = make_texture(array);
     size_t bytes = sizeof(float) * out_width * out_height;
     float *d_out;

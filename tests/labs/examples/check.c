@@ -1,11 +1,18 @@
 // A lab for explain_test.c: out = 2 * in, by the example whose number is in $EXAMPLE.
+// Rules that would get in other examples' way apply only to the finding in $FINDING.
 #include "grade/check.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void twice(const Argument *arguments, Expected *expected) {
     for (size_t i = 0; i < expected->count; i++)
         expected->values[i] = 2.0 * arguments[0].floats[i];
+}
+
+static bool is_about(const char *id) {
+    const char *finding = getenv("FINDING");
+    return finding && strcmp(finding, id) == 0;
 }
 
 void check_lab(Checker *checker) {
@@ -17,10 +24,16 @@ void check_lab(Checker *checker) {
                       number("n", TYPE_INT, n),
                       number("example", TYPE_INT, example ? strtod(example, NULL) : 0)},
         .reference = twice,
-        .rules = {.grid = GRID_FITS_VECTOR, .most_elements_per_thread = 32},
+        .rules = {.grid = GRID_FITS_VECTOR, .most_elements_per_thread = 32, .own_kernels = true},
     };
+    if (is_about("excess-traffic"))
+        call.targets[0] = (Target){"result", MEASURE_LOADS, 1, n, .unit = "element"};
+    if (is_about("excess-atomics"))
+        call.targets[0] = (Target){"result", MEASURE_GLOBAL_ATOMICS, 0.05, n, .unit = "element"};
+    if (is_about("memory-space"))
+        call.targets[0] = (Target){"result", MEASURE_LOADS_OF, 1, n, "element", .argument = "in"};
     check_begin(checker, "result");
     check_call(checker, &call);
-    if (getenv("WITH_FAILING_CALLS"))
+    if (is_about("unchecked-error"))
         check_error_handling(checker, &call);
 }

@@ -1,13 +1,10 @@
 // What the examples take for granted. explain_test.c puts them in at the two marks.
 #include <cstdio>
 #include <cstdlib>
+#include <thrust/execution_policy.h>
+#include <thrust/transform.h>
 
 // cuda_check.h
-
-// Declared here, since a toolkit may come without cuBLAS.
-using cublasHandle_t = void *;
-extern "C" int cublasCreate(cublasHandle_t *handle);
-extern "C" int cublasSscal(cublasHandle_t handle, int n, const float *factor, float *x, int step);
 
 __global__ void twice(const float *in, float *out, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
