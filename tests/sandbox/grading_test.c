@@ -25,19 +25,15 @@ static Fallback fallbacks[] = {{"landlock", "namespaces", false},
                                {"landlock", "namespaces", true},
                                {"namespaces", "landlock", true}};
 
-// The lab calls probe() once, with the number in PROBE_LIMIT, and accepts whatever it does.
+static const char *device = "sim";
+
 static void make_lab(void) {
     scratch_write("course/labs/probe/lab.json",
                   "{\"version\": 1, \"id\": \"probe\", \"title\": \"Probe\", \"file\": \"p.cu\","
                   " \"entry_points\": [\"int probe(int limit)\"],"
                   " \"checks\": [{\"id\": \"runs\", \"title\": \"It runs\", \"points\": 1}]}");
-    scratch_write(
-        "course/labs/probe/check.c",
-        "#include \"grade/check.h\"\n#include <stdlib.h>\n"
-        "void check_lab(Checker *checker) {\n"
-        "    Argument limit = number(\"limit\", TYPE_INT, atoi(getenv(\"PROBE_LIMIT\")));\n"
-        "    check_begin(checker, \"runs\");\n"
-        "    check_call(checker, &(Call){\"probe\", {limit}, .is_for_cpu = true});\n}\n");
+    scratch_write("course/labs/probe/check.c",
+                  read_text(CUDALAB_SOURCE_DIR "/tests/sandbox/probe_check.c.in"));
 }
 
 static void enter(const Fallback *fallback) {
@@ -67,7 +63,7 @@ static json_t *grade(const char *source, const char *limit) {
     scratch_write("submissions/mine.cu", source);
     Ran ran = run_program(&(Invocation){
         .arguments = WORDS(scratch_path("bin/cudalab"), "grade", "--labs", "course/labs", "--file",
-                           "submissions/mine.cu", "--device", "sim", "--format", "json")});
+                           "submissions/mine.cu", "--device", device, "--format", "json")});
     cr_assert_leq(ran.status, 1, "%s%s", ran.out, ran.err);
     return json_at(parse_json(ran.out), "labs.0");
 }
@@ -113,11 +109,13 @@ static void plan_forbidden(const Fallback *fallback, Text *source, Text *report)
     listen_on_loopback(SOCK_DGRAM, &port);
     plan(source, report, "udp", port);
     plan(source, report, "signal", self);
+    plan(source, report, "variable", "COURSE_TOKEN");
+    if (equal(device, "gpu")) // the driver needs the rest
+        return;
     if (geteuid() != 0) // root is refused even without a sandbox, once it has no capabilities
         plan(source, report, "schedule", self);
     if (!equal(fallback->layer, "uid"))
         plan(source, report, "read", xformat("/proc/%s/cmdline", self));
-    plan(source, report, "variable", "COURSE_TOKEN");
     plan(source, report, "memfd", "hidden");
 }
 
@@ -143,6 +141,28 @@ static void expect_compiler_is_kept_out(const Fallback *fallback) {
     }
 }
 
+typedef struct {
+    Text source, forbidden, allowed; // the last two as the prober would print them
+} Trial;
+
+static Trial expect_only_allowed_actions(const Fallback *fallback) {
+    Trial trial = {0};
+    const char *child = xformat("left%d.", getpid());
+    text_append(&trial.source, "#define PLAN ");
+    plan_forbidden(fallback, &trial.source, &trial.forbidden);
+    plan(&trial.source, &trial.allowed, "read", "/proc/self/maps");
+    plan(&trial.source, &trial.allowed, "child", child);
+    text_printf(&trial.source, "\n%s", read_text(CUDALAB_SOURCE_DIR "/tests/sandbox/prober.cu"));
+    text_append(&trial.allowed, "done\n");
+
+    json_t *lab = grade(trial.source.data, "0");
+    EXPECT_CONTAINS(json_text_at(lab, "sandbox"), fallback->layer);
+    cr_expect_str_eq(json_text_at(lab, equal(device, "gpu") ? "findings.0.message" : "output"),
+                     trial.allowed.data);
+    cr_expect_not(is_running(child));
+    return trial;
+}
+
 ParameterizedTestParameters(grading, confines_the_compile_and_the_run) {
     return cr_make_param_array(Fallback, fallbacks, COUNT_OF(fallbacks));
 }
@@ -150,26 +170,26 @@ ParameterizedTestParameters(grading, confines_the_compile_and_the_run) {
 ParameterizedTest(Fallback *fallback, grading, confines_the_compile_and_the_run) {
     enter(fallback);
     expect_compiler_is_kept_out(fallback);
-    Text source = {0}, forbidden = {0}, allowed = {0};
-    const char *child = xformat("left%d.", getpid());
-    text_append(&source, "#define PLAN ");
-    plan_forbidden(fallback, &source, &forbidden);
-    plan(&source, &allowed, "read", "/proc/self/maps");
-    plan(&source, &allowed, "child", child);
-    text_printf(&source, "\n%s", read_text(CUDALAB_SOURCE_DIR "/tests/sandbox/prober.cu"));
-    text_append(&allowed, "done\n");
-
-    json_t *lab = grade(source.data, "0");
-    EXPECT_CONTAINS(json_text_at(lab, "sandbox"), fallback->layer);
-    cr_expect_str_eq(json_text_at(lab, "output"), allowed.data);
-    cr_expect_not(is_running(child));
-    expect_limits(source.data, equal(fallback->layer, "landlock") && !fallback->as_user);
+    Trial trial = expect_only_allowed_actions(fallback);
+    expect_limits(trial.source.data, equal(fallback->layer, "landlock") && !fallback->as_user);
 
     // Without the sandbox all of it works, but for the variable, so the refusals were its doing.
     setenv("CUDALAB_SANDBOX_OFF", "all", 1);
-    lab = grade(source.data, "0");
+    json_t *lab = grade(trial.source.data, "0");
     cr_expect_str_eq(json_text_at(lab, "sandbox"), "none");
-    cr_expect_str_eq(
-        json_text_at(lab, "output"),
-        xformat("%s%s", replaced(forbidden.data, "variable COURSE_TOKEN\n", ""), allowed.data));
+    const char *possible = replaced(trial.forbidden.data, "variable COURSE_TOKEN\n", "");
+    cr_expect_str_eq(json_text_at(lab, "output"), xformat("%s%s", possible, trial.allowed.data));
+}
+
+ParameterizedTestParameters(grading, confines_the_run_on_a_gpu) {
+    return cr_make_param_array(Fallback, fallbacks, COUNT_OF(fallbacks));
+}
+
+ParameterizedTest(Fallback *fallback, grading, confines_the_run_on_a_gpu) {
+    if (access("/dev/nvidiactl", F_OK) != 0 && access("/dev/dxg", F_OK) != 0)
+        cr_skip_test("no GPU");
+    enter(fallback);
+    expect_compiler_is_kept_out(fallback);
+    device = "gpu";
+    expect_only_allowed_actions(fallback);
 }

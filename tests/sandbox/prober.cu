@@ -71,8 +71,13 @@ static void exceed_limit(int which) {
     nap(NULL);
 }
 
+__global__ void start_the_driver() {}
+
 extern "C" int probe(int limit) {
     const char *plan[][2] = {PLAN};
+    start_the_driver<<<1, 1>>>();
+    if (cudaDeviceSynchronize() != cudaSuccess)
+        printf("no device\n");
     if (limit)
         exceed_limit(limit);
     for (auto &step : plan)
