@@ -1,4 +1,4 @@
-cudalab_module(report DEPENDS cudalab_grade deps::jansson deps::utf8proc)
+cudalab_module(report DEPENDS cudalab_picture deps::jansson deps::utf8proc)
 
 # Defines the string NAME as the files in page/, one after the other.
 function(embed_page_files name)

@@ -154,3 +154,10 @@ void terminal_append_quoted(Text *out, const char *prefix, const char *bytes, si
         bytes = next;
     }
 }
+
+int terminal_count_lines(const char *text) {
+    int lines = 0;
+    for (; (text = strchr(text, '\n')); text++)
+        lines++;
+    return lines;
+}

@@ -33,3 +33,4 @@ void terminal_append_clipped(Text *out, const char *text, int columns);
 size_t terminal_fitting(const char *bytes, size_t length, int columns);
 // The column at which the next character of `out` would stand, from 0.
 int terminal_column(const Text *out);
+int terminal_count_lines(const char *text);

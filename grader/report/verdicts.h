@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grade/grade.h"
+#include "picture/picture.h"
 #include "report/terminal.h"
 #include "util/words.h"
 
@@ -20,7 +21,10 @@ void report_html(Text *out, const Terminal *terminal, const Verdicts *verdicts);
 
 // Paragraphs on what is neither a finding nor a check: an untouched starter, a note, a GPU's time.
 Words report_verdict_remarks(const Verdict *verdict);
-// One lab's findings, output and checks, without its heading.
+// One lab's findings. `picture` may be NULL.
+void report_verdict_findings(Text *out, const Terminal *terminal, const Verdict *verdict,
+                             const Picture *picture);
+// Its findings, picture, output and remarks.
 void report_verdict_details(Text *out, const Terminal *terminal, const Verdict *verdict);
 // One line for each lab: its status, id, score and title.
 void report_verdict_table(Text *out, const Terminal *terminal, const Verdicts *verdicts);

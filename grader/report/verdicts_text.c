@@ -1,9 +1,10 @@
+#include "report/drawing.h"
 #include "report/findings_text.h"
 #include "report/verdicts.h"
 
 #include <string.h>
 
-enum { MOST_OUTPUT_LINES = 12 };
+enum { MOST_OUTPUT_LINES = 12, SCREEN_LINES = 23, LINES_FOR_PASS = 15 };
 
 static Ink ink_of(LabStatus status) {
     static const Ink inks[] = {[STATUS_PASS] = INK_GREEN,
@@ -62,10 +63,29 @@ static void append_checks(Text *out, const Terminal *terminal, const Verdict *ve
     text_append(out, "\n");
 }
 
-void report_verdict_details(Text *out, const Terminal *terminal, const Verdict *verdict) {
+// The first finding and its picture share one screen.
+void report_verdict_findings(Text *out, const Terminal *terminal, const Verdict *verdict,
+                             const Picture *picture) {
     QuotedSource source = {
         .file = verdict->lab->file, .text = verdict->source, .path = path_shorten(verdict->path)};
-    report_findings_text(out, terminal, &source, &verdict->findings);
+    LIST_FOR_EACH (finding, &verdict->findings) {
+        size_t start = out->length;
+        report_finding_text(out, terminal, &source, finding);
+        text_append(out, "\n");
+        if (picture && finding == verdict->findings.items &&
+            report_picture_text(out, terminal, picture, finding,
+                                SCREEN_LINES - terminal_count_lines(out->data + start)))
+            text_append(out, "\n");
+    }
+}
+
+static void append_details(Text *out, const Terminal *terminal, const Verdict *verdict,
+                           bool draws_pass) {
+    const Picture *picture = picture_of(verdict);
+    report_verdict_findings(out, terminal, verdict, picture);
+    if (picture && draws_pass && verdict->status == STATUS_PASS && !verdict->findings.count &&
+        report_picture_text(out, terminal, picture, NULL, LINES_FOR_PASS))
+        text_append(out, "\n");
     if (verdict->output.length)
         append_output(out, terminal, verdict);
     Words remarks = report_verdict_remarks(verdict);
@@ -74,6 +94,10 @@ void report_verdict_details(Text *out, const Terminal *terminal, const Verdict *
         text_append(out, "\n");
     }
     words_free(&remarks);
+}
+
+void report_verdict_details(Text *out, const Terminal *terminal, const Verdict *verdict) {
+    append_details(out, terminal, verdict, true);
 }
 
 static void append_total(Text *out, const Verdicts *verdicts) {
@@ -93,7 +117,7 @@ void report_text(Text *out, const Terminal *terminal, const Verdicts *verdicts) 
     LIST_FOR_EACH (verdict, verdicts) {
         Text details = {0};
         if (is_alone || verdict->status != STATUS_TODO)
-            report_verdict_details(&details, terminal, verdict);
+            append_details(&details, terminal, verdict, is_alone);
         if (verdict->status == STATUS_FAIL || (is_alone && verdict->status == STATUS_PASS))
             append_checks(&details, terminal, verdict);
         if (details.length && !is_alone) {

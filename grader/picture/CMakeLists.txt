@@ -1,0 +1,1 @@
+cudalab_module(picture DEPENDS cudalab_grade)

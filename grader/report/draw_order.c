@@ -1,0 +1,220 @@
+// Pictures of who did what: the two sides of a race, the host's calls, and threads that print.
+#include "picture/warps.h"
+#include "report/drawing.h"
+#include "sim/lanes.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// ---- A race ----
+
+enum { MOST_ELEMENTS = 8, RACE_LABEL_WIDTH = 18, MOST_SIDES = 4 };
+
+// The threads that one site brings to one element.
+typedef struct {
+    uint64_t threads[2];
+    int count; // 3 for more
+} Visitors;
+
+typedef struct {
+    const Site *site;
+    Visitors elements[MOST_ELEMENTS];
+} Side;
+
+static void add_visitor(Visitors *visitors, uint64_t thread) {
+    for (int i = 0; i < visitors->count && i < 2; i++)
+        if (visitors->threads[i] == thread)
+            return;
+    if (visitors->count < 2)
+        visitors->threads[visitors->count] = thread;
+    visitors->count += visitors->count < 3;
+}
+
+// In shared memory, only what one block does between two barriers can race.
+static Side gather_side(const Picture *picture, const WarpRequest *blamed, const Site *site,
+                        int64_t first) {
+    Side side = {.site = site};
+    bool is_shared = picture->arrays.items[site->array].is_shared;
+    uint64_t origin = request_block(picture, blamed) * picture_block_size(picture, blamed->launch);
+    LIST_FOR_EACH (request, &picture->requests) {
+        if (request_site(picture, request) != site || request->launch != blamed->launch ||
+            (is_shared && (request->round != blamed->round ||
+                           request_block(picture, request) != request_block(picture, blamed))))
+            continue;
+        FOR_EACH_LANE (lane, request_lanes(picture, request)) {
+            int64_t index = element_at(request_offset(picture, request, (int)lane),
+                                       request_site(picture, blamed)->bytes);
+            if (index >= first && index < first + MOST_ELEMENTS)
+                add_visitor(&side.elements[index - first],
+                            request->thread + lane - (is_shared ? origin : 0));
+        }
+    }
+    return side;
+}
+
+static int draw_visitors(Canvas *canvas, int row, int left, int paint, Visitors visitors) {
+    if (!visitors.count)
+        return canvas_print(canvas, row, left, PAINT_DIM, ".");
+    return canvas_print(canvas, row, left, paint,
+                        visitors.count == 1   ? "t%" PRIu64
+                        : visitors.count == 2 ? "t%" PRIu64 ",t%" PRIu64
+                                              : "t%" PRIu64 ",t%" PRIu64 ",..",
+                        visitors.threads[0], visitors.threads[1]);
+}
+
+static void draw_sides(Drawing *drawing, const Side *sides, int count, int64_t first, int focus) {
+    Canvas *canvas = &drawing->canvas;
+    canvas_print(canvas, 0, 0, PAINT_DIM, "element");
+    for (int i = 0; i < count; i++)
+        canvas_print(canvas, 1 + i, 0, PAINT_DIM, "line %d %s", sides[i].site->line,
+                     verb_of_access(sides[i].site->kind));
+    for (int column = 0, left = RACE_LABEL_WIDTH, width = 0; column < MOST_ELEMENTS; column++) {
+        if (column > focus && left + width + 4 > drawing->columns)
+            break;
+        int end = canvas_print(canvas, 0, left, PAINT_NONE, "%" PRId64, first + column);
+        for (int i = 0; i < count; i++) {
+            int paint = column == focus ? PAINT_MISTAKE : PAINT_BLOCK + i;
+            int its_end = draw_visitors(canvas, 1 + i, left, paint, sides[i].elements[column]);
+            end = its_end > end ? its_end : end;
+        }
+        if (column == focus)
+            canvas_print(canvas, 1 + count, left, PAINT_NONE, "^ in either order");
+        width = end - left + 2 > 5 ? end - left + 2 : 5;
+        left += width;
+    }
+}
+
+bool draw_race(Drawing *drawing, const Finding *finding) {
+    const Picture *picture = drawing->picture;
+    const WarpRequest *blamed = picture_blamed_request(picture, finding);
+    if (!blamed)
+        return false;
+    int array = request_site(picture, blamed)->array, count = 0, visitors = 0;
+    int focus = finding->index < 2 ? (int)finding->index : 2;
+    Side sides[MOST_SIDES];
+    LIST_FOR_EACH (site, &picture->sites) {
+        if (site->array != array || count == MOST_SIDES || focus < 0 ||
+            (site->line != finding->place.line && site->line != finding->other_place.line))
+            continue;
+        sides[count] = gather_side(picture, blamed, site, finding->index - focus);
+        visitors += sides[count].elements[focus].count;
+        count += sides[count].elements[focus].count > 0;
+    }
+    if (visitors < 2) // the other side is in another launch
+        return false;
+    draw_sides(drawing, sides, count, finding->index - focus, focus);
+    bool is_shared = picture->arrays.items[array].is_shared;
+    text_printf(&drawing->caption, "Which threads meet in %s%s", picture->arrays.items[array].name,
+                is_shared ? " with no barrier between them" : "");
+    drawing_end_caption(drawing);
+    if (!is_shared && dim3_volume(picture->launches.items[blamed->launch].grid) > 1)
+        text_append(drawing_legend(drawing), "threads are numbered through the whole grid");
+    return true;
+}
+
+// ---- The host's calls ----
+
+enum { CALL_LEFT = 10, HOST_LEFT = 33, ARROW_LEFT = 41, DEVICE_LEFT = 46 };
+
+static void draw_event(Drawing *drawing, const Event *event, int row, bool is_blamed) {
+    Canvas *canvas = &drawing->canvas;
+    canvas_print(canvas, row, 2, PAINT_DIM, event->line ? "line %d" : " ", event->line);
+    if (is_blamed)
+        canvas_print(canvas, row, 0, PAINT_MISTAKE, ">");
+    canvas_print(canvas, row, CALL_LEFT + 1, PAINT_NONE, "%.*s", HOST_LEFT - CALL_LEFT - 2,
+                 event->call);
+    canvas_print(canvas, row, HOST_LEFT, PAINT_BLOCK, "%.*s", ARROW_LEFT - HOST_LEFT - 1, event->host);
+    if (event->kind == EVENT_UPLOAD || event->kind == EVENT_DOWNLOAD)
+        canvas_print(canvas, row, ARROW_LEFT, PAINT_NONE, event->kind == EVENT_UPLOAD ? "--->" : "<---");
+    int room = drawing->columns - DEVICE_LEFT;
+    int length = (int)strlen(event->device) > room ? (int)strcspn(event->device, ":") : room;
+    int end = canvas_print(canvas, row, DEVICE_LEFT, PAINT_BLOCK + 1, "%.*s", length, event->device);
+    if (event->is_leaked || event->has_failed)
+        canvas_print(canvas, row, end + 1, PAINT_MISTAKE, event->is_leaked ? "never freed" : "failed");
+    else if (event->bytes)
+        canvas_print(canvas, row, end, PAINT_DIM, ", %" PRIu64 " bytes", event->bytes);
+}
+
+bool draw_calls(Drawing *drawing, const Finding *finding) {
+    const Picture *picture = drawing->picture;
+    bool is_about_frees = finding->id == FINDING_LEAK || finding->id == FINDING_BAD_FREE ||
+                          finding->id == FINDING_USE_AFTER_FREE;
+    bool shows_all = is_about_frees || (int)picture->events.count < drawing->rows;
+    LIST(const Event *) shown = {0};
+    size_t blamed = 0, room = (size_t)drawing->rows - 1;
+    LIST_FOR_EACH (event, &picture->events) {
+        blamed = event->line == finding->place.line && !blamed ? shown.count : blamed;
+        if (shows_all || event->line == finding->place.line ||
+            (event->kind != EVENT_ALLOCATE && !starts_with(event->call, "cudaFree")))
+            LIST_PUSH(&shown, event);
+    }
+    if (!shown.count)
+        return false;
+    size_t first = blamed >= room ? blamed + 1 - room : 0, count = 0;
+    canvas_print(&drawing->canvas, 0, HOST_LEFT, PAINT_DIM, "%-*sGPU", DEVICE_LEFT - HOST_LEFT, "CPU");
+    for (; count < room && first + count < shown.count; count++) {
+        const Event *event = shown.items[first + count];
+        draw_event(drawing, event, 1 + (int)count, event->line && event->line == finding->place.line);
+    }
+    text_append(&drawing->caption, "Your CUDA calls in order");
+    drawing_end_caption(drawing);
+    if (count < picture->call_count)
+        text_printf(drawing_legend(drawing), "%zu of %" PRIu64 " calls", count, picture->call_count);
+    drawing->is_of_calls = true;
+    LIST_FREE(&shown);
+    return true;
+}
+
+// ---- Threads that print ----
+
+enum { PRINT_LABEL_WIDTH = 10, PRINT_WIDTH = 6 };
+
+// The numbers in a line tell one thread's from another's.
+static void draw_print(Drawing *drawing, uint32_t launch, uint64_t thread, int row, int left) {
+    const Picture *picture = drawing->picture;
+    Text numbers = {0};
+    int count = 0;
+    LIST_FOR_EACH (print, &picture->prints) {
+        if (print->launch != launch || print->thread != thread || count++)
+            continue;
+        for (const char *at = print->text; *(at += strcspn(at, "0123456789"));) {
+            size_t digits = strspn(at, "0123456789");
+            text_printf(&numbers, "%s%.*s", numbers.length ? "," : "", (int)digits, at);
+            at += digits;
+        }
+    }
+    if (count == 1)
+        canvas_print(&drawing->canvas, row, left,
+                     paint_of_block(thread / picture_block_size(picture, launch)), "%.*s",
+                     PRINT_WIDTH - 1, numbers.length ? numbers.data : "*");
+    else
+        canvas_print(&drawing->canvas, row, left, PAINT_MISTAKE, count ? "%dx" : "none", count);
+    text_free(&numbers);
+}
+
+bool draw_prints(Drawing *drawing) {
+    const Picture *picture = drawing->picture;
+    if (!picture->prints.count)
+        return false;
+    uint32_t launch = picture->prints.items->launch;
+    uint64_t blocks = dim3_volume(picture->launches.items[launch].grid);
+    uint64_t threads = picture_block_size(picture, launch);
+    int rows = blocks < (uint64_t)drawing->rows ? (int)blocks : drawing->rows - 1;
+    int columns = (drawing->columns - PRINT_LABEL_WIDTH) / PRINT_WIDTH;
+    columns = threads < (uint64_t)columns ? (int)threads : columns;
+    canvas_print(&drawing->canvas, 0, 0, PAINT_DIM, "thread");
+    for (int column = 0; column < columns; column++) {
+        int left = PRINT_LABEL_WIDTH + column * PRINT_WIDTH;
+        canvas_print(&drawing->canvas, 0, left, PAINT_NONE, "%d", column);
+        for (int row = 0; row < rows; row++) {
+            canvas_print(&drawing->canvas, 1 + row, 0, PAINT_DIM, "block %d", row);
+            draw_print(drawing, launch, (uint64_t)row * threads + (uint64_t)column, 1 + row, left);
+        }
+    }
+    text_append(&drawing->caption, "The numbers in each thread's line");
+    drawing_end_caption(drawing);
+    if ((uint64_t)rows * (uint64_t)columns < blocks * threads)
+        text_printf(drawing_legend(drawing), "%d of %" PRIu64 " threads", rows * columns,
+                    blocks * threads);
+    return true;
+}
