@@ -37,8 +37,7 @@ static void take_arguments(Picture *picture, const Problem *problem) {
         const Argument *given = &problem->call.arguments[i];
         PictureArgument argument = {picture_keep(picture, given->name), given->rows, given->columns,
                                     given->is_matrix, NULL};
-        if (given->is_matrix && given->type == TYPE_FLOAT && argument_is_input(given) &&
-            picture_is_kind(picture, "image"))
+        if (given->is_image && given->type == TYPE_FLOAT && argument_is_input(given))
             argument.values =
                 memcpy(xmalloc(argument_bytes(given)), given->values, argument_bytes(given));
         LIST_PUSH(&picture->arguments, argument);

@@ -3,6 +3,8 @@
 #include "picture/calls.h"
 #include "sim/lanes.h"
 
+#include <string.h>
+
 enum { MARGIN = 4096, LARGEST_MAP = 1 << 22, LARGEST_OVERLAY = 1 << 20, WORD = 4 };
 
 Cell element_map_at(const ElementMap *map, int64_t index) {

@@ -55,7 +55,7 @@ typedef struct {
     const char *name;
     size_t rows, columns; // 0 for a number
     bool is_matrix;
-    float *values; // of an input matrix of floats; else NULL
+    float *values; // of an input that is an image; else NULL
 } PictureArgument;
 
 typedef enum {

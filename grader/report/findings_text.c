@@ -1,12 +1,11 @@
 #include "report/findings_text.h"
 
 #include "util/files.h"
-#include "util/utf8.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { LARGEST_QUOTED_FILE = 16 << 20, GUTTER = 5 };
+enum { LARGEST_QUOTED_FILE = 16 << 20, GUTTER = 5, MOST_PIECES = 3 };
 
 static const char *shown_path(const QuotedSource *source, const char *file) {
     return source->path && equal(file, source->file) ? source->path : file;
@@ -50,38 +49,60 @@ static void append_place(Text *out, const Terminal *terminal, const QuotedSource
     text_append(out, " ");
 }
 
-// Without a column, the caret goes under the line's first word. A line that is too wide loses its
-// indentation first, and then what is far from the caret.
+// As much of the text as fits, ending after a space if there is one in its second half.
+static size_t piece_length(const char *text, int room) {
+    size_t length = strlen(text), fitting = terminal_fitting(text, length, room);
+    const char *space = fitting < length ? memrchr(text, ' ', fitting) : NULL;
+    return space && space > text + fitting / 2 ? (size_t)(space + 1 - text) : fitting;
+}
+
+// Where the pieces start that are shown of a line: all of it if it fits, else without its
+// indentation, else from near the caret.
+static const char *start_of_excerpt(const char *line, const char *caret, int room) {
+    if (piece_length(line, room) == strlen(line))
+        return line;
+    const char *start = line + strspn(line, " \t");
+    if (caret - start < room * (MOST_PIECES - 1) / 2)
+        return start;
+    for (const char *next; (next = start + piece_length(start, room)) <= caret - room / 2;)
+        start = next;
+    return start;
+}
+
+// Without a column, the caret goes under the line's first word.
 static void append_excerpt(Text *out, const Terminal *terminal, const QuotedSource *source,
                            SourcePlace place, Ink ink) {
     char *line = quoted_line(source, place);
     if (!line)
         return;
     size_t length = strlen(line), blank = strspn(line, " \t");
-    size_t caret = place.column > 0 ? (size_t)place.column - 1 : 0;
-    if (caret < blank || caret >= length)
-        caret = blank < length ? blank : 0;
-
-    terminal_append_inked(out, terminal, INK_DIM, "%*d | ", GUTTER, place.line);
-    int start = terminal_column(out), room = terminal->width - start;
-    const char *from = line, *at = line + caret, *end = line + length;
-    if (caret >= blank && terminal_fitting(line, length, room) < length)
-        from += blank;
-    if (terminal_fitting(from, (size_t)(end - from), room) < (size_t)(end - from) &&
-        terminal_fitting(from, (size_t)(at - from), room - 16) < (size_t)(at - from)) {
-        from = at - from > room / 2 ? at - room / 2 : from;
-        while (terminal_fitting(from, (size_t)(at - from), room / 2) < (size_t)(at - from) ||
-               (from < at && (*from & 0xc0) == 0x80))
-            utf8_next(&from, at);
-        text_append(out, "...");
+    size_t column = place.column > 0 ? (size_t)place.column - 1 : 0;
+    const char *caret = line + (column >= blank && column < length ? column : blank);
+    int digits = snprintf(NULL, 0, "%*d", GUTTER, place.line), room = terminal->width - digits - 3;
+    const char *piece = start_of_excerpt(line, caret, room);
+    for (int count = 1; *piece && (count <= MOST_PIECES || piece <= caret); count++) {
+        const char *end = piece + piece_length(piece, room);
+        if (count == 1)
+            terminal_append_inked(out, terminal, INK_DIM, "%*d %c ", digits, place.line,
+                                  piece > line + blank ? ':' : '|');
+        else
+            terminal_append_inked(out, terminal, INK_DIM, "%*s : ", digits, "");
+        bool has_caret = caret >= piece && caret < end;
+        const char *rest = has_caret ? caret : piece;
+        terminal_append_safe_bytes(out, piece, (size_t)(rest - piece));
+        int offset = terminal_column(out) - digits - 3;
+        if (count >= MOST_PIECES && end > caret)
+            terminal_append_clipped(out, rest, room - offset);
+        else
+            terminal_append_safe_bytes(out, rest, (size_t)(end - rest) - (end[-1] == ' ' && end > rest));
+        text_append(out, "\n");
+        if (has_caret) {
+            terminal_append_inked(out, terminal, INK_DIM, "%*s | ", digits, "");
+            terminal_append_inked(out, terminal, ink, "%*s^", offset, "");
+            text_append(out, "\n");
+        }
+        piece = end;
     }
-    terminal_append_safe_bytes(out, from, (size_t)(at - from));
-    int offset = terminal_column(out) - start;
-    terminal_append_clipped(out, at, room - offset);
-    text_append(out, "\n");
-    terminal_append_inked(out, terminal, INK_DIM, "%*s | ", start - 3, "");
-    terminal_append_inked(out, terminal, ink, "%*s^", offset, "");
-    text_append(out, "\n");
     free(line);
 }
 

@@ -18,6 +18,12 @@ VerdictWriter report_writer(const char *format) {
     return NULL;
 }
 
+const Observer *report_observer(const char *format, size_t labs) {
+    if (equal(format, "html"))
+        return picture_observer(true);
+    return equal(format, "text") ? picture_observer(labs == 1) : NULL;
+}
+
 Words report_verdict_remarks(const Verdict *verdict) {
     Words remarks = {0};
     if (verdict->status == STATUS_TODO)

@@ -13,6 +13,8 @@ typedef void (*VerdictWriter)(Text *out, const Terminal *terminal, const Verdict
 #define REPORT_FORMATS "text|json|junit|github|gradescope|html"
 // By one of the names above; NULL for another.
 VerdictWriter report_writer(const char *format);
+// For GradeOptions: what records the pictures that a format shows of so many labs. May be NULL.
+const Observer *report_observer(const char *format, size_t labs);
 
 void report_text(Text *out, const Terminal *terminal, const Verdicts *verdicts);
 void report_json(Text *out, const Terminal *terminal, const Verdicts *verdicts);

@@ -99,7 +99,11 @@ static void append_checks(Text *out, const Verdict *verdict) {
         text_append(out, "<tr><td>");
         append_badge(out, check_status_name(verdict->checks[i]));
         text_append(out, "</td>");
-        html_element(out, "td", "wide", "%.200s", check->title);
+        text_append(out, "<td class=\"wide\">");
+        html_element(out, "div", NULL, "%.200s", check->title);
+        if (verdict->measured && verdict->measured[i])
+            html_element(out, "div", "muted", "%.200s", verdict->measured[i]);
+        text_append(out, "</td>");
         html_element(out, "td", "number", "%g / %g",
                      verdict->checks[i] == CHECK_PASSED ? check->points : 0, check->points);
         text_append(out, "</tr>\n");

@@ -23,6 +23,9 @@ static json_t *checks_json(const Verdict *verdict) {
                              "status", check_status_name(status), "score",
                              score_json(verdict, status == CHECK_PASSED ? check->points : 0),
                              "max_score", points_json(check->points)));
+        if (verdict->measured && verdict->measured[i])
+            json_object_set_new(json_array_get(array, i), "measured",
+                                report_json_string(verdict->measured[i]));
     }
     return array;
 }
@@ -66,6 +69,7 @@ json_t *report_verdict_json(const Verdict *verdict) {
     json_object_set_new(object, "findings", report_findings_json(&verdict->findings));
     json_object_set_new(object, "checks", checks_json(verdict));
     json_object_set_new(object, "title", report_json_string(verdict->lab->title));
+    json_object_set_new(object, "revision", report_json_string(verdict->lab->revision));
     json_object_set_new(object, "path", report_json_string(path_shorten(verdict->path)));
     json_object_set_new(object, "seed", json_integer((json_int_t)verdict->seed));
     set_optional_fields(object, verdict);

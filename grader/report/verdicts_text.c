@@ -58,7 +58,10 @@ static void append_checks(Text *out, const Terminal *terminal, const Verdict *ve
         CheckStatus status = verdict->checks[i];
         terminal_append_inked(out, terminal, inks[status], "  %-7s", check_status_name(status));
         text_printf(out, " %g/%g  ", status == CHECK_PASSED ? check->points : 0, check->points);
-        terminal_append_wrapped(out, terminal, terminal_column(out), check->title);
+        int indent = terminal_column(out);
+        terminal_append_wrapped(out, terminal, indent, check->title);
+        if (verdict->measured && verdict->measured[i])
+            terminal_append_wrapped(out, terminal, indent, verdict->measured[i]);
     }
     text_append(out, "\n");
 }

@@ -5,11 +5,13 @@ static int run(const Arguments *arguments) {
     Workbench bench;
     workbench_open(&bench, arguments);
     workbench_add_chosen(&bench, arguments);
+    const char *format = arguments_value(arguments, "--format", "text");
+    bench.options.observer = report_observer(format, bench.submissions.count);
     Verdicts verdicts = workbench_grade(&bench);
 
     Terminal terminal = terminal_of(stdout);
     Text report = {0};
-    report_writer(arguments_value(arguments, "--format", "text"))(&report, &terminal, &verdicts);
+    report_writer(format)(&report, &terminal, &verdicts);
     print_and_free(&report);
 
     int status = verdicts_exit_status(&verdicts);
