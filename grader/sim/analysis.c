@@ -160,15 +160,37 @@ static bool *find_read(const Program *program) {
     return is_read;
 }
 
+// Whether the innermost loop around a load, if it is short, reads the same address every round.
+static bool is_repeated(const Program *program, const Op *load) {
+    enum { LONGEST_POLLING_LOOP = 256 };
+    const Op *ops = program->ops.items, *latch = load;
+    while (latch->control != CONTROL_BRANCH || latch->target > load->site)
+        if (++latch == ops + program->ops.count || latch - load > LONGEST_POLLING_LOOP)
+            return false;
+    for (const Op *op = latch; op >= ops + latch->target && latch - op < 2 * LONGEST_POLLING_LOOP;
+         op--)
+        if (op->out[0] == load->in[0])
+            return false;
+    return true;
+}
+
+// A maximum by comparison tests its data too. In shared memory, it shows by having no fence.
+static bool may_be_flag(const Program *program, const Op *load, bool has_fence) {
+    return !load->is_shared || has_fence || is_repeated(program, load);
+}
+
 // A volatile load that is tested polls a flag. One that feeds arithmetic is data, and reading data
 // that another lane is writing is the lock-step assumption that we must report.
 static void find_flags(Program *program) {
     bool *is_tested = find_tested(program), *is_read = find_read(program);
-    bool follows_fence = false;
+    bool follows_fence = false, has_fence = false;
+    LIST_FOR_EACH (site, &program->sites)
+        has_fence |= site->role == ROLE_FENCE;
     LIST_FOR_EACH (op, &program->ops) {
         Site *site = &program->sites.items[op->site];
-        bool polls = site->role == ROLE_LOAD && site->is_volatile &&
-                     (is_tested[op->out[0]] || site->is_library);
+        bool polls =
+            site->role == ROLE_LOAD && site->is_volatile &&
+            ((is_tested[op->out[0]] && may_be_flag(program, op, has_fence)) || site->is_library);
         // "__threadfence(); *lock = 0;" opens a lock as well as a volatile store does.
         bool signals = site->role == ROLE_STORE && (site->is_volatile || follows_fence);
         if (site->style == ACCESS_PLAIN && (polls || signals)) {

@@ -1,6 +1,7 @@
 // Turns a kernel, and the functions that it reaches, into a Program.
 #include "sim/decode.h"
 
+#include "sim/flow_graph.h"
 #include "sim/handlers.h"
 
 enum { MAX_OPS = 1 << 22 };
@@ -191,10 +192,9 @@ static void decode_instruction(Decoder *decoder, const PtxInstruction *instructi
 // Branches are decoded with the numbers of instructions; `starts` has each one's first operation.
 static void resolve_branches(Program *program, size_t first_op, const uint32_t *starts) {
     for (Op *op = program->ops.items + first_op; op <= LIST_LAST(&program->ops); op++) {
-        if (op->control == CONTROL_BRANCH)
-            op->target = starts[op->target];
-        for (uint32_t i = 0; op->control == CONTROL_SWITCH && i < op->target; i++)
-            ((uint32_t *)op->detail)[i] = starts[((uint32_t *)op->detail)[i]];
+        uint32_t count, *targets = jump_targets(op, &count);
+        for (uint32_t i = 0; i < count; i++)
+            targets[i] = starts[targets[i]];
     }
 }
 
@@ -227,6 +227,7 @@ static void decode_function(Decoder *decoder, uint32_t index) {
     } else {
         decoder->lacking = "a function with more than 1 MiB of locals or 4 million instructions";
         emit_unsupported(decoder);
+        emit(decoder, (Op){.control = CONTROL_EXIT}, ROLE_OTHER);
     }
     program->functions.items[index].end_slot = program->slot_kinds.count;
     free(decoder->registers);
@@ -291,6 +292,7 @@ Program *program_decode(SimKernel *kernel) {
             add_every_function(&decoder);
         has_every_function = decoder.has_indirect_call;
     }
+    layout_program(program);
     registers_drop_copies(program);
     analyze_program(program);
     registers_allocate(program);

@@ -75,6 +75,8 @@ void emit_copy(Decoder *decoder, Slot out, Slot in);
 
 // ---- Passes over the whole program, in order. ----
 
+// Orders the code so that lanes that have parted meet again.
+void layout_program(Program *program);
 // Lets readers of a register that only ever holds a preset read the preset.
 void registers_drop_copies(Program *program);
 // Finds what the kernel may write, how its accesses synchronise, and its quiet barriers.

@@ -48,6 +48,7 @@ struct SimKernel {
     struct Program *program;
     size_t modules_when_decoded;
     uint64_t instructions_per_warp; // in its last launch; 0 before the first
+    bool resists_threads; // a launch of it had to start again on one, as the next likely would
 };
 
 struct SimModule {

@@ -1,6 +1,7 @@
 // Blocks run one after another. Only when one seems to wait for others do more become resident, up
 // to what the device could hold.
 #include "sim/blame.h"
+#include "sim/race.h"
 #include "util/clock.h"
 
 #define PROGRESS_SECONDS 0.1
@@ -28,6 +29,7 @@ void grid_checkpoint(Warp *warp, const Op *op, uint32_t lane) {
         &warp->launch->instructions, worker->instructions - worker->checked_at, __ATOMIC_RELAXED);
     worker->checked_at = worker->instructions;
     report_progress(warp);
+    race_checkpoint(warp);
     if (!budget || total <= budget)
         return;
     char *what = xformat("is still running after about %.0f million instructions, far more than "

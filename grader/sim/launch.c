@@ -1,10 +1,8 @@
 // A launch from start to finish.
 #include "sim/footprint.h"
 #include "sim/order.h"
+#include "sim/race.h"
 #include "util/clock.h"
-
-// The log of global accesses may take this much, or half the size of what the kernel may write.
-enum { MIN_LOG_RECORDS = 1 << 21, BYTES_PER_RECORD = 2 * sizeof(Record) };
 
 void worker_init(Worker *worker, Launch *launch, size_t index) {
     SimDevice *device = launch->device;
@@ -54,7 +52,6 @@ static void mark_parameter_targets(Launch *launch) {
 static void prepare_buffers(Launch *launch) {
     const Program *program = launch->program;
     const SimLaunch *request = launch->request;
-    uint64_t writable_bytes = 0;
     mark_parameter_targets(launch);
     for (Buffer *buffer = launch->device->first; buffer; buffer = buffer->next) {
         SimMemoryKind kind = buffer->public.kind;
@@ -62,14 +59,11 @@ static void prepare_buffers(Launch *launch) {
         region->is_writable |=
             program->writes_anywhere || (program->writes_variables && buffer->public.variable);
         region->is_writable &= kind != SIM_MEMORY_CONSTANT;
-        writable_bytes += region->is_writable ? region->size : 0;
         bool is_host_visible = kind == SIM_MEMORY_MANAGED || kind == SIM_MEMORY_PINNED;
         if (request->footprint_all || (request->footprint_host_visible && is_host_visible))
             footprint_start(buffer);
     }
-    uint64_t records = MIN_LOG_RECORDS + writable_bytes / BYTES_PER_RECORD;
-    launch->device->log.limit = records < MAX_LOG_RECORDS ? records : MAX_LOG_RECORDS;
-    log_forget(&launch->device->log);
+    race_start_launch(launch);
 }
 
 static void finish_buffers(Launch *launch) {

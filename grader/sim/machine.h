@@ -107,6 +107,7 @@ struct Worker {
     uint64_t checked_at;   // `instructions` at the last checkpoint
     uint64_t clock;        // see WarpOrder
     LogCursor cursor;      // in the device's log
+    uint64_t new_stamps;   // in global memory, since the last checkpoint
     bool changed_memory;   // tells work from waiting
     LIST(Warp *) idle_warps;
     LIST(Block *) idle_blocks;
@@ -132,6 +133,7 @@ struct Launch {
     uint32_t thread_indices[3][MAX_WARPS * WARP_SIZE];
     Region parameters;
     double last_progress;
+    uint64_t stamps, stamp_limit; // in use in global memory, as of the checkpoints
 
     // Several workers run at once. Anything whose result might depend on their timing stops them,
     // and the launch starts again on one.

@@ -3,6 +3,7 @@
 // findings never depend on the number of threads.
 #include "sim/footprint.h"
 #include "sim/pages.h"
+#include "sim/race.h"
 
 #include <sched.h>
 
@@ -57,7 +58,7 @@ static bool is_worthwhile(const Launch *launch) {
     const SimLaunch *request = launch->request;
     const Program *program = launch->program;
     if (launch->device->config.threads < 2 || launch->blocks < 2 || program->needs_order ||
-        request->observe || request->is_cooperative)
+        request->observe || request->is_cooperative || request->kernel->resists_threads)
         return false;
     uint64_t per_warp = request->kernel->instructions_per_warp;
     bool is_unknown = !per_warp && program->has_loop;
@@ -124,7 +125,7 @@ static void rewind_launch(Launch *launch, Worker *first, const Snapshots *snapsh
     }
     log_forget(&launch->device->log);
     launch->has_stopped = false;
-    launch->instructions = 0;
+    launch->instructions = launch->stamps = 0;
     launch->outcome->status = SIM_COMPLETED;
     worker_free(first);
     worker_init(first, launch, 0);
@@ -167,6 +168,7 @@ static void run_workers(Launch *launch, Worker *first) {
         if (helpers[i].is_running)
             pthread_join(helpers[i].thread, NULL);
         counters_add_worker(first, &helpers[i].worker);
+        first->new_stamps += helpers[i].worker.new_stamps;
         worker_free(&helpers[i].worker);
     }
     free(helpers);
@@ -187,7 +189,9 @@ bool parallel_run(Launch *launch, Worker *first) {
 
     uint64_t budget = launch->request->instruction_budget;
     bool is_done = launch->outcome->status == SIM_CANCELLED ||
-                   (!launch->has_stopped && (!budget || first->instructions <= budget));
+                   (!launch->has_stopped && race_count_stamps(first) &&
+                    (!budget || first->instructions <= budget));
+    launch->request->kernel->resists_threads = !is_done;
     if (!is_done)
         rewind_launch(launch, first, &snapshots);
     drop_snapshots(&snapshots);

@@ -14,6 +14,7 @@ typedef struct {
     const AccessLog *log;
     Stamp oldest; // lower stamps are stale
     Stamp stamp;  // lane 0's
+    uint32_t new_stamps;
 } Check;
 
 ALWAYS_INLINE const Record *record_of(const Check *check, Stamp stamp) {
@@ -107,7 +108,7 @@ static bool must_keep(const Check *check, Stamp stamp) {
            record_of(check, stamp)->warp / MAX_WARPS != check->warp->block->rank;
 }
 
-ALWAYS_INLINE void remember(const Check *check, uint32_t lane, Stamp *first, uint64_t plane) {
+ALWAYS_INLINE void remember(Check *check, uint32_t lane, Stamp *first, uint64_t plane) {
     Stamp stamp = check->stamp + lane, *second = first + plane, *third = second + plane;
     Region *region = check->access->region;
     if (*first < check->oldest ||
@@ -117,6 +118,7 @@ ALWAYS_INLINE void remember(const Check *check, uint32_t lane, Stamp *first, uin
     }
     if (!region->has_others)
         region->has_others = true;
+    check->new_stamps += *second < check->oldest ? STAMP_PLANES - 1 : 0;
     bool replaces = *second < check->oldest || (stamp_kind(*second) == stamp_kind(stamp) &&
                                                 is_same_thread(check, lane, *second));
     if (!replaces && !must_keep(check, *third))
@@ -130,12 +132,13 @@ static void report(const Check *check, uint32_t lane, Stamp other, bool is_harml
     race_report(check->warp, check->op, &race);
 }
 
-static void check_cell(const Check *check, uint32_t lane, Stamp *first, bool is_repeat) {
+static void check_cell(Check *check, uint32_t lane, Stamp *first, bool is_repeat) {
     const Region *region = check->access->region;
     StampKind kind = stamp_kind(check->stamp), last = stamp_kind(*first);
     bool was_written = *first >= check->oldest && (last == STAMP_WRITE || last == STAMP_AGREED);
     bool agrees = is_repeat && was_written, has_company = false;
     int planes = region->has_others ? STAMP_PLANES : 1;
+    check->new_stamps += *first < check->oldest;
     for (int plane = 0; plane < planes; plane++) {
         Stamp other = first[plane * region->cells];
         if (conflicts(check, lane, other)) {
@@ -154,7 +157,7 @@ static void check_cell(const Check *check, uint32_t lane, Stamp *first, bool is_
             first[plane * region->cells] = 0;
 }
 
-static void check_lanes(const Check *check, uint32_t lanes) {
+static void check_lanes(Check *check, uint32_t lanes) {
     const Region *region = check->access->region;
     const Shape *shape = check->access->shape;
     FOR_EACH_LANE (lane, lanes) {
@@ -188,7 +191,7 @@ ALWAYS_INLINE uint32_t live_lanes(const Check *check, Stamp *cell, Stamp stamps[
 }
 
 // The common cases: nobody has touched the cells, or each lane is back at its own. False otherwise.
-ALWAYS_INLINE bool check_warp(const Check *check) {
+ALWAYS_INLINE bool check_warp(Check *check) {
     const Region *region = check->access->region;
     const Shape *shape = check->access->shape;
     if (shape->distinct_count != shape->lane_count || shape->bytes != 1u << region->cell_shift)
@@ -212,28 +215,29 @@ ALWAYS_INLINE bool check_warp(const Check *check) {
                    record->tick == check->warp->order.tick &&
                    check->warp->launch->program->sites.items[record->site].style == ACCESS_PLAIN;
     }
+    check->new_stamps += count_lanes(shape->lanes & ~live);
     for (int i = 0; i < WARP_SIZE; i++)
         stamps[i] = check->stamp + lane_number[i];
     shape_transfer(shape, (uint8_t *)cell, (uint8_t *)stamps, sizeof(Stamp), shape->bytes, true);
     return true;
 }
 
-static bool check_warp_portable(const Check *check) {
+static bool check_warp_portable(Check *check) {
     return check_warp(check);
 }
 
-TARGET_AVX2 static bool check_warp_avx2(const Check *check) {
+TARGET_AVX2 static bool check_warp_avx2(Check *check) {
     return check_warp(check);
 }
 
-static void check_all(const Check *check) {
+static void check_all(Check *check) {
     bool has_avx2 = check->warp->launch->device->variant == VARIANT_AVX2;
     if (!(has_avx2 ? check_warp_avx2(check) : check_warp_portable(check)))
         check_lanes(check, check->access->shape->lanes);
 }
 
 // Two workers at one cell at the same instant would each miss the other, so they lock.
-static void check_in_parallel(const Check *check) {
+static void check_in_parallel(Check *check) {
     const Access *access = check->access;
     Launch *launch = check->warp->launch;
     uint64_t base = access->region->buffer->public.address + access->base;
@@ -278,4 +282,5 @@ void race_check(Warp *warp, const Op *op, const Access *access, SimAccessKind ki
         check_in_parallel(&check);
     else
         check_all(&check);
+    warp->worker->new_stamps += is_shared ? 0 : check.new_stamps;
 }

@@ -37,5 +37,11 @@ typedef struct {
     bool is_harmless; // every writer stores the same value
 } Race;
 
+// In race_memory.c. The first is called once it is known which buffers the kernel may write.
+void race_start_launch(Launch *launch);
+// Adds the worker's new stamps to the launch's. False if they are now too many.
+bool race_count_stamps(Worker *worker);
+void race_checkpoint(Warp *warp);
+
 // In race_report.c.
 void race_report(Warp *warp, const Op *op, const Race *race);

@@ -1,6 +1,7 @@
 // From virtual registers to slots. A warp's registers should fit the host's fastest cache, so
 // copies of presets go, and values that live within one straight run of code share slots.
 #include "sim/decode.h"
+#include "sim/flow_graph.h"
 
 typedef struct {
     uint32_t writes;
@@ -15,10 +16,9 @@ static void for_each_target(Program *program, void (*visit)(uint32_t *target, vo
     LIST_FOR_EACH (function, &program->functions)
         visit(&function->entry, context);
     LIST_FOR_EACH (op, &program->ops) {
-        if (op->control == CONTROL_BRANCH)
-            visit(&op->target, context);
-        for (uint32_t i = 0; op->control == CONTROL_SWITCH && i < op->target; i++)
-            visit((uint32_t *)op->detail + i, context);
+        uint32_t count, *targets = jump_targets(op, &count);
+        for (uint32_t i = 0; i < count; i++)
+            visit(&targets[i], context);
     }
 }
 

@@ -25,6 +25,11 @@ Test(replay, instructions) {
     replay("instructions", NULL);
 }
 
+Test(replay, instructions_without_avx2) {
+    setenv("CUDALAB_PORTABLE", "1", 1);
+    replay("instructions", NULL);
+}
+
 Test(replay, approximate) {
     replay("approximate", NULL);
 }

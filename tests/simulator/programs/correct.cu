@@ -102,6 +102,17 @@ CASE(first_block_waits_for_the_last, 4, 32) {
     }
 }
 
+CASE(flag_in_shared_memory, 1, 64) {
+    __shared__ volatile int flag;
+    if (T == 0)
+        flag = 0;
+    __syncthreads();
+    if (T == 63)
+        flag = 1;
+    while (!flag) {
+    }
+}
+
 CASE(release_and_acquire, 8, 32) {
     cuda::atomic_ref<int, cuda::thread_scope_device> turn(zeros[0]);
     if (T == 0) {

@@ -67,6 +67,12 @@ CASE(accumulates_into_fresh_memory, 1, 32) {
     zeros[T] = fresh[31 - T];
 }
 
+CASE(copied_in_an_unrolled_loop, 1, 32) {
+#pragma unroll
+    for (int k = 0; k < 4; k++)
+        zeros[k * 32 + T] = fresh[k * 32 + T]; // <- uninitialized-read
+}
+
 CASE(atomic_on_fresh_memory, 1, 32) {
     atomicAdd(fresh, 1); // <- uninitialized-read
     __syncthreads();

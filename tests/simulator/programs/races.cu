@@ -63,6 +63,17 @@ CASE(reduction_in_lock_step, 1, 64) {
         zeros[0] = s[0];
 }
 
+CASE(maximum_in_lock_step, 1, 64) {
+    __shared__ volatile int s[64];
+    s[T] = counting[T];
+    __syncthreads();
+    for (int step = counting[32]; T < 32 && step > 0; step /= 2) {
+        int other = s[T + step]; // <- race?
+        if (other > s[T])
+            s[T] = other; // <- race
+    }
+}
+
 CASE(reduction_without_a_barrier_in_its_loop, 1, 256) {
     __shared__ int s[256];
     s[T] = counting[T];

@@ -1,4 +1,4 @@
-// Holds the findings of the programs in programs/ against the marks that cases.cuh describes.
+// Holds the findings and counters of programs/ against the marks in their lines.
 #include "support/support.h"
 
 #include <stdio.h>
@@ -116,4 +116,30 @@ Test(findings, depend_on_neither_threads_nor_instruction_set) {
                   thread_counts[i]);
         cr_expect_str_eq(ran.out, plain.out);
     }
+}
+
+static double counted(const Run *ran, int line, const char *field) {
+    size_t kernel_index, line_index;
+    json_t *kernel, *counters;
+    json_array_foreach(json_at(ran->report, "kernels"), kernel_index, kernel) {
+        json_array_foreach(json_at(kernel, "lines"), line_index, counters) {
+            if (json_number_at(counters, "line") == line)
+                return json_number_at(counters, field);
+        }
+    }
+    return -1;
+}
+
+Test(counters, are_as_marked) {
+    Run ran = run("counters", "-j1");
+    int line = 1, marks = 0;
+    for (const char *at = ran.source; (at = strchr(at, '\n')); at++, line++) {
+        const char *mark = mark_on(ran.source, line), *space = strchr(mark, ' ');
+        if (!space)
+            continue;
+        double count = counted(&ran, line, xstrndup(mark, space - mark));
+        cr_expect_eq(count, strtod(space, NULL), "line %d counts %g, not %s", line, count, mark);
+        marks++;
+    }
+    cr_expect_gt(marks, 10);
 }
