@@ -4,10 +4,8 @@
 #include "../../common/cuda_check.h"
 
 constexpr int TILE = 32;
-constexpr int MAX_RADIUS = 4;
-constexpr int MAX_WIDTH = 2 * MAX_RADIUS + 1; // of a filter
 
-// TODO 1: Declare room for the largest filter in constant memory.
+// TODO 1: Declare room for the largest filter in constant memory. The radius is at most 4.
 
 __global__ void convolve_kernel(const float *image, float *out, int rows, int cols, int radius) {
     // TODO 3: Make it right: each thread computes one pixel of out, straight from image. Grade

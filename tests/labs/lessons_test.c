@@ -82,12 +82,16 @@ Test(lessons, readmes_give_every_check_its_points) {
     }
 }
 
+#define LAB_FOLDER CUDALAB_SOURCE_DIR "/labs/01-hello-threads"
+
 // One program that runs the main() of each file, so that there is one compile instead of many.
+// Its includes are found from any lab's folder.
 static const char *join_programs(const Words *paths) {
     Text source = {0}, calls = {0};
-    text_append(&source, "#include \"" CUDALAB_SOURCE_DIR "/common/cuda_check.h\"\n");
+    text_append(&source, "#include \"../../common/cuda_check.h\"\n");
     for (size_t i = 0; i < paths->count; i++) {
-        text_printf(&source, "namespace lab_%zu {\n#include \"%s\"\n}\n", i, paths->items[i]);
+        // Pasted in, since nvcc gives fewer warnings about an included file.
+        text_printf(&source, "namespace lab_%zu {\n%s}\n", i, read_text(paths->items[i]));
         text_printf(&calls, "status |= lab_%zu::main();\n", i);
     }
     text_printf(&source, "int main() {\nint status = 0;\n%sreturn status;\n}\n", calls.data);
@@ -105,8 +109,9 @@ Test(lessons, starters_build_with_plain_nvcc_without_warnings) {
     }
     if (!untouched.count)
         cr_skip_test("every starter has been edited");
-    Ran ran = run_program(&(Invocation){.arguments = WORDS(NVCC, "-ccbin", HOST_CXX, "-Xcompiler",
-                                                           "-Wall", join_programs(&untouched))});
+    Ran ran = run_program(
+        &(Invocation){.arguments = WORDS(NVCC, "-ccbin", HOST_CXX, "-Xcompiler", "-Wall", "-I",
+                                         LAB_FOLDER, join_programs(&untouched))});
     EXPECT_STATUS(ran, 0);
     EXPECT_LACKS(ran.err, "): warning");
     EXPECT_LACKS(ran.err, ": warning:");
@@ -117,7 +122,7 @@ Test(lessons, solutions_print_the_worked_examples) {
     for (char **path = find_files("solutions/*/*.cu"); *path; path++)
         if (!ends_with(*path, "/fast.cu"))
             words_add(&solutions, *path);
-    Ran ran = RUN_CUDALAB("run", join_programs(&solutions));
+    Ran ran = RUN_CUDALAB("run", "-I", LAB_FOLDER, join_programs(&solutions));
     EXPECT_STATUS(ran, 0);
     const char *const examples[] = {
         "Hello from block 1, thread 3\n",
