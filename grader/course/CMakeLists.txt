@@ -1,1 +1,1 @@
-cudalab_module(course DEPENDS cudalab_report deps::archive deps::utf8proc m)
+cudalab_module(course DEPENDS cudalab_report cudalab_speed deps::archive deps::utf8proc m)

@@ -2,6 +2,7 @@
 
 #include "gpu/probe.h"
 #include "sandbox/layers.h"
+#include "speed/speed.h"
 #include "toolchain/cache.h"
 #include "toolchain/source.h"
 #include "util/files.h"
@@ -89,6 +90,8 @@ static void choose_labs(Classroom *room) {
             die("%s", lab->lab->problem);
         if (lab->is_chosen && lab->settings->bench_points > 0 && room->device != DEVICE_GPU)
             die("%s has \"bench_points\", which need the device \"gpu\"", lab->lab->id);
+        if (lab->is_chosen && lab->settings->bench_points > 0 && !speed_lab_has_workload(lab->lab))
+            die("%s has \"bench_points\", but nothing that 'cudalab bench' can time", lab->lab->id);
     }
 }
 

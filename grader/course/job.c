@@ -2,6 +2,7 @@
 
 #include "report/verdicts.h"
 #include "report/verdicts_html.h"
+#include "speed/speed.h"
 #include "toolchain/scratch.h"
 #include "toolchain/source.h"
 #include "util/files.h"
@@ -63,6 +64,38 @@ static json_t *describe(const Classroom *room, const ClassLab *lab, const Verdic
     return stored;
 }
 
+// Speed adds to the score. If it cannot be measured, and not by the file's fault, there is none.
+static void add_speed(const Classroom *room, const ClassLab *lab, const Verdict *verdict,
+                      json_t *stored) {
+    Gpu gpu;
+    Speed speed = {.status = SPEED_BROKEN};
+    if (gpu_probe(&room->toolchain, &gpu) == GPU_USABLE)
+        speed_measure(
+            &(SpeedOptions){.toolchain = &room->toolchain, .gpu = &gpu, .seed = room->seed},
+            verdict, &speed);
+    else
+        speed.problem = xstrdup(gpu.note);
+    double most = lab->settings->bench_points;
+    double points = most * speed_credit(&speed, lab->settings->bench_target);
+    char *sentence = speed.status == SPEED_MEASURED
+                         ? xformat("Speed: %.0f%% of the ceiling (%s), for %.2f of %g points.",
+                                   100 * speed.share, speed.ceiling_name, points, most)
+                         : xformat("No points for speed: %s", speed.problem);
+    set_field(stored, "speed", sentence);
+    json_object_set_new(stored, "score", json_real(verdict->score + points));
+    if (speed.status == SPEED_BROKEN) {
+        json_t *result = json_object_get(stored, "verdict");
+        set_field(result, "status", lab_status_name(STATUS_ERROR));
+        set_field(result, "error", speed.problem);
+        json_object_set_new(result, "score", json_null());
+        json_object_set_new(stored, "score", json_null());
+        json_object_set_new(stored, "should_retry", json_true());
+    }
+    free(sentence);
+    speed_free(&speed);
+    gpu_free(&gpu);
+}
+
 // To requeue a task, Slurm signals its processes one by one. A program that got the signal first
 // has not crashed, so this worker waits for its own.
 static void let_signals_arrive(const Classroom *room, const Verdict *verdict) {
@@ -76,6 +109,9 @@ void job_run(const Classroom *room, const json_t *job) {
         die("%s or the course file has changed since grading began", field(job, "lab"));
     Verdicts verdicts = grade(room, lab->lab, field(job, "digest"));
     json_t *stored = describe(room, lab, &verdicts.items[0]);
+    if (lab->settings->bench_points > 0 && verdicts.items[0].status != STATUS_ERROR &&
+        speed_accepts(&verdicts.items[0]))
+        add_speed(room, lab, &verdicts.items[0], stored);
     let_signals_arrive(room, &verdicts.items[0]);
     store_save(stored, ".state/verdicts/%s.json", field(job, "key"));
     json_decref(stored);

@@ -1,0 +1,45 @@
+#include "fixture.h"
+
+#include "course/overrides.h"
+
+// The rows as "student|lab|score|reason" lines, or the error.
+static const char *read_back(const char *text) {
+    make_course(NULL);
+    Course course;
+    Overrides overrides;
+    Text out = {0};
+    cr_assert(course_open(&course, scratch_path("course/labs"), &out));
+    if (overrides_read(&overrides, scratch_write("overrides.csv", text), &course, &out))
+        LIST_FOR_EACH (row, &overrides.rows)
+            text_printf(&out, "%s|%s|%g|%s\n", row->student, row->lab->id, row->score, row->reason);
+    return text_string(&out);
+}
+
+Test(overrides, are_read_however_they_were_saved) {
+    static const char *const saved[] = {
+        "student,lab,score,reason\nzoë,2,7.5,\"ill, excused\"\n",
+        "zoë, vector-add, 7.5, ill, excused",
+        "\xef\xbb\xbfStudent;Lab;Score;Reason\r\n;;;\r\nzoë;02;7,5;ill, excused\r\n",
+        "Regrades\n\nscore\treason\tlab\tstudent\n7.50\till, excused\t2.0\tzo\xeb\n",
+        "sep=,\nstudent,lab,score,reason\n# a note\nzoë," ADD ",\"7,5\",\"ill, excused\"\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(saved); i++)
+        cr_expect_str_eq(read_back(saved[i]), "zoë|" ADD "|7.5|ill, excused\n", "%s",
+                         read_back(saved[i]));
+}
+
+Test(overrides, refuse_what_is_unclear) {
+    static const char *const faults[][2] = {
+        {"ann,2,7,5,ill", "is the score 7 or 7.5"},
+        {"ann,2,-1,", "from 0 up"},
+        {"ann,2,nan,", "from 0 up"},
+        {"ann;2;1,000;", "from 0 up"},
+        {"\nann,2,,", "overrides.csv:2: a row needs"},
+        {"ann,9,1,", "there is no lab '9'"},
+        {"ann,2,1,\"ill\n", "never closed"},
+    };
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        const char *error = read_back(faults[i][0]);
+        EXPECT_CONTAINS(error, faults[i][1]);
+    }
+}
