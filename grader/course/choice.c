@@ -134,7 +134,7 @@ static const Lab *read_folders(const Course *course, const char *path, bool *is_
         *is_own &= *step != '.';
         for (size_t i = 0; rest && i < COUNT_OF(asides); i++)
             *is_own &= strcasecmp(step, asides[i]) != 0;
-        const Lab *lab = lab_of_folder(course, step);
+        const Lab *lab = rest ? lab_of_folder(course, step) : NULL;
         found = lab ? lab : found;
     }
     free(steps);
@@ -159,6 +159,8 @@ static bool claim(const Course *course, const Lab *lab, bool is_only_lab, json_t
     NameFit fit = NAME_OTHER;
     const Lab *named = lab_named(course, path_name(path), &fit, &made->copy);
     const Lab *folder = read_folders(course, path, &made->is_own);
+    if (!named && !folder)
+        folder = lab_of_folder(course, path_name(path));
     // Labs may share a file name or an entry point: then only the folder tells them apart.
     if (named && equal(named->file, lab->file) && (!folder || !equal(folder->file, lab->file)))
         named = lab;
@@ -219,7 +221,7 @@ static void explain_doubt(const Claims *claims, const Lab *lab, Text *doubt) {
     if (count)
         text_printf(doubt, "%s was graded, but %s%s could be meant.", path, rivals.data,
                     count > MOST_NAMED ? " or others" : "");
-    else if (!best->is_own || !best->is_cuda || best->name != NAME_IS_IT)
+    else if (!best->is_own || !best->is_cuda || (best->name != NAME_IS_IT && !best->defines))
         text_printf(doubt, "%s was graded in place of %s, %s.", path, lab->file,
                     best->defines ? "because it has the lab's entry point"
                                   : "as the nearest there is");

@@ -101,7 +101,8 @@ static char find_decimal_mark(const Gradebook *book) {
         LIST_FOR_EACH (cell, &row->row->cells) {
             double number;
             char mark = 0;
-            if (table_parse_number(cell->text, &number, &mark) && mark &&
+            if (cell - row->row->cells.items != book->canvas_id &&
+                table_parse_number(cell->text, &number, &mark) && mark &&
                 strlen(strchr(cell->text, mark) + 1) != 3)
                 *(mark == ',' ? &commas : &points) += 1;
         }

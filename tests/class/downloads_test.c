@@ -38,7 +38,8 @@ Test(downloads, canvas) {
     EXPECT_CONTAINS(ran.err, "Grading 6 distinct files");
     EXPECT_CONTAINS(ran.out,
                     "nothing taken off (2)\n  anon_x7Fq2, " ADD "\n  müllerzoë_4711, " ADD);
-    EXPECT_CONTAINS(ran.out, "is meant (1)\n  renamed_4713, " ADD ": 02_homework.cu was graded");
+    EXPECT_LACKS(ran.out, "Unsure");
+    cr_expect_str_eq(graded_file("renamed_4713"), "renamed_4713_90212_02_homework.cu");
     EXPECT_CONTAINS(ran.out, "scored 0 (1)\n  idle_4717");
     EXPECT_CONTAINS(result("index.html"), "out-of-bounds</td><td class=\"number\">1<");
     EXPECT_CONTAINS(result("index.html"), "reports/m%C3%BCllerzo%C3%AB_4711/report.html");

@@ -121,7 +121,7 @@ static void grade_past_the_largest_array(void) {
         scratch_write(xformat("class/s%d/vector_add.cu", i),
                       i ? not_a_program(xformat("%d", i)) : unguarded());
     Ran ran =
-        RUN_CLASS("class", "--slurm", "--files-per-task", "1", "--sbatch", "--comment=passed on");
+        RUN_CLASS("class", "--slurm", "--files-per-task", "1", "--sbatch=--comment=passed on");
     EXPECT_STATUS(ran, 1);
     EXPECT_CONTAINS(ran.err, "with 2 tasks\nSubmitted job");
     EXPECT_CONTAINS(ran.err, "with 1 task\n");
