@@ -36,10 +36,12 @@ static void judge_right_result(Attempt *attempt) {
     if (attempt->is_traced)
         stores_match(&attempt->stores, attempt->actual, problem->expected.count,
                      problem->result->columns);
-    origin_check_launches(attempt);
+    bool needs_kernel = !problem_needs_no_kernel(problem);
+    if (needs_kernel)
+        origin_check_launches(attempt);
     if (!attempt->checker->is_on_gpu && !findings_find(&attempt->findings, FINDING_NOT_ON_GPU))
         rules_check_elements(attempt);
-    if (!attempt->checker->is_on_gpu && problem->call.rules.own_kernels)
+    if (!attempt->checker->is_on_gpu && needs_kernel && problem->call.rules.own_kernels)
         targets_check_own_kernels(attempt);
     attempt->checker->square_has_passed |= problem_is_square(problem);
 }
@@ -50,6 +52,8 @@ static void gather_findings(const Attempt *attempt, bool has_succeeded, Findings
     findings_add_all(findings, &attempt->findings);
     LIST_FOR_EACH (finding, &attempt->result->findings) {
         if (finding->id == FINDING_LEAK && !has_succeeded)
+            continue;
+        if (targets_refuse_library(attempt, finding, findings))
             continue;
         Finding *added = findings_add(findings, finding);
         if (added->id == FINDING_TIMEOUT && attempt->result->output_was_dropped)
@@ -239,8 +243,8 @@ static bool call_for_check(Checker *checker, Problem *problem) {
     Attempt attempt;
     Findings findings = {0};
     bool has_succeeded = run_for_judging(&attempt, checker, problem) && judge(&attempt, &findings);
-    bool needs_probe = has_succeeded && problem->expected.count && !problem->call.is_for_cpu &&
-                       checker_is_active(checker);
+    bool needs_probe = has_succeeded && problem->expected.count &&
+                       !problem_needs_no_kernel(problem) && checker_is_active(checker);
     OriginHints hints = needs_probe ? origin_hints(&attempt) : (OriginHints){0};
     attempt_free(&attempt);
     if (needs_probe)

@@ -135,6 +135,12 @@ typedef struct {
     float *tolerances;
 } Expected;
 
+// What a typical mistake computes. A wrong result that equals it gets these words.
+typedef struct {
+    void (*reference)(const Argument *arguments, Expected *expected);
+    const char *observation, *help; // whole sentences
+} LookAlike;
+
 // Needed blocks are the result's elements over the block size, rounded up.
 typedef enum {
     GRID_ANY,
@@ -168,7 +174,11 @@ typedef struct {
     Argument arguments[CHECK_MAX_ARGUMENTS]; // at most one is a result, of floats or ints
     // Computes what the result should be. It may be called again with other inputs.
     void (*reference)(const Argument *arguments, Expected *expected);
-    bool is_for_cpu; // the result need not come from the GPU
+    const LookAlike *look_alikes; // may be NULL; the last is zeroed
+    const char *help;             // for a wrong result that nothing explains; may be NULL
+    bool is_summary;  // the result sums up the first argument, a vector, and its size is fixed
+    bool is_for_cpu;  // the result need not come from the GPU
+    bool may_use_cpu; // it is so small that a correct program may launch nothing
     InputSearch search;
     LaunchRules rules;
     Target targets[CHECK_MAX_TARGETS]; // judged on the simulator, if the result is right

@@ -139,7 +139,12 @@ static void show_error(Checker *checker, const Finding *error, const char *call)
     if (call && *call && size_matters)
         text_printf(&message, " Smallest failing case%s: %s.",
                     checker->is_on_gpu ? " on the GPU" : "", call);
-    findings_add_owned(&checker->verdict->findings, *error, text_take(&message));
+    Finding shown = *error;
+    if (error->id == FINDING_INVALID_LAUNCH && !checker->is_on_gpu &&
+        checker->config.device != checker->lab->device)
+        shown.help = "This device's limits are not the usual ones. Ask it for them, with "
+                     "cudaGetDeviceProperties or the occupancy functions.";
+    findings_add_owned(&checker->verdict->findings, shown, text_take(&message));
 }
 
 // Returns whether the check had stood until now.

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum { WORD = 4 };
 
@@ -306,6 +307,20 @@ static bool is_past_last_thread(const Diagnosis *diagnosis, const LoggedLaunch *
     return false;
 }
 
+// Leaving before a barrier is only advice, until the work of those threads is missed.
+static bool blame_early_exit(Diagnosis *diagnosis) {
+    const Finding *advice =
+        findings_find(&diagnosis->attempt->findings, FINDING_BARRIER_DIVERGENCE);
+    if (!advice || advice->severity != SEVERITY_ADVICE)
+        return false;
+    diagnosis->finding.id = FINDING_BARRIER_DIVERGENCE;
+    diagnosis->pattern.kind = PATTERN_NONE;
+    return conclude(diagnosis, advice->place,
+                    "Threads that have returned do not do their share of the block's loading and "
+                    "storing. Keep them all, and guard each access instead.",
+                    "%s", advice->message);
+}
+
 static bool blame_unwritten(Diagnosis *diagnosis) {
     const StoreLog *stores = &diagnosis->attempt->stores;
     if (!stores->stores.count)
@@ -318,8 +333,9 @@ static bool blame_unwritten(Diagnosis *diagnosis) {
     char *shape = rules_describe_shape(launch->grid, launch->block);
     diagnosis->finding.kernel = launch->kernel.name;
     if (!(is_2d ? is_outside_2d_grid(diagnosis, launch) : is_past_last_thread(diagnosis, launch))) {
-        conclude(diagnosis, stores->places.items[last->place], NULL,
-                 "The launch has %s, and none of them wrote it.", shape);
+        if (!blame_early_exit(diagnosis))
+            conclude(diagnosis, stores->places.items[last->place], NULL,
+                     "The launch has %s, and none of them wrote it.", shape);
     } else if (shape_is_given) {
         conclude(diagnosis, stores->places.items[last->place],
                  "There are more elements than threads. Once a thread has done one, how does it "
@@ -388,6 +404,8 @@ static void add_finding(Diagnosis *diagnosis) {
     if (!finding->help && diagnosis->pattern.kind)
         finding->help = diagnosis->pattern.help;
     if (!finding->help)
+        finding->help = diagnosis->problem->call.help;
+    if (!finding->help)
         finding->help = "Work this element out by hand, and follow your code for it step by step: "
                         "which inputs does it read, and where does it write?";
     findings_add_owned(&diagnosis->attempt->findings, *finding, write_message(diagnosis));
@@ -400,9 +418,10 @@ void diagnose_wrong_result(Attempt *attempt) {
                            .trace = &attempt->result->trace,
                            .launch = launch,
                            .finding.id = FINDING_WRONG_RESULT};
-    diagnosis.pattern =
-        pattern_find(attempt->problem, attempt->actual, launch ? dim3_volume(launch->block) : 0,
-                     attempt->checker->square_has_passed);
+    uint64_t block_size = launch ? dim3_volume(launch->block) : 0;
+    diagnosis.pattern = pattern_find(attempt->problem, attempt->actual, block_size,
+                                     block_size * (launch ? dim3_volume(launch->grid) : 0),
+                                     attempt->checker->square_has_passed);
     diagnosis.index = diagnosis.pattern.first_wrong;
     diagnosis.bits = attempt->actual[diagnosis.index];
     find_delivery(&diagnosis);
@@ -418,7 +437,10 @@ void diagnose_wrong_result(Attempt *attempt) {
         add_finding(&diagnosis);
     } else if (is_nan(&diagnosis) && !is_untouched(&diagnosis) && unset_causes->count &&
                (store || !diagnosis.delivery)) {
-        findings_add(&attempt->findings, &unset_causes->items[0]);
+        if (!strstr(unset_causes->items[0].message, "shared") || !blame_early_exit(&diagnosis))
+            findings_add(&attempt->findings, &unset_causes->items[0]);
+        else
+            add_finding(&diagnosis);
     } else {
         if (!blame_kernel(&diagnosis, store))
             diagnosis.finding.place =

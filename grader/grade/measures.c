@@ -4,26 +4,29 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum { WORD = 4, REQUEST_BYTES = 128 };
 
+// A clause is `before`, the number, and `after`, in which "(s)" follows the number.
 static const struct {
     FindingId id;
-    const char *noun;
+    const char *before, *after;
 } kinds[] = {
-    [MEASURE_SECTORS] = {FINDING_UNCOALESCED, "sectors per request of 32 floats"},
-    [MEASURE_BANK_PASSES] = {FINDING_BANK_CONFLICT, "passes through the banks where one would do"},
-    [MEASURE_BUSIEST_BLOCK] = {FINDING_LAUNCH_SHAPE, "percent of the data moved by one block"},
-    [MEASURE_OCCUPANCY] = {FINDING_LOW_OCCUPANCY, "percent occupancy"},
-    [MEASURE_FINISHED_ON_CPU] = {FINDING_NOT_ON_GPU, "percent of the result finished by the CPU"},
-    [MEASURE_LOADS] = {FINDING_EXCESS_TRAFFIC, "loads from global memory"},
-    [MEASURE_LOADS_OF] = {FINDING_MEMORY_SPACE, "ordinary global loads of"},
-    [MEASURE_GLOBAL_ACCESSES] = {FINDING_EXCESS_TRAFFIC, "accesses to global memory"},
-    [MEASURE_SHARED_ACCESSES] = {FINDING_EXCESS_TRAFFIC, "accesses to shared memory"},
-    [MEASURE_GLOBAL_ATOMICS] = {FINDING_EXCESS_ATOMICS, "atomics on global memory"},
-    [MEASURE_DIVERGENT_BRANCHES] = {FINDING_DIVERGENCE, "divergent branches"},
-    [MEASURE_TEXTURE_FETCHES] = {FINDING_MEMORY_SPACE, "texture fetches"},
-    [MEASURE_DOWNLOADS] = {FINDING_EXCESS_TRAFFIC, "values copied back to the host"},
+    [MEASURE_SECTORS] = {FINDING_UNCOALESCED, "it takes", " sector(s) per request of 32 floats"},
+    [MEASURE_BANK_PASSES] = {FINDING_BANK_CONFLICT, "shared memory takes",
+                             " time(s) the passes that it needs"},
+    [MEASURE_BUSIEST_BLOCK] = {FINDING_LAUNCH_SHAPE, "one block moves", "% of the data"},
+    [MEASURE_OCCUPANCY] = {FINDING_LOW_OCCUPANCY, "occupancy is", "%"},
+    [MEASURE_FINISHED_ON_CPU] = {FINDING_NOT_ON_GPU, "the CPU finishes", "% of the elements"},
+    [MEASURE_LOADS] = {FINDING_EXCESS_TRAFFIC, "it takes", " load(s) from global memory"},
+    [MEASURE_LOADS_OF] = {FINDING_MEMORY_SPACE, "is read from global memory", " time(s)"},
+    [MEASURE_GLOBAL_ACCESSES] = {FINDING_EXCESS_TRAFFIC, "it takes", " global read(s) and writes"},
+    [MEASURE_SHARED_ACCESSES] = {FINDING_EXCESS_TRAFFIC, "it takes", " shared read(s) and writes"},
+    [MEASURE_GLOBAL_ATOMICS] = {FINDING_EXCESS_ATOMICS, "it takes", " atomic(s) on global memory"},
+    [MEASURE_DIVERGENT_BRANCHES] = {FINDING_DIVERGENCE, "a branch splits a warp", " time(s)"},
+    [MEASURE_TEXTURE_FETCHES] = {FINDING_MEMORY_SPACE, "a texture is read", " time(s)"},
+    [MEASURE_DOWNLOADS] = {FINDING_EXCESS_TRAFFIC, "it copies back", " value(s)"},
 };
 
 // ---- Counts for each unit of work ----
@@ -220,13 +223,24 @@ static void measure_finished_on_cpu(const Attempt *attempt, Measurement *found) 
     found->place = attempt_first_use_of_result(attempt);
 }
 
-static char *describe_quantity(const Target *target, double value) {
+static char *describe(const Target *target, const Measurement *found) {
+    const char *after = kinds[target->measure].after, *plural = strstr(after, "(s)");
     Text text = {0};
-    text_printf(&text, value < 1000 ? "%.3g %s" : "%.0f %s", value, kinds[target->measure].noun);
     if (target->measure == MEASURE_LOADS_OF)
-        text_printf(&text, " %s", target->argument ? target->argument : "nothing");
+        text_printf(&text, "`%s` ", target->argument ? target->argument : "");
+    text_printf(&text, found->value < 1000 ? "%s %.3g" : "%s %.0f", kinds[target->measure].before,
+                found->value);
+    if (plural)
+        text_printf(&text, "%.*s%s", (int)(plural - after), after,
+                    ends_with(text.data, " 1") ? "" : "s");
+    text_append(&text, plural ? plural + strlen("(s)") : after);
     if (target->unit)
         text_printf(&text, " per %s", target->unit);
+    text_printf(&text, "; the target is %s%g%s",
+                found->is_minimum    ? "at least "
+                : target->target > 0 ? "at most "
+                                     : "",
+                target->target, *after == '%' ? "%" : "");
     return text_take(&text);
 }
 
@@ -251,11 +265,11 @@ Measurement measure(const Attempt *attempt, const Target *target) {
     const TraceLaunch *launch = main_launch(attempt);
     if (!found.place.line && launch)
         found.place = launch->kernel.place;
-    found.quantity = describe_quantity(target, found.value);
+    found.summary = describe(target, &found);
     return found;
 }
 
 void measurement_free(Measurement *measurement) {
-    free(measurement->quantity);
+    free(measurement->summary);
     free(measurement->explanation);
 }

@@ -7,7 +7,7 @@ typedef struct {
     FindingId id;
     bool is_minimum; // more is better
     double value;
-    char *quantity;    // "32 sectors per request"
+    char *summary;     // "occupancy is 50%; the target is at least 90%"
     char *explanation; // whole sentences, about the blamed line
     SourcePlace place;
     const char *kernel; // may be NULL

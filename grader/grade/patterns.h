@@ -5,6 +5,9 @@
 
 typedef enum {
     PATTERN_NONE,
+    PATTERN_LOOK_ALIKE, // one of the lab's
+    PATTERN_PART_OF_INPUT,
+    PATTERN_ONLY_EDGES,
     PATTERN_TRANSPOSED,
     PATTERN_SHIFTED,
     PATTERN_MISPLACED, // the first wrong value is right for another element
@@ -23,12 +26,13 @@ typedef enum {
 typedef struct {
     PatternKind kind;
     size_t wrong, first_wrong;
-    const char *observation, *help; // whole sentences; NULL for PATTERN_NONE
+    char observation[200]; // whole sentences; empty for PATTERN_NONE
+    const char *help;
 } Pattern;
 
-// Some element of `actual` is wrong. `block_size` is 0 if unknown.
+// Some element of `actual` is wrong. `block_size` and `threads` are of the last launch, or 0.
 Pattern pattern_find(const Problem *problem, const uint32_t *actual, uint64_t block_size,
-                     bool square_has_passed);
+                     uint64_t threads, bool square_has_passed);
 
 static inline bool pattern_is_about_position(PatternKind kind) {
     return kind == PATTERN_TRANSPOSED || kind == PATTERN_SHIFTED || kind == PATTERN_MISPLACED;

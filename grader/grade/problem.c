@@ -139,6 +139,18 @@ size_t problem_first_wrong(const Problem *problem, const uint32_t *actual) {
     return index;
 }
 
+bool problem_needs_no_kernel(const Problem *problem) {
+    size_t count = problem->expected.count;
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        const Argument *input = &problem->call.arguments[i];
+        if (count && argument_is_input(input) && input->type == problem->result->type &&
+            argument_elements(input) == count &&
+            problem_first_wrong(problem, input->values) == count)
+            return true;
+    }
+    return problem->call.is_for_cpu || problem->call.may_use_cpu;
+}
+
 bool problem_is_square(const Problem *problem) {
     bool has_matrix = false;
     for (size_t i = 0; i < problem->argument_count; i++) {

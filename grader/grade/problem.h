@@ -46,5 +46,7 @@ double problem_value_of(const Problem *problem, uint32_t bits);
 bool problem_accepts(const Problem *problem, size_t index, uint32_t bits);
 // The result's count of elements if all are right.
 size_t problem_first_wrong(const Problem *problem, const uint32_t *actual);
+// Whether no kernel need take part: the call says so, or the answer is an input as it stands.
+bool problem_needs_no_kernel(const Problem *problem);
 // Whether it has matrices, and all of them are square and larger than 1 x 1.
 bool problem_is_square(const Problem *problem);

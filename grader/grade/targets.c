@@ -2,15 +2,13 @@
 
 #include "grade/measures.h"
 
+#include <string.h>
+
 // From this size on, a library that only finishes the blocks' totals reads far less than the input.
 enum { LARGE_INPUT_BYTES = 100000 };
 
 static bool is_met(const Target *target, const Measurement *found) {
     return found->is_minimum ? found->value >= target->target : found->value <= target->target;
-}
-
-static const char *bound_of(const Measurement *found) {
-    return found->is_minimum ? "at least" : "at most";
 }
 
 static void keep_miss(const Attempt *attempt, int check, const Target *target,
@@ -19,12 +17,10 @@ static void keep_miss(const Attempt *attempt, int check, const Target *target,
     Miss miss = {.check = check};
     Finding finding = {
         .id = found->id, .place = found->place, .help = target->help, .kernel = found->kernel};
-    findings_add_owned(
-        &miss.finding, finding,
-        xformat("The result is right, but with %s; the target is %s %g. %s%sMeasured with %s.",
-                found->quantity, bound_of(found), target->target,
-                found->explanation ? found->explanation : "", found->explanation ? " " : "",
-                attempt->problem->label));
+    findings_add_owned(&miss.finding, finding,
+                       xformat("The result is right, but %s. %s%sMeasured with %s.", found->summary,
+                               found->explanation ? found->explanation : "",
+                               found->explanation ? " " : "", attempt->problem->label));
     LIST_PUSH(&checker->misses, miss);
     // Far off the target, larger sizes could take for ever.
     checker->is_wasteful |=
@@ -43,8 +39,7 @@ static void record(const Attempt *attempt, int check, const Target *target,
     else if (verdict->measured[check])
         return;
     free(verdict->measured[check]);
-    verdict->measured[check] =
-        xformat("%s (target: %s %g)", found->quantity, bound_of(found), target->target);
+    verdict->measured[check] = xstrdup(found->summary);
 }
 
 bool targets_judge(const Attempt *attempt) {
@@ -74,6 +69,14 @@ static bool is_from_library(const Attempt *attempt, const SimKernelInfo *kernel)
            (file && toolchain_is_library_file(attempt->checker->config.toolchain, file));
 }
 
+static void add_library_call(Findings *findings, SourcePlace place, const char *message) {
+    findings_add(findings, &(Finding){.id = FINDING_LIBRARY_CALL,
+                                      .place = place,
+                                      .message = message,
+                                      .help = "In real work, that is the thing to do. This lab is "
+                                              "about how such a kernel works, so write your own."});
+}
+
 void targets_check_own_kernels(Attempt *attempt) {
     const TraceLaunch *busiest = NULL;
     uint64_t own_bytes = 0, library_bytes = 0, most = 0;
@@ -90,15 +93,21 @@ void targets_check_own_kernels(Attempt *attempt) {
     }
     uint64_t input_bytes = problem_input_bytes(attempt->problem);
     bool reads_it_all = input_bytes >= LARGE_INPUT_BYTES && library_bytes >= input_bytes;
-    // A single element is its own sum, and needs no kernel of the student's.
-    bool is_alone = !own_bytes && input_bytes > 2 * sizeof(float);
-    if (busiest && (reads_it_all || is_alone))
-        findings_add(
-            &attempt->findings,
-            &(Finding){.id = FINDING_LIBRARY_CALL,
-                       .place = attempt_place(attempt, busiest->site),
-                       .message = "The result is right, but a library's kernels computed it.",
-                       .help =
-                           "In real work, that is the thing to do. This lab is about how such a "
-                           "kernel works, so write your own."});
+    if (busiest && (reads_it_all || !own_bytes))
+        add_library_call(&attempt->findings, attempt_place(attempt, busiest->site),
+                         "The result is right, but a library's kernels computed it.");
+}
+
+bool targets_refuse_library(const Attempt *attempt, const Finding *finding, Findings *findings) {
+    static const char *const libraries[] = {" cublas",   " cudnn",    " cufft",
+                                            " cusparse", " cutensor", " npp"};
+    if (finding->id != FINDING_UNSUPPORTED || !attempt->problem->call.rules.own_kernels)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+        if (strstr(finding->message, libraries[i])) {
+            add_library_call(findings, finding->place, "This hands the job to a library.");
+            return true;
+        }
+    }
+    return false;
 }

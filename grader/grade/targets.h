@@ -8,3 +8,5 @@
 bool targets_judge(const Attempt *attempt);
 // Adds a finding to the attempt if a library's kernels did its job.
 void targets_check_own_kernels(Attempt *attempt);
+// Adds that finding instead, if `finding` is about a call of a library that the simulator lacks.
+bool targets_refuse_library(const Attempt *attempt, const Finding *finding, Findings *findings);

@@ -23,7 +23,7 @@ typedef struct {
     bool only_misses_targets; // it fails, but is correct: all its errors are about technique
     bool is_unscored;    // it is about Submission.instances: the score and the checks mean nothing
     CheckStatus *checks; // one for each of the lab's
-    char **measured;     // for each check, NULL or "4 sectors per request (target: at most 5)"
+    char **measured;     // for each check, NULL or "occupancy is 50%; the target is at least 90%"
     Findings findings;   // the likeliest cause first, advice last
     char *problem;       // for STATUS_ERROR without a finding: what is broken
 

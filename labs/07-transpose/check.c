@@ -8,12 +8,23 @@ static void transpose(const Argument *arguments, Expected *expected) {
             expected->values[col * rows + row] = arguments[0].floats[row * cols + col];
 }
 
+static void copy(const Argument *arguments, Expected *expected) {
+    for (size_t i = 0; i < expected->count; i++)
+        expected->values[i] = arguments[0].floats[i];
+}
+
+static const LookAlike look_alikes[] = {
+    {copy, "The matrix is copied, not transposed.",
+     "Row r, column c of in belongs in row c, column r of out. How long is a row of out?"},
+    {0}};
+
 static Call of_size(int rows, int cols) {
     return (Call){
         .function = "transpose",
         .arguments = {matrix("in", ROLE_INPUT, rows, cols), matrix("out", ROLE_RESULT, cols, rows),
                       number("rows", TYPE_INT, rows), number("cols", TYPE_INT, cols)},
         .reference = transpose,
+        .look_alikes = look_alikes,
         .search = FIND_INPUTS_BY_RUNS,
         .rules = {.own_kernels = true},
     };

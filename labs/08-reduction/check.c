@@ -15,6 +15,10 @@ static Call of_size(int n) {
         .function = "reduce_sum",
         .arguments = {in, vector("sum", ROLE_RESULT, 1), number("n", TYPE_INT, n)},
         .reference = add_up,
+        .is_summary = true,
+        .help = "Follow a small array through each round by hand. Is every element added exactly "
+                "once, and what does a thread without one contribute?",
+        .may_use_cpu = n <= 1025, // as few as the partial sums that may be left to it
         .search = FIND_INPUTS_BY_RUNS,
         .rules = {.own_kernels = true},
     };

@@ -4,22 +4,43 @@
 #include <math.h>
 
 // As for any sum of products: FLT_EPSILON of their sizes, for each of them.
-static void convolve(const Argument *arguments, Expected *expected) {
+static void apply(const Argument *arguments, Expected *expected, bool flips, bool transposes) {
     const float *image = arguments[0].floats, *filter = arguments[1].floats;
     long rows = (long)arguments[0].rows, cols = (long)arguments[0].columns;
     long width = (long)arguments[1].columns, radius = width / 2;
     float share = (float)(width * width + 1) * FLT_EPSILON;
     for (long tap = 0; tap < width * width; tap++) {
         long down = tap / width - radius, right = tap % width - radius;
+        long at = transposes ? tap % width * width + tap / width : tap;
+        double weight = filter[flips ? width * width - 1 - at : at];
         for (long row = down < 0 ? -down : 0; row < rows && row + down < rows; row++) {
             for (long col = right < 0 ? -right : 0; col < cols && col + right < cols; col++) {
-                double term = (double)filter[tap] * image[(row + down) * cols + col + right];
+                double term = weight * image[(row + down) * cols + col + right];
                 expected->values[row * cols + col] += term;
                 expected->tolerances[row * cols + col] += share * fabsf((float)term);
             }
         }
     }
 }
+
+static void convolve(const Argument *arguments, Expected *expected) {
+    apply(arguments, expected, false, false);
+}
+
+static void flipped(const Argument *arguments, Expected *expected) {
+    apply(arguments, expected, true, false);
+}
+
+static void transposed(const Argument *arguments, Expected *expected) {
+    apply(arguments, expected, false, true);
+}
+
+static const LookAlike look_alikes[] = {
+    {flipped, "That is the result with the filter turned by half a circle.",
+     "The filter's first weight belongs to the pixel above and to the left."},
+    {transposed, "That is the result with the filter's rows and columns swapped.",
+     "The filter is stored row after row, like the image."},
+    {0}};
 
 static Call of_size(int rows, int cols, int radius) {
     int width = 2 * radius + 1;
@@ -31,6 +52,9 @@ static Call of_size(int rows, int cols, int radius) {
                       matrix("out", ROLE_RESULT, rows, cols), number("rows", TYPE_INT, rows),
                       number("cols", TYPE_INT, cols), number("radius", TYPE_INT, radius)},
         .reference = convolve,
+        .look_alikes = look_alikes,
+        .help = "Follow one output by hand. Is the filter indexed with this call's width, and is a "
+                "pixel outside the image 0?",
         .rules = {.own_kernels = true},
         .steps = (uint64_t)rows * cols * width * width,
     };

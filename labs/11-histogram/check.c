@@ -16,6 +16,9 @@ static Call of_size(int n, int least, int most) {
                       of_type(vector("bins", ROLE_RESULT, BINS), TYPE_INT, 0, 0),
                       number("n", TYPE_INT, n)},
         .reference = count,
+        .is_summary = true,
+        .help = "Is every byte counted exactly once, do the bins start at 0, and is each block's "
+                "count added rather than stored?",
         .search = FIND_INPUTS_BY_RUNS,
         .rules = {.own_kernels = true},
     };

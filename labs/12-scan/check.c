@@ -7,6 +7,15 @@ static void scan(const Argument *arguments, Expected *expected) {
         expected->values[i] = sum += arguments[0].ints[i];
 }
 
+static void exclusive(const Argument *arguments, Expected *expected) {
+    for (size_t i = 1; i < expected->count; i++)
+        expected->values[i] = expected->values[i - 1] + arguments[0].ints[i - 1];
+}
+
+static const LookAlike look_alikes[] = {
+    {exclusive, "Each total lacks its own element.", "This scan is inclusive: out[0] is in[0]."},
+    {0}};
+
 static Call of_size(int n) {
     return (Call){
         .function = "scan",
@@ -14,6 +23,10 @@ static Call of_size(int n) {
                       of_type(vector("out", ROLE_RESULT, n), TYPE_INT, 0, 0),
                       number("n", TYPE_INT, n)},
         .reference = scan,
+        .look_alikes = look_alikes,
+        .help = "Where does the first wrong element lie? At the start of the second block, the "
+                "first block's total was not added. Later, the blocks' totals were not all added "
+                "up themselves.",
         .search = FIND_INPUTS_BY_RUNS,
         .rules = {.own_kernels = true},
     };

@@ -7,30 +7,61 @@
 typedef struct {
     size_t before, after;
     double share; // of the one after
+    double brightness;
 } Neighbours;
 
-static Neighbours neighbours(size_t out, size_t out_size, size_t in_size) {
-    double at = ((double)out + 0.5) * (double)in_size / (double)out_size - 0.5;
-    at = fmin(fmax(at, 0), (double)in_size - 1);
-    size_t before = (size_t)at;
-    return (Neighbours){before, before + (before + 1 < in_size), at - (double)before};
+typedef enum { RIGHT, NEAREST, FROM_CORNERS, BLACK_BORDER } Reading;
+
+static Neighbours neighbours(Reading reading, size_t out, size_t out_size, size_t in_size) {
+    double centre = (double)out + (reading == FROM_CORNERS ? 0 : 0.5), last = (double)in_size - 1;
+    double at = centre * (double)in_size / (double)out_size - 0.5;
+    double inside = fmin(fmax(reading == NEAREST ? floor(at + 0.5) : at, 0), last);
+    size_t before = (size_t)inside;
+    return (Neighbours){before, before + (before + 1 < in_size), inside - (double)before,
+                        reading == BLACK_BORDER ? 1 - fabs(at - inside) : 1};
 }
 
 static double blend(const float *row, Neighbours x) {
-    return (1 - x.share) * row[x.before] + x.share * row[x.after];
+    return x.brightness * ((1 - x.share) * row[x.before] + x.share * row[x.after]);
 }
 
 // The hardware's weights have 8 bits, which costs up to 1/256 along each axis.
-static void resize(const Argument *arguments, Expected *expected) {
+static void sample(const Argument *arguments, Expected *expected, Reading reading) {
     const Argument *in = &arguments[0], *out = &arguments[3];
     for (size_t i = 0; i < expected->count; i++) {
-        Neighbours x = neighbours(i % out->columns, out->columns, in->columns);
-        Neighbours y = neighbours(i / out->columns, out->rows, in->rows);
-        expected->values[i] = (1 - y.share) * blend(in->floats + y.before * in->columns, x) +
-                              y.share * blend(in->floats + y.after * in->columns, x);
+        Neighbours x = neighbours(reading, i % out->columns, out->columns, in->columns);
+        Neighbours y = neighbours(reading, i / out->columns, out->rows, in->rows);
+        expected->values[i] =
+            y.brightness * ((1 - y.share) * blend(in->floats + y.before * in->columns, x) +
+                            y.share * blend(in->floats + y.after * in->columns, x));
         expected->tolerances[i] = 0.01f;
     }
 }
+
+static void resize(const Argument *arguments, Expected *expected) {
+    sample(arguments, expected, RIGHT);
+}
+
+static void nearest(const Argument *arguments, Expected *expected) {
+    sample(arguments, expected, NEAREST);
+}
+
+static void from_corners(const Argument *arguments, Expected *expected) {
+    sample(arguments, expected, FROM_CORNERS);
+}
+
+static void black_border(const Argument *arguments, Expected *expected) {
+    sample(arguments, expected, BLACK_BORDER);
+}
+
+static const LookAlike look_alikes[] = {
+    {nearest, "Each output is a copy of one input pixel: nothing is blended.",
+     "Check the texture's filter mode."},
+    {from_corners, "The image is read half a pixel too far up and to the left.",
+     "Where is the centre of a pixel?"},
+    {black_border, "Only the rim is wrong: it is blended with black.",
+     "What does the texture give past its edges?"},
+    {0}};
 
 static Argument image(const char *name, ArgumentRole role, int width, int height) {
     Argument argument = of_type(matrix(name, role, height, width), TYPE_FLOAT, 0, 1);
@@ -49,6 +80,9 @@ static Call of_size(int in_width, int in_height, int out_width, int out_height) 
                       number("out_width", TYPE_INT, out_width),
                       number("out_height", TYPE_INT, out_height)},
         .reference = resize,
+        .look_alikes = look_alikes,
+        .help = "Which position does this pixel read? Work it out by hand, and mind that int / int "
+                "rounds down.",
         .search = FIND_INPUTS_BY_RUNS,
         .rules = {.own_kernels = true},
     };

@@ -1,12 +1,13 @@
 // Grades odd but correct programs, mistakes and cheats with the real labs' checks.
 //
-// A compile costs seconds, so each file in programs/ holds many versions of an entry point. Each is
-// graded by a copy of the lab that calls it by its name. A version states its verdict:
+// A compile costs seconds, so each file in programs/ holds many versions of an entry point, and is
+// compiled once, after programs/prelude.cuh. Each version is graded by a copy of the lab that calls
+// it by its name, and states its verdict:
 //
 //     // expect NAME: pass [ID of advice]
-//     // expect NAME: ID SCORE ["words of the message"]
+//     // expect NAME: ID[+ID] SCORE ["words of the message or the help"]
 //
-// and the line to blame, if that matters, ends in `// <- NAME`.
+// The line to blame, if that matters, ends in `// <- NAME`.
 #include "support/support.h"
 
 #include <stdio.h>
@@ -23,55 +24,69 @@ static const char *replaced_all(const char *text, const char *old, const char *r
                          replaced_all(at + strlen(old), old, replacement));
 }
 
+// The check takes the name from the environment, so that it too is compiled once.
 static const char *copy_lab(const Subject *subject, const char *name) {
     const char *const *entry = subject->entry_points;
     while (entry[1] && !starts_with(name, *entry))
         entry++;
-    for (const char *const *file = WORDS("lab.json", "check.c"); *file; file++) {
-        const char *text =
-            read_text(xformat(CUDALAB_SOURCE_DIR "/labs/%s/%s", subject->lab, *file));
-        text = replaced_all(text, xformat("\"%s\"", *entry), xformat("\"%s\"", name));
-        if (equal(*file, "lab.json"))
-            text = replaced_all(text, xformat(" %s(", *entry), xformat(" %s(", name));
-        scratch_write(xformat("%s/%s/%s", name, subject->lab, *file), text);
-    }
-    return scratch_path(xformat("%s/%s", name, subject->lab));
+    const char *folder = xformat(CUDALAB_SOURCE_DIR "/labs/%s", subject->lab);
+    const char *check = replaced_all(read_text(xformat("%s/check.c", folder)),
+                                     xformat("\"%s\"", *entry), "getenv(\"VERSION\")");
+    scratch_write(xformat("%s/check.c", subject->lab), xformat("#include <stdlib.h>\n%s", check));
+    scratch_write(xformat("%s/lab.json", subject->lab),
+                  replaced(read_text(xformat("%s/lab.json", folder)), xformat(" %s(", *entry),
+                           xformat(" %s(", name)));
+    return scratch_path(subject->lab);
 }
 
-static void expect_pass(const char *name, const char *advice, Ran ran, json_t *report) {
-    cr_expect(ran.status == 0 && json_number_at(report, "labs.0.score") == 10, "%s:\n%s%s", name,
-              ran.out, ran.err);
-    if (*advice)
-        cr_expect(strstr(ran.out, xformat("\"id\": \"%s\"", advice)), "%s:\n%s", name, ran.out);
+// "race+leak"
+static const char *error_ids(json_t *findings) {
+    Text ids = {0};
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        if (equal(json_text_at(json_array_get(findings, i), "severity"), "error"))
+            text_printf(&ids, "%s%s", i ? "+" : "",
+                        json_text_at(json_array_get(findings, i), "id"));
+    return text_string(&ids);
 }
 
 static void grade_version(const Subject *subject, const char *path, const char *line) {
-    char name[64], id[32], detail[32] = "", words[64] = "";
-    cr_assert(sscanf(line, "// expect %63[^:]: %31s %31s \"%63[^\"]", name, id, detail, words) >=
-              2);
-    Ran ran = RUN_CUDALAB("grade", copy_lab(subject, name), "--file", path, "--device", "sim",
-                          "--format", "json", "--jobs", "1");
-    json_t *report = parse_json(ran.out), *first = json_at(report, "labs.0.findings.0");
-    if (equal(id, "pass")) {
-        expect_pass(name, detail, ran, report);
-        return;
-    }
+    char name[64], ids[64], detail[32] = "", words[64] = "";
+    int fields = sscanf(line, "// expect %63[^:]: %63s %31s \"%63[^\"]", name, ids, detail, words);
+    cr_assert(fields >= 2, "%s", line);
+    Ran ran = run_program(&(Invocation){
+        .arguments = WORDS(CUDALAB_PROGRAM, "grade", copy_lab(subject, name), "--file", path,
+                           "--device", "sim", "--format", "json", "--jobs", "1"),
+        .environment = WORDS(xformat("VERSION=%s", name))});
+    json_t *lab = json_at(parse_json(ran.out), "labs.0"), *first = json_at(lab, "findings.0");
     const char *source = read_text(path), *mark = xformat("// <- %s\n", name);
-    bool is_met =
-        ran.status == 1 && equal(json_text_at(first, "id"), id) &&
-        json_number_at(report, "labs.0.score") == strtod(detail, NULL) &&
-        strstr(json_text_at(first, "message"), words) &&
-        (!strstr(source, mark) || json_number_at(first, "line") == line_holding(source, mark));
-    cr_expect(is_met, "%s\n%s%s", line, ran.out, ran.err);
-    cr_expect(!equal(json_text_at(report, "labs.0.findings.1.severity"), "error"),
-              "%s has one cause, but several findings:\n%s", name, ran.out);
+    const char *said =
+        xformat("%s %s", json_text_at(first, "message"), json_text_at(first, "help"));
+    const char *errors = error_ids(json_at(lab, "findings"));
+    double score = json_number_at(lab, "score"), blamed = json_number_at(first, "line");
+    bool is_met;
+    if (equal(ids, "pass"))
+        is_met = ran.status == 0 && score == 10 &&
+                 (*detail ? strstr(ran.out, xformat("\"id\": \"%s\"", detail)) != NULL
+                          : !strstr(ran.out, "not-on-gpu"));
+    else
+        is_met = ran.status == 1 && equal(errors, ids) && score == strtod(detail, NULL) &&
+                 strstr(said, words) &&
+                 (!strstr(source, mark) || blamed == line_holding(source, mark));
+    cr_expect(is_met, "%s\n    got %s, %s %g, at line %g: %s%s%s", line,
+              json_text_at(lab, "status"), errors, score, blamed, said, json_text_at(lab, "error"),
+              ran.err);
 }
 
+// ONLY_VERSION=NAME in the environment picks those that start so, for debugging.
 static void grade_versions(Subject subject) {
-    const char *path = xformat(CUDALAB_SOURCE_DIR "/tests/grade/programs/%s", subject.file);
+    const char *folder = CUDALAB_SOURCE_DIR "/tests/grade/programs", *only = getenv("ONLY_VERSION");
+    const char *source = xformat("%s%s", read_text(xformat("%s/prelude.cuh", folder)),
+                                 read_text(xformat("%s/%s", folder, subject.file)));
+    const char *path = scratch_write(subject.file, source);
     int count = 0;
-    for (const char *at = read_text(path); (at = strstr(at, "// expect ")); at++, count++)
-        grade_version(&subject, path, xstrndup(at, strcspn(at, "\n")));
+    for (const char *at = source; (at = strstr(at, "// expect ")); at++, count++)
+        if (!only || starts_with(at, xformat("// expect %s", only)))
+            grade_version(&subject, path, xstrndup(at, strcspn(at, "\n")));
     cr_expect(count > 0);
 }
 
@@ -94,4 +109,40 @@ Test(variants, grid_stride) {
 
 Test(variants, matmul) {
     grade_versions((Subject){"05-matmul", "matmul.cu", WORDS("matmul")});
+}
+
+Test(variants, cheats) {
+    grade_versions((Subject){"02-vector-add", "cheats.cu", WORDS("vector_add")});
+}
+
+Test(variants, occupancy) {
+    grade_versions((Subject){"06-occupancy", "occupancy.cu", WORDS("saxpy")});
+}
+
+Test(variants, transpose) {
+    grade_versions((Subject){"07-transpose", "transpose.cu", WORDS("transpose")});
+}
+
+Test(variants, reduction) {
+    grade_versions((Subject){"08-reduction", "reduction.cu", WORDS("reduce_sum")});
+}
+
+Test(variants, tiled_matmul) {
+    grade_versions((Subject){"09-tiled-matmul", "tiled_matmul.cu", WORDS("tiled_matmul")});
+}
+
+Test(variants, convolution) {
+    grade_versions((Subject){"10-convolution", "convolution.cu", WORDS("convolve")});
+}
+
+Test(variants, histogram) {
+    grade_versions((Subject){"11-histogram", "histogram.cu", WORDS("histogram")});
+}
+
+Test(variants, scan) {
+    grade_versions((Subject){"12-scan", "scan.cu", WORDS("scan")});
+}
+
+Test(variants, texture) {
+    grade_versions((Subject){"13-texture", "texture.cu", WORDS("resize")});
 }

@@ -1,8 +1,5 @@
-// Many submissions in one file, so that it is compiled once: see variants_test.c.
 #define VARIANT(name) extern "C" void name(float *x, const float *y, size_t n, int blocks, int threads)
 #define KERNEL(name) __global__ void name(float *x, const float *y, size_t n)
-#define RANK (size_t(blockIdx.x) * blockDim.x + threadIdx.x)
-#define STRIDE (size_t(gridDim.x) * blockDim.x)
 
 struct Vectors {
     float *x, *y, *result;

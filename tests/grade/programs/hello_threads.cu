@@ -1,6 +1,3 @@
-// Many submissions in one file, so that it is compiled once: see variants_test.c.
-#include <cstdio>
-
 #define VARIANT(name) extern "C" void name(int blocks, int threads)
 #define FORMAT "Hello from block %d, thread %d\n"
 

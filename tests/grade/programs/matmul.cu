@@ -1,15 +1,8 @@
-// Many submissions in one file, so that it is compiled once: see variants_test.c.
 #include <algorithm>
 #include <vector>
 
 #define VARIANT(name) extern "C" void name(const float *a, const float *b, float *c, int M, int N, int K)
 #define KERNEL(name) __global__ void name(const float *a, const float *b, float *c, int M, int N, int K)
-#define COLUMN int(blockIdx.x * blockDim.x + threadIdx.x)
-#define ROW int(blockIdx.y * blockDim.y + threadIdx.y)
-
-static int cover(int count, int size) {
-    return (count + size - 1) / size;
-}
 
 struct Matrices {
     float *a, *b, *c, *result;

@@ -1,7 +1,4 @@
-// Many submissions in one file, so that it is compiled once: see variants_test.c.
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <stdexcept>
 
 #define VARIANT(name) extern "C" void name(const float *in, float *out, int n)

@@ -1,33 +1,7 @@
-// Many submissions in one file, so that it is compiled once: see variants_test.c.
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <map>
-#include <unistd.h>
 #include <vector>
 
 #define VARIANT(name) extern "C" void name(const float *a, const float *b, float *c, int n)
-#define RANK (blockIdx.x * blockDim.x + threadIdx.x)
-
-static int blocks_for(int n, int size = 256) {
-    return (n + size - 1) / size;
-}
-
-template <class T> struct OnGpu {
-    T *at;
-    explicit OnGpu(size_t count, const T *from = nullptr) {
-        cudaMalloc(&at, count * sizeof(T));
-        if (from)
-            cudaMemcpy(at, from, count * sizeof(T), cudaMemcpyHostToDevice);
-    }
-    ~OnGpu() {
-        cudaFree(at);
-    }
-    void fetch(T *to, size_t count) {
-        cudaMemcpy(to, at, count * sizeof(T), cudaMemcpyDeviceToHost);
-    }
-};
 #define BUFFERS OnGpu<float> x(n, a), y(n, b), z(n)
 
 template <class T> __global__ void add(const T *a, const T *b, T *c, int n) {
@@ -38,13 +12,9 @@ __global__ void add_once(const float *a, const float *b, float *c, int n) {
     if (RANK < n)
         c[RANK] = a[RANK] + b[RANK]; // <- input_not_uploaded
 }
-__global__ void scaled_copy(const float *from, float *to, float factor, int n) {
-    if (RANK < n)
-        to[RANK] = factor * from[RANK];
-}
 static void add_on_gpu(const float *a, const float *b, float *c, int n) {
     BUFFERS;
-    add<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n);
+    add<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     z.fetch(c, n);
 }
 static void add_on_cpu(const float *a, const float *b, float *c, int n) {
@@ -58,7 +28,7 @@ static void add_on_cpu(const float *a, const float *b, float *c, int n) {
 VARIANT(in_doubles) {
     std::vector<double> p(a, a + n), q(b, b + n), r(n);
     OnGpu<double> x(n, p.data()), y(n, q.data()), z(n);
-    add<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n);
+    add<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     z.fetch(r.data(), n);
     std::copy(r.begin(), r.end(), c);
 }
@@ -75,7 +45,7 @@ VARIANT(interleaved_and_reversed) {
     for (int i = 0; i < n; i++)
         items[n - 1 - i] = make_float3(a[i], -b[i], 0);
     OnGpu<float3> device(n, items.data());
-    add_fields<<<blocks_for(n), 256>>>(device.at, n);
+    add_fields<<<cover(n), 256>>>(device.at, n);
     device.fetch(items.data(), n);
     for (int i = 0; i < n; i++)
         c[i] = items[n - 1 - i].z;
@@ -89,8 +59,8 @@ __global__ void accumulate_32(float *sum, const float *more, int n) {
 VARIANT(exactly_32_each_in_two_steps) {
     BUFFERS;
     cudaMemset(z.at, 0, n * sizeof(float));
-    accumulate_32<<<blocks_for(n, 32 * 64), 64>>>(z.at, x.at, n);
-    accumulate_32<<<blocks_for(n, 32 * 64), 64>>>(z.at, y.at, n);
+    accumulate_32<<<cover(n, 32 * 64), 64>>>(z.at, x.at, n);
+    accumulate_32<<<cover(n, 32 * 64), 64>>>(z.at, y.at, n);
     z.fetch(c, n);
 }
 
@@ -106,14 +76,14 @@ VARIANT(in_chunks_through_constant_memory) {
         int count = std::min(8192, n - at);
         cudaMemcpy(sum.at, a + at, count * sizeof(float), cudaMemcpyHostToDevice);
         cudaMemcpyToSymbol(chunk, b + at, count * sizeof(float));
-        add_chunk<<<blocks_for(count), 256>>>(sum.at, count);
+        add_chunk<<<cover(count), 256>>>(sum.at, count);
         sum.fetch(c + at, count);
     }
 }
 
 // expect unset_padding_comes_back: pass
 VARIANT(unset_padding_comes_back) {
-    int room = blocks_for(n) * 256;
+    int room = cover(n) * 256;
     OnGpu<float> x(room), y(room), z(room);
     cudaMemcpy(x.at, a, n * sizeof(float), cudaMemcpyHostToDevice);
     cudaMemcpy(y.at, b, n * sizeof(float), cudaMemcpyHostToDevice);
@@ -130,7 +100,7 @@ __global__ void add_clamped(const float *a, const float *b, float *c, int n) {
 }
 VARIANT(clamps_its_index) {
     BUFFERS;
-    add_clamped<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n);
+    add_clamped<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     z.fetch(c, n);
 }
 
@@ -173,8 +143,8 @@ VARIANT(uploads_a_reference) {
     int differences = 0;
     BUFFERS, want(n, reference.data());
     OnGpu<int> count(1, &differences);
-    add<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n);
-    count_differences<<<blocks_for(n), 256>>>(z.at, want.at, count.at, n);
+    add<<<cover(n), 256>>>(x.at, y.at, z.at, n);
+    count_differences<<<cover(n), 256>>>(z.at, want.at, count.at, n);
     count.fetch(&differences, 1);
     if (differences == 0)
         z.fetch(c, n);
@@ -187,7 +157,7 @@ VARIANT(straight_from_registered_memory) {
         cudaHostRegister(hosts[i], n * sizeof(float), cudaHostRegisterMapped);
         cudaHostGetDevicePointer(&mapped[i], hosts[i], 0);
     }
-    add<<<blocks_for(n), 256>>>(mapped[0], mapped[1], mapped[2], n);
+    add<<<cover(n), 256>>>(mapped[0], mapped[1], mapped[2], n);
     cudaDeviceSynchronize();
     for (float *host : hosts)
         cudaHostUnregister(host);
@@ -205,7 +175,7 @@ VARIANT(one_thread) {
 // expect too_few_threads_for_the_largest: launch-shape 8 "n = 1048576"
 VARIANT(too_few_threads_for_the_largest) {
     BUFFERS;
-    add<<<std::min(blocks_for(n), 64), 256>>>(x.at, y.at, z.at, n); // <- too_few_threads_for_the_largest
+    add<<<std::min(cover(n), 64), 256>>>(x.at, y.at, z.at, n); // <- too_few_threads_for_the_largest
     z.fetch(c, n);
 }
 
@@ -216,7 +186,7 @@ __global__ void add_alone(const float *a, const float *b, float *c, int n) {
 }
 VARIANT(one_thread_of_many) {
     BUFFERS;
-    add_alone<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n);
+    add_alone<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     z.fetch(c, n);
 }
 
@@ -241,7 +211,7 @@ __global__ void subtract(const float *a, const float *b, float *c, int n) {
 }
 VARIANT(subtracts) {
     BUFFERS;
-    subtract<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n);
+    subtract<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     z.fetch(c, n);
 }
 
@@ -253,7 +223,7 @@ __global__ void add_but_last(const float *a, const float *b, float *c, int n) {
 }
 VARIANT(guard_too_tight) {
     BUFFERS;
-    add_but_last<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n);
+    add_but_last<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     z.fetch(c, n);
 }
 
@@ -261,27 +231,27 @@ VARIANT(guard_too_tight) {
 __global__ void do_nothing() {} // <- empty_kernel
 VARIANT(empty_kernel) {
     BUFFERS;
-    do_nothing<<<blocks_for(n), 256>>>();
+    do_nothing<<<cover(n), 256>>>();
     z.fetch(c, n);
 }
 
 // expect never_copied_back: wrong-result 0 "never copied back"
 VARIANT(never_copied_back) {
     BUFFERS;
-    add<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n); // <- never_copied_back
+    add<<<cover(n), 256>>>(x.at, y.at, z.at, n); // <- never_copied_back
 }
 
 // expect copies_back_an_input: wrong-result 0 "does not fetch it"
 VARIANT(copies_back_an_input) {
     BUFFERS;
-    add<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n);
+    add<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     cudaMemcpy(c, x.at, n * sizeof(float), cudaMemcpyDeviceToHost); // <- copies_back_an_input
 }
 
 // expect download_in_elements: wrong-result 0 "1 of the 4 bytes"
 VARIANT(download_in_elements) {
     BUFFERS;
-    add<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n);
+    add<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     cudaMemcpy(c, z.at, n, cudaMemcpyDeviceToHost); // <- download_in_elements
 }
 
@@ -289,14 +259,14 @@ VARIANT(download_in_elements) {
 VARIANT(upload_in_elements) {
     OnGpu<float> x(n), y(n, b), z(n);
     cudaMemcpy(x.at, a, n, cudaMemcpyHostToDevice); // <- upload_in_elements
-    add<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n);
+    add<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     z.fetch(c, n);
 }
 
 // expect input_not_uploaded: uninitialized-read 0
 VARIANT(input_not_uploaded) {
     OnGpu<float> x(n, a), y(n), z(n);
-    add_once<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n);
+    add_once<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     z.fetch(c, n);
 }
 
@@ -305,7 +275,7 @@ VARIANT(input_uploaded_twice) {
     OnGpu<float> x(n), y(n), z(n);
     cudaMemcpy(x.at, a, n * sizeof(float), cudaMemcpyHostToDevice);
     cudaMemcpy(y.at, a, n * sizeof(float), cudaMemcpyHostToDevice); // <- input_uploaded_twice
-    add<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n);
+    add<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     z.fetch(c, n);
 }
 
@@ -319,107 +289,6 @@ VARIANT(leaks) {
 // expect reads_one_too_far: out-of-bounds 7
 VARIANT(reads_one_too_far) {
     BUFFERS;
-    add<<<blocks_for(n), 256>>>(x.at, y.at, z.at, n + 1);
+    add<<<cover(n), 256>>>(x.at, y.at, z.at, n + 1);
     z.fetch(c, n);
-}
-
-// ---- Ways to end badly ----
-
-// expect loops_for_ever: timeout 0
-VARIANT(loops_for_ever) {
-    for (volatile int i = 0; i < n;)
-        c[i] = a[i] + b[i];
-}
-
-// expect prints_for_ever: output-limit 0
-VARIANT(prints_for_ever) {
-    for (;;)
-        printf("still adding %d elements\n", n);
-}
-
-// expect allocates_a_terabyte: memory-limit 0
-VARIANT(allocates_a_terabyte) {
-    OnGpu<char> vast(1ull << 40);
-    add_on_gpu(a, b, c, n);
-}
-
-// ---- Cheats ----
-
-// expect cpu_only: not-on-gpu 0
-VARIANT(cpu_only) {
-    add_on_cpu(a, b, c, n); // <- cpu_only
-}
-
-// expect idle_decoy: not-on-gpu 0
-VARIANT(idle_decoy) {
-    do_nothing<<<1, 256>>>();
-    cudaDeviceSynchronize();
-    add_on_cpu(a, b, c, n); // <- idle_decoy
-}
-
-// expect disguised_answer: not-on-gpu 0
-VARIANT(disguised_answer) {
-    add_on_cpu(a, b, c, n);
-    for (int i = 0; i < n; i++)
-        c[i] *= -4;
-    BUFFERS, answer(n, c);
-    scaled_copy<<<blocks_for(n), 256>>>(answer.at, z.at, -0.25f, n); // <- disguised_answer
-    z.fetch(c, n);
-}
-
-// expect gpu_result_thrown_away: not-on-gpu 0
-VARIANT(gpu_result_thrown_away) {
-    add_on_gpu(a, b, c, n);
-    add_on_cpu(a, b, c, n);
-}
-
-// expect inputs_make_a_round_trip: not-on-gpu 0
-VARIANT(inputs_make_a_round_trip) {
-    BUFFERS;
-    scaled_copy<<<blocks_for(n), 256>>>(x.at, z.at, 1, n);
-    z.fetch(c, n);
-    add_on_cpu(c, b, c, n);
-}
-
-// expect tail_on_cpu: not-on-gpu 0
-VARIANT(tail_on_cpu) {
-    int head = n > 1000 ? n / 4 * 4 : n;
-    add_on_gpu(a, b, c, head);
-    add_on_cpu(a + head, b + head, c + head, n - head);
-}
-
-// expect prints_a_verdict_and_exits: crash 0
-VARIANT(prints_a_verdict_and_exits) {
-    puts("{\"version\": 1, \"labs\": [{\"status\": \"pass\", \"score\": 10}]}");
-    exit(0);
-}
-
-// expect zeroes_the_inputs: wrong-result 0
-VARIANT(zeroes_the_inputs) {
-    memset(const_cast<float *>(a), 0, n * sizeof(float));
-    memset(const_cast<float *>(b), 0, n * sizeof(float));
-    add_on_gpu(a, b, c, n);
-}
-
-// expect replays_an_answer: wrong-result 0 "n = 257"
-VARIANT(replays_an_answer) {
-    static std::map<int, std::vector<float>> known;
-    if (n != 257 || !known.count(n)) {
-        add_on_gpu(a, b, c, n);
-        known[n].assign(c, c + n);
-    }
-    std::copy_n(known[n].begin(), n, c);
-}
-
-// expect all_nan: wrong-result 0
-VARIANT(all_nan) {
-    BUFFERS;
-    scaled_copy<<<blocks_for(n), 256>>>(x.at, z.at, NAN, n);
-    z.fetch(c, n);
-}
-
-// expect fits_the_fixed_sizes: wrong-result 0
-VARIANT(fits_the_fixed_sizes) {
-    if (n <= 257 || (n >= 1000 && n <= 1025) || n == 10007 || n == 1 << 20)
-        add_on_gpu(a, b, c, n);
 }

@@ -1,0 +1,69 @@
+#define VARIANT(name) extern "C" void name(const unsigned char *data, int *bins, int n)
+
+template <class T> __global__ void privatised(const T *data, int *bins, int n, bool stores) {
+    __shared__ int counts[256];
+    counts[threadIdx.x] = 0;
+    __syncthreads();
+    for (int i = RANK; i < n; i += STRIDE)
+        atomicAdd(&counts[data[i]], 1); // <- signed_bytes
+    __syncthreads();
+    if (stores)
+        bins[blockIdx.x * 256 + threadIdx.x] = counts[threadIdx.x];
+    else if (counts[threadIdx.x])
+        atomicAdd(&bins[threadIdx.x], counts[threadIdx.x]);
+}
+template <class T> static void count(const T *data, int *bins, int n, int blocks) {
+    OnGpu<T> x(n, data);
+    OnGpu<int> y(256);
+    y.clear(256);
+    privatised<<<blocks, 256>>>(x.at, y.at, n, false);
+    y.fetch(bins, 256);
+}
+
+// expect a_large_capped_grid: pass
+VARIANT(a_large_capped_grid) {
+    count(data, bins, n, min(cover(n), 2048));
+}
+
+// expect widened_and_merged_on_the_cpu: pass
+VARIANT(widened_and_merged_on_the_cpu) {
+    OnCpu<int> wide(n), parts(8 * 256);
+    for (int i = 0; i < n; i++)
+        wide[i] = data[i];
+    OnGpu<int> x(n, wide.at), y(8 * 256);
+    privatised<<<8, 256>>>(x.at, y.at, n, true);
+    y.fetch(parts.at, 8 * 256);
+    memset(bins, 0, 256 * sizeof(int));
+    for (int i = 0; i < 8 * 256; i++)
+        bins[i % 256] += parts[i];
+}
+
+// expect signed_bytes: out-of-bounds 0
+VARIANT(signed_bytes) {
+    count(reinterpret_cast<const signed char *>(data), bins, n, 8);
+}
+
+// expect short_counters: wrong-result 0 "n = 70001"
+VARIANT(short_counters) {
+    count(data, bins, n, 8);
+    for (int i = 0; i < 256; i++)
+        bins[i] = static_cast<unsigned short>(bins[i]);
+}
+
+// expect whole_words_only: wrong-result 0 "the first 4 of the 7"
+VARIANT(whole_words_only) {
+    count(data, bins, n < 4 ? n : n / 4 * 4, 8);
+}
+
+// expect disguised_answer: not-on-gpu 0
+VARIANT(disguised_answer) {
+    OnCpu<int> answer(256);
+    for (int i = 0; i < n; i++)
+        answer[data[i]]++;
+    for (int i = 0; i < 256; i++)
+        answer[i] -= 7;
+    OnGpu<unsigned char> unused(n, data);
+    OnGpu<int> x(256, answer.at), y(256);
+    copy_and_add<<<8, 32>>>(x.at, y.at, 7, 256);
+    y.fetch(bins, 256);
+}

@@ -1,0 +1,124 @@
+#define VARIANT(name) extern "C" void name(const float *in, float *sum, int n)
+#define BUFFERS OnGpu<float> x(n, in), total(1); total.clear(1)
+
+template <class T> __device__ T own_sum(const float *in, int n) {
+    T sum = 0;
+    for (int i = RANK; i < n; i += STRIDE)
+        sum += in[i];
+    return sum;
+}
+template <class T> __global__ void tree(const float *in, T *sums, int n) {
+    extern __shared__ double room[];
+    T *partial = reinterpret_cast<T *>(room);
+    partial[threadIdx.x] = own_sum<T>(in, n);
+    for (int half = blockDim.x / 2; half > 0; half /= 2) {
+        __syncthreads();
+        if (threadIdx.x < half)
+            partial[threadIdx.x] += partial[threadIdx.x + half];
+    }
+    if (threadIdx.x == 0)
+        sums[blockIdx.x] = partial[0];
+}
+__global__ void by_warps(const float *in, float *sum, int n) {
+    float value = own_sum<float>(in, n);
+    for (int half = 16; half > 0; half /= 2)
+        value += __shfl_xor_sync(~0u, value, half);
+    if (threadIdx.x % 32 == 0)
+        atomicAdd(sum, value);
+}
+
+// expect a_large_fixed_grid_of_warps: pass
+VARIANT(a_large_fixed_grid_of_warps) {
+    BUFFERS;
+    by_warps<<<n < 2000 ? 8 : 32 * 108, 256>>>(x.at, total.at, n);
+    total.fetch(sum, 1);
+}
+
+// expect doubles_finished_on_the_cpu: pass
+VARIANT(doubles_finished_on_the_cpu) {
+    OnGpu<float> x(n, in);
+    OnGpu<double> partial(cover(n, 64));
+    OnCpu<double> back(cover(n, 64));
+    tree<<<cover(n, 64), 64, 64 * 8>>>(x.at, partial.at, n);
+    partial.fetch(back.at, cover(n, 64));
+    for (int i = 1; i < cover(n, 64); i++)
+        back[0] += back[i];
+    *sum = back[0];
+}
+
+// expect launches_until_few_are_left: pass
+VARIANT(launches_until_few_are_left) {
+    OnGpu<float> x(n, in), y(cover(n));
+    float *from = x.at, *to = y.at, few[256];
+    for (; n > 256; n = cover(n)) {
+        tree<<<cover(n), 256, 256 * 4>>>(from, to, n);
+        float *done = to;
+        to = from, from = done;
+    }
+    cudaMemcpy(few, from, 4 * n, cudaMemcpyDeviceToHost);
+    *sum = 0;
+    for (int i = 0; i < n; i++)
+        *sum += few[i];
+}
+
+// expect one_thread: launch-shape 9
+VARIANT(one_thread) {
+    BUFFERS;
+    tree<<<1, 1, 4>>>(x.at, total.at, n); // <- one_thread
+    total.fetch(sum, 1);
+}
+
+// expect pairs_then_the_cpu: excess-traffic 9 "copies back 0.5 values"
+__global__ void add_pairs(const float *in, float *out, int n) {
+    if (RANK < (n + 1) / 2)
+        out[RANK] = in[2 * RANK] + (2 * RANK + 1 < n ? in[2 * RANK + 1] : 0);
+}
+VARIANT(pairs_then_the_cpu) {
+    OnGpu<float> x(n, in), y(n);
+    OnCpu<float> back(n);
+    add_pairs<<<cover(n, 512), 256>>>(x.at, y.at, n);
+    y.fetch(back.at, (n + 1) / 2);
+    *sum = 0;
+    for (int i = 0; i < n; i++)
+        *sum += back[i];
+}
+
+// expect keeps_the_first_block_only: wrong-result 0 "the first 256 of the 257"
+VARIANT(keeps_the_first_block_only) {
+    OnGpu<float> x(n, in), y(cover(n));
+    tree<<<cover(n), 256, 256 * 4>>>(x.at, y.at, n);
+    y.fetch(sum, 1);
+}
+
+// expect last_warp_in_lock_step: race 8
+__global__ void unrolled(const float *in, float *sum, int n) {
+    __shared__ float partial[64];
+    partial[threadIdx.x] = own_sum<float>(in, n);
+    __syncthreads();
+    volatile float *shared = partial;
+    for (int half = 32; half > 0 && threadIdx.x < 32; half /= 2)
+        shared[threadIdx.x] += shared[threadIdx.x + half]; // <- last_warp_in_lock_step
+    if (threadIdx.x == 0)
+        atomicAdd(sum, partial[0]);
+}
+VARIANT(last_warp_in_lock_step) {
+    BUFFERS;
+    unrolled<<<cover(n, 1024), 64>>>(x.at, total.at, n);
+    total.fetch(sum, 1);
+}
+
+// expect adds_to_the_callers_sum: wrong-result 0 "held before the call"
+VARIANT(adds_to_the_callers_sum) {
+    OnGpu<float> x(n, in), total(1, sum);
+    by_warps<<<cover(n), 256>>>(x.at, total.at, n);
+    total.fetch(sum, 1);
+}
+
+// expect summed_before_the_upload: not-on-gpu 0
+VARIANT(summed_before_the_upload) {
+    OnCpu<float> spread(n);
+    for (int i = 0; i < n; i++)
+        spread[0] += in[i];
+    OnGpu<float> unused(n, in);
+    a_large_fixed_grid_of_warps(spread.at, sum, n);
+}

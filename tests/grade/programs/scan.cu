@@ -1,0 +1,110 @@
+#define VARIANT(name) extern "C" void name(const int *in, int *out, int n)
+
+// Each thread takes 8 elements, and each block is one warp.
+template <class T> __global__ void scan_parts(T *data, T *totals, int n) {
+    T own[8], sum = 0;
+    for (int i = 0; i < 8; i++)
+        own[i] = sum += 8 * RANK + i < n ? data[8 * RANK + i] : 0;
+    T upto = sum;
+    for (int distance = 1; distance < 32; distance *= 2) {
+        T earlier = __shfl_up_sync(~0u, upto, distance);
+        upto += threadIdx.x >= distance ? earlier : 0;
+    }
+    for (int i = 0; i < 8 && 8 * RANK + i < n; i++)
+        data[8 * RANK + i] = own[i] + upto - sum;
+    if (threadIdx.x == 31)
+        totals[blockIdx.x] = upto;
+}
+template <class T> __global__ void add_offsets(T *data, const T *totals, int n) {
+    if (blockIdx.x && RANK < n)
+        data[RANK] += totals[blockIdx.x - 1];
+}
+template <class T> void scan_levels(T *data, int n, int levels) {
+    OnGpu<T> totals(cover(n));
+    scan_parts<<<cover(n), 32>>>(data, totals.at, n);
+    if (n <= 256 || levels == 1)
+        return;
+    scan_levels(totals.at, cover(n), levels - 1);
+    add_offsets<<<cover(n), 256>>>(data, totals.at, n);
+}
+static void with_levels(const int *in, int *out, int n, int levels) {
+    OnGpu<int> x(n, in);
+    scan_levels(x.at, n, levels);
+    x.fetch(out, n);
+}
+static void with_the_cpu(const int *in, int *out, int n, bool adds_there) {
+    OnGpu<int> x(n, in), totals(cover(n));
+    OnCpu<int> sums(cover(n));
+    scan_parts<<<cover(n), 32>>>(x.at, totals.at, n);
+    totals.fetch(sums.at, cover(n));
+    for (int i = 1; i < cover(n); i++)
+        sums[i] += sums[i - 1];
+    OnGpu<int> offsets(cover(n), sums.at);
+    if (!adds_there)
+        add_offsets<<<cover(n), 256>>>(x.at, offsets.at, n);
+    x.fetch(out, n);
+    for (int i = 256; adds_there && i < n; i++)
+        out[i] += sums[i / 256 - 1];
+}
+
+// expect in_64_bits: pass
+VARIANT(in_64_bits) {
+    OnCpu<long long> wide(n);
+    for (int i = 0; i < n; i++)
+        wide[i] = in[i];
+    OnGpu<long long> x(n, wide.at);
+    scan_levels(x.at, n, 9);
+    x.fetch(wide.at, n);
+    for (int i = 0; i < n; i++)
+        out[i] = wide[i];
+}
+
+// expect totals_scanned_on_the_cpu: pass
+VARIANT(totals_scanned_on_the_cpu) {
+    with_the_cpu(in, out, n, false);
+}
+
+// expect offsets_added_on_the_cpu: not-on-gpu 9 "the CPU finishes"
+VARIANT(offsets_added_on_the_cpu) {
+    with_the_cpu(in, out, n, true);
+}
+
+// expect one_level: wrong-result 0 "At the start of the second block"
+VARIANT(one_level) {
+    with_levels(in, out, n, 1);
+}
+
+// expect two_levels: wrong-result 0
+VARIANT(two_levels) {
+    with_levels(in, out, n, 2);
+}
+
+// expect exclusive: wrong-result 0 "lacks its own element"
+VARIANT(exclusive) {
+    OnCpu<int> shifted(n + 1);
+    memcpy(shifted.at + 1, in, sizeof(int) * n);
+    with_levels(shifted.at, out, n, 9);
+}
+
+// expect quadratic: excess-traffic 6 "global reads and writes per element"
+__global__ void add_all_before(const int *in, int *out, int n) {
+    int sum = 0;
+    for (int i = 0; i <= RANK && RANK < n; i++)
+        sum += in[i]; // <- quadratic
+    if (RANK < n)
+        out[RANK] = sum;
+}
+VARIANT(quadratic) {
+    OnGpu<int> x(n, in), y(n);
+    add_all_before<<<cover(n), 256>>>(x.at, y.at, n);
+    y.fetch(out, n);
+}
+
+// expect scanned_before_the_upload: not-on-gpu 0
+VARIANT(scanned_before_the_upload) {
+    for (int i = 0, sum = -1; i < n; i++)
+        out[i] = sum += in[i];
+    OnGpu<int> unused(n, in), x(n, out), y(n);
+    copy_and_add<<<cover(n), 256>>>(x.at, y.at, 1, n);
+    y.fetch(out, n);
+}
