@@ -1,3 +1,5 @@
+add_custom_target(unit_tests)
+
 # cudalab_module(NAME [DEPENDS target...])
 #
 # Builds the current folder's *.c as the library cudalab_NAME, and its tests/*.c as the Criterion
@@ -13,6 +15,9 @@ function(cudalab_module name)
   file(GLOB tests CONFIGURE_DEPENDS tests/*.c)
   if(tests)
     cudalab_criterion_test(unit.${name} SOURCES ${tests} DEPENDS cudalab_${name})
+    if(TARGET test_unit_${name})
+      add_dependencies(unit_tests test_unit_${name})
+    endif()
   endif()
 endfunction()
 

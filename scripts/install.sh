@@ -170,16 +170,29 @@ from_conda-forge() {
         escape_gcc_specs "$1"
 }
 
-# from_apt PREFIX LIBRARY HEADERS: unpacks a library, what it needs and its headers, without root.
-from_apt() (
-    local archive
+# unpack_from_apt PREFIX [APT_OPTION...] PACKAGE...: unpacks the packages, and what they need that
+# is not installed, without root. Uses the folder $downloads.
+unpack_from_apt() (
+    local archive prefix=$1
     local apt=(apt-get -o "Dir::State::Lists=$downloads/lists" -o "Dir::Cache=$downloads"
         -o "Dir::Cache::Archives=$downloads/archives" -o Debug::NoLocking=1)
+    shift
+    while [[ $1 == -o ]]; do
+        apt+=("$1" "$2")
+        shift 2
+    done
     mkdir -p "$downloads"/{lists,archives}/partial && cd "$downloads/archives" || exit
     quietly "${apt[@]}" update
-    quietly "${apt[@]}" install --download-only -y --no-install-recommends "$2" &&
-        quietly "${apt[@]}" download "$2" "$3" || exit
+    quietly "${apt[@]}" install --download-only --reinstall -y --no-install-recommends "$@" || exit
     for archive in *.deb; do
-        dpkg --extract "$archive" "$1" || exit
+        dpkg --extract "$archive" "$prefix" || exit
     done
 )
+
+# from_apt PREFIX LIBRARY HEADERS. The headers' package would bring the headers of much else.
+from_apt() {
+    unpack_from_apt "$1" "$2" && (
+        cd "$downloads" && quietly apt-get -o "Dir::State::Lists=$downloads/lists" \
+            -o "Dir::Cache=$downloads" download "$3" && dpkg --extract "$3"_*.deb "$1"
+    )
+}

@@ -3,7 +3,7 @@ cudalab_module(student DEPENDS cudalab_explain cudalab_report deps::archive)
 # For `cudalab reset` in a copy without git history: each lab's file as the first build saw it.
 file(GLOB lab_files RELATIVE ${PROJECT_SOURCE_DIR}/labs ${PROJECT_SOURCE_DIR}/labs/*/*.cu)
 foreach(lab_file IN LISTS lab_files)
-  set(copy "${PROJECT_BINARY_DIR}/lib/cudalab/starters/${lab_file}")
+  set(copy "${PROJECT_BINARY_DIR}/starters/${lab_file}")
   if(NOT EXISTS "${copy}")
     cmake_path(GET copy PARENT_PATH folder)
     file(MAKE_DIRECTORY "${folder}")

@@ -64,7 +64,7 @@ static bool find_in_history(const Lab *lab, Text *starter) {
 
 bool starter_find(const Toolchain *toolchain, const Lab *lab, Text *starter) {
     char *own = path_folder(lab->folder), *installed = xformat("%s/labs", toolchain->data);
-    char *copied = xformat("%s/starters", toolchain->client);
+    char *copied = xformat("%s/../../starters", toolchain->client);
     bool is_found = read_released(lab, starter) || read_if_starter(lab, own, starter) ||
                     find_in_history(lab, starter) || read_if_starter(lab, installed, starter) ||
                     read_if_starter(lab, copied, starter);
