@@ -23,6 +23,17 @@ const Command *command_find(const char *name) {
     return NULL;
 }
 
+char *command_usage(const Command *command) {
+    return xformat("cudalab %s%s%s%s", command->name, command->options ? " [OPTIONS]" : "",
+                   command->operands ? " " : "", command->operands ? command->operands : "");
+}
+
+char *option_term(const Option *option) {
+    return xformat("%s%s%s%s%s", option->short_name ? option->short_name : "",
+                   option->short_name ? ", " : "", option->name, option->value ? " " : "",
+                   option->value ? option->value : "");
+}
+
 static void append_row(Text *out, const Terminal *terminal, const char *term, int indent,
                        const char *meaning) {
     bool fits = (int)strlen(term) + 4 <= indent;
@@ -53,9 +64,7 @@ void help_print_overview(void) {
 }
 
 static void append_option(Text *out, const Terminal *terminal, const Option *option) {
-    char *term = xformat("%s%s%s%s%s", option->short_name ? option->short_name : "",
-                         option->short_name ? ", " : "", option->name, option->value ? " " : "",
-                         option->value ? option->value : "");
+    char *term = option_term(option);
     append_row(out, terminal, term, 26, option->help);
     free(term);
 }
@@ -63,9 +72,9 @@ static void append_option(Text *out, const Terminal *terminal, const Option *opt
 void help_print_command(const Command *command) {
     Terminal terminal = terminal_of(stdout);
     Text out = {0};
-    text_printf(&out, "Usage: cudalab %s%s%s%s\n\n", command->name,
-                command->options ? " [OPTIONS]" : "", command->operands ? " " : "",
-                command->operands ? command->operands : "");
+    char *usage = command_usage(command);
+    text_printf(&out, "Usage: %s\n\n", usage);
+    free(usage);
     terminal_append_wrapped(&out, &terminal, 0,
                             command->description ? command->description : command->summary);
     if (command->options)

@@ -16,6 +16,13 @@ static const Command *command_or_exit(const char *name) {
     for (const Command *const *command = all_commands; *command; command++)
         if (!(*command)->is_hidden)
             suggestion_offer(&suggestion, (*command)->name, (*command)->name);
+    // What other graders call them.
+    static const char *const synonyms[][2] = {{"check", "grade"},     {"verify", "grade"},
+                                              {"submit", "pack"},     {"status", "progress"},
+                                              {"list", "progress"},   {"restore", "reset"},
+                                              {"test", "selftest"}};
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++)
+        suggestion_offer(&suggestion, synonyms[i][0], synonyms[i][1]);
     if (suggestion.best)
         usage_error(NULL, "there is no command '%s'. Did you mean '%s'?", name, suggestion.best);
     if (ends_with(name, ".cu"))
@@ -56,6 +63,8 @@ static int dispatch(int count, char *const *words) {
             help_print_overview();
         return EXIT_PASSED;
     }
+    if (starts_with(first, "--labs"))
+        return run_command(command_or_exit(default_command), count, words);
     if (first[0] == '-') {
         Suggestion suggestion = {.typed = first};
         suggestion_offer(&suggestion, "--help", "--help");

@@ -1,5 +1,7 @@
 #include "cli/studying.h"
 
+#include "student/editor.h"
+
 bool studying_lacks_workspace(const Workbench *bench, const Arguments *arguments) {
     return !bench->toolchain.workspace && !arguments_value(arguments, "--labs", NULL);
 }
@@ -37,6 +39,8 @@ void studying_add_chosen(Workbench *bench, const Arguments *arguments) {
 }
 
 Progress studying_progress(Workbench *bench) {
+    if (bench->toolchain.workspace)
+        editor_prepare(&bench->toolchain, bench->toolchain.workspace);
     Progress progress = {
         .options = &bench->options, .course = &bench->course, .course_file = &bench->course_file};
     progress_load(&progress, &bench->submissions);

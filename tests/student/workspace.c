@@ -1,0 +1,41 @@
+#include "workspace.h"
+
+#include "grade/lab.h"
+#include "student/starter.h"
+
+#include <stdlib.h>
+
+const char *in_shell(const char *command) {
+    Ran ran = run_program(&(Invocation){.arguments = WORDS("bash", "-ec", command)});
+    EXPECT_STATUS(ran, 0);
+    return ran.out;
+}
+
+void require_program(const char *name) {
+    if (run_program(&(Invocation){.arguments = WORDS("bash", "-c", "type $0", name)}).status)
+        cr_skip_test("%s is not installed", name);
+}
+
+// Whoever runs the tests may have done the labs.
+static void put_starter(const Toolchain *toolchain, const char *id, const char *path) {
+    Lab *lab = lab_load(xformat(CUDALAB_SOURCE_DIR "/labs/%s", id));
+    Text starter = {0};
+    cr_assert(starter_find(toolchain, lab, &starter), "no starter for %s", id);
+    scratch_write(path, starter.data);
+    text_free(&starter);
+    lab_free(lab);
+}
+
+void make_workspace(void) {
+    setenv("CUDALAB", CUDALAB_PROGRAM, 1);
+    setenv("SOURCE", CUDALAB_SOURCE_DIR, 1);
+    unsetenv("CUDALAB_WORKSPACE");
+    in_shell("mkdir labs; cp -r \"$SOURCE\"/labs/{01,02,07}-* labs; cp -r \"$SOURCE\"/common .");
+    scratch_write("course.json", "{\"version\": 1, \"device\": \"sim\"}");
+    Toolchain toolchain;
+    cr_assert(toolchain_find(&toolchain, &(Text){0}));
+    put_starter(&toolchain, "01-hello-threads", HELLO);
+    put_starter(&toolchain, "02-vector-add", ADD);
+    put_starter(&toolchain, "07-transpose", TRANSPOSE);
+    toolchain_free(&toolchain);
+}
