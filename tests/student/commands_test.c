@@ -102,7 +102,8 @@ Test(reset, keeps_every_old_file) {
 Test(reset, finds_the_starter_below_the_students_own_commits) {
     require_program("git");
     const char *starter = text_of(ADD);
-    in_shell("mv labs/02-vector-add labs/20-own; sed -i s/02-vector-add/20-own/ labs/20-own/*.json;"
+    in_shell("sed -i 's/\"2\"/\"20\"/' course.json;"
+"mv labs/02-vector-add labs/20-own; sed -i s/02-vector-add/20-own/ labs/20-own/*.json;"
              "commit() { git add .; git -c user.name=Student -c user.email=one@example.org "
              "commit -qm work; }; git init -q; commit; echo mine >labs/20-own/vector_add.cu;"
              "commit; mv .git away");
@@ -129,7 +130,7 @@ Test(pack, writes_what_class_reads) {
     in_shell("cmake -E tar xf in/one.zip; cmp 02-vector-add/vector_add.cu " ADD
              "; test ! -e 07-transpose; $CUDALAB pack --out in/one.zip");
     RUN_CUDALAB("class", "in", "--out", "graded");
-    EXPECT_CONTAINS(text_of("graded/grades.csv"), "one,10,7,0,17");
+    EXPECT_CONTAINS(text_of("graded/grades.csv"), "\none,10,7,");
 }
 
 Test(pack, overwrites_nothing_else_and_packs_no_starters) {

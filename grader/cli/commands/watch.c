@@ -1,6 +1,6 @@
 #include "student/watch.h"
 #include "cli/studying.h"
-#include "report/verdicts.h"
+#include "picture/picture.h"
 
 // A named lab is only where watching begins. Returns its index.
 static size_t add_other_labs(Workbench *bench, bool solutions) {
@@ -25,7 +25,7 @@ static int run(const Arguments *arguments) {
     size_t first = arguments->operands.count && !arguments_value(arguments, "--file", NULL)
                        ? add_other_labs(&bench, arguments_flag(arguments, "--solutions"))
                        : 0;
-    bench.options.observer = report_observer("text", 1);
+    bench.options.observer = picture_observer(true);
     Progress progress = studying_progress(&bench);
     watch_labs(&progress, arguments->operands.count ? first : progress_current(&progress),
                !arguments_flag(arguments, "--poll"));
