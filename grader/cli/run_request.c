@@ -2,6 +2,7 @@
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "client/protocol.h"
 #include "toolchain/options.h"
 #include "toolchain/source.h"
 #include "util/cores.h"
@@ -9,6 +10,8 @@
 #include "util/suggest.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -98,13 +101,36 @@ static void check_input(const Command *command, const char *path, bool is_first)
     text_free(&raw), text_free(&clean);
 }
 
-static bool links_simulator(const char *program) {
-    static const char library[] = "libcudalab_runtime.so";
-    Text bytes = {0};
-    bool links = file_read(program, SIZE_MAX, &bytes) &&
-                 memmem(bytes.data, bytes.length, library, strlen(library));
-    text_free(&bytes);
-    return links;
+// Whether the program needs a shared library whose name starts so.
+static bool needs_library(const char *program, const char *prefix) {
+    elf_version(EV_CURRENT);
+    int fd = open(program, O_RDONLY | O_CLOEXEC);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    bool is_needed = false;
+    GElf_Shdr header;
+    GElf_Dyn entry;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC)
+            continue;
+        for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, entry.d_un.d_val);
+            is_needed |= entry.d_tag == DT_NEEDED && name && starts_with(path_name(name), prefix);
+        }
+    }
+    elf_end(elf);
+    if (fd >= 0)
+        close(fd);
+    return is_needed;
+}
+
+static bool needs_nvidia_library(const char *program) {
+    static const char *const names[] = {"libcudart.", "libcuda.",  "libcublas",   "libcudnn",
+                                        "libcufft",   "libcurand", "libcusolver", "libcusparse",
+                                        "libnccl"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (needs_library(program, names[i]))
+            return true;
+    return false;
 }
 
 // Sets argv[0], and `built` if the one operand is a program.
@@ -120,7 +146,7 @@ static void check_inputs(const Command *command, RunRequest *request) {
 
     const char *first = nvcc.inputs.items[0], *dot = strrchr(path_name(first), '.');
     if (request->compiler.count == 1 && is_executable(first)) {
-        if (!links_simulator(first))
+        if (!needs_library(first, RUNTIME_LIBRARY) && !needs_library(first, "libcudart."))
             usage_error(command, "%s was not linked by 'cudalab nvcc'. Name its .cu files instead.",
                         first);
         request->built = request->compiler.items[0];
@@ -158,6 +184,7 @@ static void read_own_options(const Arguments *own, RunRequest *request) {
         usage_error(own->command, "--built is followed only by -- and the program's whole argv.");
     if (request->built && request->on_gpu)
         usage_error(own->command, "a program from 'cudalab nvcc' runs only on the simulator.");
+    request->has_nvidia_libraries = request->built && needs_nvidia_library(request->built);
     if (request->report)
         check_report(own->command, request->report);
     LIST_FOR_EACH (word, &own->rest)

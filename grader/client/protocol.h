@@ -10,6 +10,8 @@
 #define PROTOCOL_VERSION 1
 #define CHANNEL_VARIABLE "CUDALAB_CHANNEL" // the version; present if the descriptors below are
 #define PROGRAM_NAME_VARIABLE "CUDALAB_PROGRAM_NAME"
+// Where it is first in LD_PRELOAD, its folder is first in LD_LIBRARY_PATH.
+#define RUNTIME_LIBRARY "libcudalab_runtime.so"
 #define CHANNEL_SOCKET_FD 3
 #define CHANNEL_MEMORY_FD 4
 
@@ -125,7 +127,9 @@ typedef enum {
     ACTION_PROTECT,  // with the PROT_ flags in `value`
     ACTION_PRINT,    // the window at `offset`, to the descriptor in `value`
     ACTION_UNBUFFER, // flush the output, and buffer none from now on
-    ACTION_CALL, // the function at `address` with `offset`; if `value`, a callback of stream `size`
+    // The function at `address` with `offset`. A callback has its stream in `size`, and 1 + the
+    // stream's error in `value`.
+    ACTION_CALL,
     ACTION_QUIT, // flush the output and end
 } ActionKind;
 

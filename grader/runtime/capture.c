@@ -4,8 +4,16 @@
 #include "runtime/state.h"
 
 cudaError_t capture_invalidate(Graph *graph, cudaError_t error) {
-    graph->is_invalidated = true;
+    if (graph)
+        graph->is_invalidated = true;
     return error;
+}
+
+Graph *capture_find(const Session *session, uint64_t number) {
+    LIST_FOR_EACH (capture, &session->streams.captures)
+        if ((*capture)->capture_number == number)
+            return *capture;
+    return NULL;
 }
 
 uint64_t capture_number(const Stream *stream) {
@@ -44,20 +52,18 @@ cudaError_t capture_forbid(const Request *request, bool always) {
 
 cudaError_t capture_join(const Request *request, uint64_t number, const Indexes *nodes) {
     Stream *stream = request->stream;
-    LIST_FOR_EACH (capture, &request->session->streams.captures) {
-        if ((*capture)->capture_number != number)
-            continue;
-        if (stream->latest.slot == 0)
-            return capture_invalidate(*capture, cudaErrorStreamCaptureImplicit);
-        if (stream->capture && stream->capture != *capture)
-            return capture_invalidate(*capture, cudaErrorStreamCaptureMerge);
-        if (!stream->capture)
-            stream->last_nodes.count = 0;
-        stream->capture = *capture;
-        indexes_join(&stream->last_nodes, nodes);
-        return cudaSuccess;
-    }
-    return cudaErrorInvalidValue;
+    Graph *graph = capture_find(request->session, number);
+    if (!graph)
+        return cudaErrorInvalidValue;
+    if (stream->latest.slot == 0)
+        return capture_invalidate(graph, cudaErrorStreamCaptureImplicit);
+    if (stream->capture && stream->capture != graph)
+        return capture_invalidate(graph, cudaErrorStreamCaptureMerge);
+    if (!stream->capture)
+        stream->last_nodes.count = 0;
+    stream->capture = graph;
+    indexes_join(&stream->last_nodes, nodes);
+    return cudaSuccess;
 }
 
 cudaError_t serve_capture_begin(Request *request) {

@@ -119,10 +119,11 @@ static cudaError_t lay_out(Side *side) {
     Extent extent = side->extent;
     Region *region = &side->region;
     bool has_rows = extent.height > 1 || extent.depth > 1;
-    if (has_rows && (at->pitch < extent.width || at->pitch > MAX_PITCH))
+    bool is_copy = side->request->operation == OP_COPY;
+    bool needs_pitch = has_rows || (is_copy && side->flags & COPY_IS_2D && at->pitch);
+    if (needs_pitch && (at->pitch < extent.width || at->pitch > MAX_PITCH))
         return refuse_copy(
-            side,
-            side->request->operation == OP_SET ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue,
+            side, is_copy && has_rows ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue,
             say(session, "%s asks for rows of %s, but the pitch of %s is %" PRIu64 ".",
                 side->request->name, say_bytes(session, extent.width), say_side(side), at->pitch),
             "A pitch is the distance from one row to the next in bytes, so it is at least the "

@@ -78,7 +78,8 @@ cudaError_t serve_event_synchronize(Request *request) {
     if (!event)
         return cudaErrorInvalidResourceHandle;
     if (event->capture_number)
-        return cudaErrorCapturedEvent;
+        return capture_invalidate(capture_find(request->session, event->capture_number),
+                                  cudaErrorCapturedEvent);
     return host_wait_for(request->session, &event->clock);
 }
 

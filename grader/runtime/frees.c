@@ -131,7 +131,8 @@ static Allocation *next_allocation(const Session *session, const SimBuffer *buff
 cudaError_t serve_reset(Request *request) {
     Session *session = request->session;
     host_wait_for_all(session);
-    session->pending_fault = session->sticky_error = cudaSuccess;
+    if (session->pending_fault) // only a new process gets a working device again
+        session->pending_fault = session->sticky_error = cudaErrorDevicesUnavailable;
     captures_abandon(session);
     objects_destroy_all(session, false);
     for (Allocation *allocation = next_allocation(session, NULL), *next; allocation;

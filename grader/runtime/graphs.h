@@ -49,7 +49,9 @@ bool graph_plan(Session *session, Graph *graph);
 cudaError_t capture_route(Request *request);
 // For calls that cannot be made while a capture is going on; `always` even in relaxed mode.
 cudaError_t capture_forbid(const Request *request, bool always);
-// Spoils the capture, and returns `error`.
+// NULL once it has ended.
+Graph *capture_find(const Session *session, uint64_t number);
+// Spoils the capture, unless that is NULL, and returns `error`.
 cudaError_t capture_invalidate(Graph *graph, cudaError_t error);
 // Draws the request's stream into the capture with this number, after these of its nodes.
 cudaError_t capture_join(const Request *request, uint64_t number, const Indexes *nodes);

@@ -125,6 +125,10 @@ Kernel *kernel_find(const Request *request, uint64_t function) {
     return kernel && kernel->code ? kernel : NULL;
 }
 
+cudaError_t kernel_missing_error(uint64_t function) {
+    return function ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction;
+}
+
 SimBuffer *variable_find(const Request *request, uint64_t symbol) {
     Session *session = request->session;
     const uint64_t *slot = map_find(&session->kernels.variables, symbol);
@@ -208,7 +212,7 @@ cudaError_t serve_kernel_attributes(Request *request) {
     Session *session = request->session;
     const Kernel *kernel = kernel_find(request, request->arguments[0]);
     if (!kernel)
-        return cudaErrorInvalidDeviceFunction;
+        return kernel_missing_error(request->arguments[0]);
     const SimKernelInfo *info = sim_kernel_info(kernel->code);
     uint32_t threads = kernel_max_threads(session, kernel);
     struct cudaFuncAttributes attributes;
@@ -229,7 +233,7 @@ cudaError_t serve_kernel_attributes(Request *request) {
 cudaError_t serve_set_kernel_attribute(Request *request) {
     Kernel *kernel = kernel_find(request, request->arguments[0]);
     if (!kernel)
-        return cudaErrorInvalidDeviceFunction;
+        return kernel_missing_error(request->arguments[0]);
     int64_t value = (int)request->arguments[2];
     int64_t room = (int64_t)request->session->config.device->shared_bytes_per_block_opt_in -
                    sim_kernel_info(kernel->code)->static_shared_bytes;
@@ -250,7 +254,7 @@ cudaError_t serve_set_kernel_attribute(Request *request) {
 cudaError_t serve_occupancy(Request *request) {
     const Kernel *kernel = kernel_find(request, request->arguments[0]);
     if (!kernel)
-        return cudaErrorInvalidDeviceFunction;
+        return kernel_missing_error(request->arguments[0]);
     int threads = (int)request->arguments[1];
     if (threads <= 0)
         return cudaErrorInvalidValue;

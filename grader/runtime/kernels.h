@@ -23,7 +23,9 @@ typedef struct {
 
 // NULL for what is no kernel, or one that the simulator could not load, which it reports.
 Kernel *kernel_find(const Request *request, uint64_t function);
-// The same for a __device__, __constant__ or __managed__ variable.
+// The error for a function for which that gives NULL.
+cudaError_t kernel_missing_error(uint64_t function);
+// The same as kernel_find for a __device__, __constant__ or __managed__ variable.
 SimBuffer *variable_find(const Request *request, uint64_t symbol);
 cudaError_t refuse_unknown_symbol(const Request *request);
 

@@ -191,7 +191,7 @@ cudaError_t serve_launch(Request *request) {
     if (!kernel)
         return session->is_over
                    ? cudaErrorUnknown
-                   : refuse(request, cudaErrorInvalidDeviceFunction,
+                   : refuse(request, kernel_missing_error(launch.function),
                             (Finding){.id = FINDING_INVALID_LAUNCH,
                                       .message = "What is launched here is no __global__ function "
                                                  "of this program."});

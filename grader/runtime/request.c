@@ -185,7 +185,9 @@ static cudaError_t carry_out(Request *request, const Service *service) {
     error = inject_failure(request, service->kind);
     if (error && service->kind == CALL_LAUNCH)
         launch_trace_refused(request);
-    return error ? error : service->serve(request);
+    error = error ? error : service->serve(request);
+    bool is_captured = service->traits & WORK && request->stream && request->graph;
+    return error && is_captured ? capture_invalidate(request->graph, error) : error;
 }
 
 size_t request_trace_index(const Session *session) {

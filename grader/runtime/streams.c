@@ -170,6 +170,7 @@ cudaError_t serve_stream_synchronize(Request *request) {
     cudaError_t error = capture_route(request);
     if (!error && request->graph)
         error = capture_invalidate(request->graph, cudaErrorStreamCaptureUnsupported);
+    error = error ? error : capture_forbid(request, false);
     if (error)
         return error;
     stream_advance(request->session, request->stream);
@@ -190,7 +191,7 @@ cudaError_t serve_host_function(Request *request) {
         return cudaSuccess;
     output_release(session, &request->stream->clock);
     guards_update(session);
-    link_act(session, (Action){ACTION_CALL, is_callback, request->arguments[0],
+    link_act(session, (Action){ACTION_CALL, is_callback ? 1 + session->pending_fault : 0, request->arguments[0],
                                request->arguments[3], request->arguments[1]});
     session->streams.host_function_stream = request->stream;
     link_flush(session);

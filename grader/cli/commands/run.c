@@ -1,6 +1,7 @@
 #include "cli/run_outcome.h"
 #include "cli/run_request.h"
 #include "cli/run_watch.h"
+#include "client/protocol.h"
 #include "gpu/backend.h"
 #include "toolchain/build.h"
 
@@ -8,14 +9,30 @@
 #include <stdio.h>
 #include <string.h>
 
+static void put_first(Words *environment, const char *variable, const char *entry) {
+    const char *list = getenv(variable);
+    words_addf(environment, "%s=%s%s%s", variable, entry, list && *list ? ":" : "",
+               list ? list : "");
+}
+
+// Another build system may have linked NVIDIA's libraries too, and before ours.
+static Words preload_runtime(const Toolchain *toolchain) {
+    Words environment = {0};
+    put_first(&environment, "LD_PRELOAD", RUNTIME_LIBRARY);
+    put_first(&environment, "LD_LIBRARY_PATH", toolchain->client);
+    return environment;
+}
+
 // With `gpu` NULL, on the simulator.
 static int run_program(const RunRequest *request, const Toolchain *toolchain, const Gpu *gpu,
                        const char *program) {
     RunWatch watch = {.seconds_allowed = request->seconds_allowed};
+    Words environment = request->has_nvidia_libraries ? preload_runtime(toolchain) : (Words){0};
     SessionConfig config = {.toolchain = toolchain,
                             .program = program,
                             .symbols = symbols_open(toolchain, program, NULL),
                             .arguments = request->argv.items,
+                            .environment = environment.items,
                             .inherit_streams = true,
                             .threads = request->threads,
                             .unchecked = request->unchecked,
@@ -30,6 +47,7 @@ static int run_program(const RunRequest *request, const Toolchain *toolchain, co
     if (backend)
         gpu_backend_free(backend);
     symbols_close(config.symbols);
+    words_free(&environment);
     return status;
 }
 

@@ -110,7 +110,7 @@ API cudaError_t cudaHostGetDevicePointer(void **on_device, void *pointer, unsign
     cudaError_t error = FORWARD_FOR(&type, OP_POINTER_INFO, .arguments = {WORD(pointer)});
     if (error != cudaSuccess)
         return error;
-    if (!on_device || flags || (type != cudaMemoryTypeHost && type != cudaMemoryTypeManaged))
+    if (!on_device || flags || type != cudaMemoryTypeHost)
         return REFUSE(cudaErrorInvalidValue);
     *on_device = pointer;
     return cudaSuccess;

@@ -124,8 +124,8 @@ API cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
 }
 
 API cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
-    (void)peer, (void)flags;
-    return REFUSE(cudaErrorInvalidDevice);
+    (void)flags;
+    return REFUSE(peer ? cudaErrorInvalidDevice : cudaErrorPeerAccessUnsupported);
 }
 
 API cudaError_t cudaDeviceDisablePeerAccess(int peer) {

@@ -7,13 +7,7 @@
 #define MAX_INLINE_COPY_BYTES 4096
 
 static _Thread_local cudaError_t last_error;
-static _Atomic cudaError_t sticky_error;
 static atomic_bool has_unnoticed_failure;
-
-static bool is_sticky(cudaError_t error) {
-    return error == cudaErrorIllegalAddress || error == cudaErrorMisalignedAddress ||
-           error == cudaErrorAssert || error == cudaErrorLaunchFailure;
-}
 
 cudaError_t forward(Message *message) {
     cudaError_t error = cudaErrorInitializationError;
@@ -25,10 +19,6 @@ cudaError_t forward(Message *message) {
         last_error = error;
         has_unnoticed_failure = true;
     }
-    if (is_sticky(error))
-        sticky_error = error;
-    else if (message->operation == OP_RESET)
-        sticky_error = cudaSuccess;
     return error;
 }
 
@@ -109,8 +99,9 @@ API cudaError_t cudaPeekAtLastError(void) {
     return notice(last_error);
 }
 
+// This clears a sticky error too, until the next call returns it again.
 API cudaError_t cudaGetLastError(void) {
     cudaError_t error = last_error;
-    last_error = sticky_error;
+    last_error = cudaSuccess;
     return notice(error);
 }

@@ -9,8 +9,26 @@
 #include <string.h>
 #include <unistd.h>
 
+static void drop_first_entry(const char *variable) {
+    const char *list = getenv(variable), *rest = list ? strchr(list, ':') : NULL;
+    if (rest)
+        setenv(variable, rest + 1, 1);
+    else
+        unsetenv(variable);
+}
+
+// The programs that this one starts are not to get this library too.
+static void undo_preloading(void) {
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (!preloaded || strncmp(preloaded, RUNTIME_LIBRARY, strlen(RUNTIME_LIBRARY)) != 0)
+        return;
+    drop_first_entry("LD_PRELOAD");
+    drop_first_entry("LD_LIBRARY_PATH");
+}
+
 // Starts again under `cudalab run`, which lies at a fixed place relative to this library.
 __attribute__((constructor)) static void start_grader(int argc, char **argv) {
+    undo_preloading();
     if (cudalab_is_connected())
         return;
     Dl_info library;

@@ -161,6 +161,8 @@ static void copies() {
     SHOW(cudaMemcpy2D(device, 16, host, 32, 32, 2, UP));
     SHOW(cudaMemcpy2D(device, 32, host, 16, 32, 2, UP));
     SHOW(cudaMemcpy2D(device, 16, host, 16, 32, 1, UP));
+    SHOW(cudaMemcpy2D(device, 0, host, 0, 32, 1, UP));
+    SHOW(cudaMemset2D(device, 16, 0, 32, 1));
     SHOW(cudaMemcpy2D(device, 512, host, 32, 32, 3, UP));
     SHOW(cudaMemcpy2D(host, 32, device, 32, 32, 2, UP));
 
@@ -254,6 +256,10 @@ static void captures() {
     WHILE_CAPTURING(cudaStreamSynchronize(stream));
     WHILE_CAPTURING(cudaStreamQuery(stream));
     WHILE_CAPTURING(cudaStreamSynchronize(second));
+    WHILE_CAPTURING(cudaStreamQuery(second));
+    WHILE_CAPTURING(cudaEventSynchronize(event));
+    WHILE_CAPTURING(cudaMemsetAsync(nullptr, 0, 4, stream));
+    WHILE_CAPTURING(cudaFree(other));
     WHILE_CAPTURING(cudaMalloc(&pointer, 4));
     WHILE_CAPTURING(cudaMallocHost(&pointer, 4));
     WHILE_CAPTURING(cudaMemcpy(device, host, 4, UP));

@@ -2,6 +2,7 @@
 // process, so the program starts itself again for each case.
 #include "api.h"
 
+#include <atomic>
 #include <cassert>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -25,8 +26,8 @@ __global__ void store_in_shared(int index, int *out) {
 __global__ void say(int number) {
     printf("kernel %d\n", number);
 }
-static void CUDART_CB show_callback(cudaStream_t, cudaError_t status, void *) {
-    printf("the callback got %s\n", cudaGetErrorName(status));
+static void CUDART_CB keep_status(cudaStream_t, cudaError_t status, void *kept) {
+    *(std::atomic<cudaError_t> *)kept = status;
 }
 
 static int *device, host;
@@ -81,10 +82,14 @@ static void misaligned() {
 }
 
 static void trapped() {
+    std::atomic<cudaError_t> status(cudaErrorNotReady);
     trap<<<1, 1, 0, stream>>>();
-    cudaStreamAddCallback(stream, show_callback, nullptr, 0);
+    cudaStreamAddCallback(stream, keep_status, &status, 0);
     SHOW(cudaStreamSynchronize(stream));
     SHOW(cudaGetLastError());
+    for (int tries = 0; tries < 1000 && status == cudaErrorNotReady; tries++)
+        usleep(1000); // after a fault, synchronising does not wait for the callback
+    printf("the callback got %s\n", cudaGetErrorName(status));
 }
 
 static void asserted() {
@@ -102,6 +107,7 @@ static void far_past_shared_memory() {
 static void reset_unawares() {
     store<<<1, 1>>>(nullptr);
     SHOW(cudaDeviceReset());
+    SHOW(cudaMalloc(&device, 4));
 }
 
 static void printing() {

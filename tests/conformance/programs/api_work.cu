@@ -80,11 +80,25 @@ static void array_copies() {
     in.srcPtr = make_cudaPitchedPtr(host, 64, 16, 5), in.dstArray = array;
     in.extent = make_cudaExtent(8, 4, 3), in.kind = UP;
     out.srcArray = array, out.srcPos = make_cudaPos(2, 1, 1);
-    out.dstPtr = make_cudaPitchedPtr(device, 32, 8, 4), out.dstPos = make_cudaPos(4, 1, 0);
+    out.dstPtr = make_cudaPitchedPtr(device, 64, 16, 5);
     out.extent = make_cudaExtent(5, 3, 2), out.kind = ACROSS;
     CHECK(cudaMemcpy3D(&in));
-    CHECK(cudaMemcpy3DAsync(&out));
+    SHOW(cudaMemcpy3DAsync(&out));
     report_device("3D array");
+    CHECK(cudaMemset(device, 0, BYTES));
+    out.dstPos = make_cudaPos(4, 1, 0);
+    SHOW(cudaMemcpy3D(&out));
+    report_device("3D array, moved");
+    report("its first row", host + 16, 8);
+    out.dstPtr = make_cudaPitchedPtr(device, 64, 64, 5);
+    SHOW(cudaMemcpy3D(&out));
+    out.dstPtr = make_cudaPitchedPtr(device, 32, 32, 4);
+    SHOW(cudaMemcpy3D(&out));
+    out.dstPtr = make_cudaPitchedPtr(device, 20, 20, 5);
+    SHOW(cudaMemcpy3D(&out));
+    out.dstPtr = make_cudaPitchedPtr(device, 64, 64, 3);
+    SHOW(cudaMemcpy3D(&out));
+    CHECK(cudaMemset(device, 0, BYTES));
     CHECK(cudaFreeArray(array));
 
     CHECK(cudaMallocArray(&array, &ints, 10, 6));
