@@ -28,17 +28,33 @@ static bool map_buffer(Session *session, size_t index, const SessionValue *value
     uint64_t start = SHARED_ADDRESS_START + index * ARGUMENT_SPACING + ARGUMENT_SPACING / 2;
     uint64_t before = pages.size - padded;
     Argument *argument = &session->arguments.items[index];
-    *argument = (Argument){.name = value->name ? value->name : "an argument",
-                           .address = start + before,
+    *argument = (Argument){.address = start + before,
                            .size = value->bytes,
                            .bytes = pages.bytes + before,
                            .pages = pages};
-    memset(pages.bytes, SLACK_BYTE, before);
-    if (value->bytes)
-        memcpy(argument->bytes, value->data, value->bytes);
-    memset(argument->bytes + value->bytes, SLACK_BYTE, padded - value->bytes);
     link_act(session, (Action){ACTION_MAP, 0, start, pages.size, pages.offset});
     return true;
+}
+
+static void fill_buffer(Argument *argument, const SessionValue *value) {
+    uint64_t before = slack_before(argument);
+    memset(argument->pages.bytes, SLACK_BYTE, before);
+    if (value->bytes)
+        memcpy(argument->bytes, value->data, value->bytes);
+    memset(argument->bytes + value->bytes, SLACK_BYTE,
+           argument->pages.size - before - value->bytes);
+    argument->name = value->name ? value->name : "an argument";
+    argument->written_at = 0;
+}
+
+// Whether the buffers that the last call kept suit this one.
+static bool can_reuse(const Arguments *kept, const SessionCall *call) {
+    bool suits = kept->count == call->argument_count;
+    for (size_t i = 0; suits && i < kept->count; i++)
+        suits = call->arguments[i].type == VALUE_BUFFER
+                    ? kept->items[i].bytes && kept->items[i].size == call->arguments[i].bytes
+                    : !kept->items[i].bytes;
+    return suits;
 }
 
 static EntryType entry_type(ValueType type) {
@@ -61,14 +77,19 @@ static uint64_t scalar_bits(const SessionValue *value) {
 bool arguments_prepare(Session *session, EntryCall *entry) {
     const SessionCall *call = session->call;
     bool are_mapped = true;
+    if (!can_reuse(&session->arguments, call))
+        arguments_release(session);
     session->arguments.count = entry->count = (uint32_t)call->argument_count;
     entry->returns = entry_type(call->returns);
     for (size_t i = 0; i < call->argument_count && are_mapped; i++) {
         const SessionValue *value = &call->arguments[i];
         bool is_buffer = value->type == VALUE_BUFFER;
-        are_mapped = !is_buffer || map_buffer(session, i, value);
+        Argument *argument = &session->arguments.items[i];
+        are_mapped = !is_buffer || argument->bytes || map_buffer(session, i, value);
+        if (is_buffer && are_mapped)
+            fill_buffer(argument, value);
         entry->types[i] = entry_type(value->type);
-        entry->values[i] = is_buffer ? session->arguments.items[i].address : scalar_bits(value);
+        entry->values[i] = is_buffer ? argument->address : scalar_bits(value);
     }
     if ((!are_mapped || !link_flush(session)) && !session->is_over)
         end_as_broken(session, "there is no memory for the entry point's arguments");

@@ -68,6 +68,7 @@ void session_free(Session *session) {
     if (!session)
         return;
     session->is_over = true;
+    arguments_release(session);
     captures_abandon(session);
     objects_destroy_all(session, true);
     memory_free(session);
@@ -184,7 +185,8 @@ SessionResult *session_call(Session *session, const SessionCall *call) {
         conclude_ended(session);
     else
         conclude_returned(session);
-    arguments_release(session);
+    if (!call->keeps_buffers)
+        arguments_release(session);
     session->call = NULL;
     return &session->result;
 }

@@ -124,6 +124,7 @@ typedef struct {
     size_t argument_count;
     ValueType returns;
     bool may_keep_memory; // device memory that is left allocated is no leak
+    bool keeps_buffers;   // for the next call: fresh pages cost seconds for each gigabyte
 
     // Makes the nth (from 1; 0 for none) call of a kind fail. Once that has happened, the only
     // finding is unchecked-error, unless the program prints something and exits non-zero or aborts.
