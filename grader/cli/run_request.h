@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "runtime/session.h"
 #include "util/words.h"
 
 typedef struct {
@@ -13,8 +14,12 @@ typedef struct {
     bool on_gpu, unchecked, gives_advice, skips_repeats;
     int threads;
     uint64_t seconds_allowed; // 0 for no limit
+    // May be NULL. Called after the findings are printed.
+    void (*inspect)(const SessionResult *result);
 } RunRequest;
 
 // Returns false if it printed the help instead. Wrong usage ends the program.
 bool run_request_parse(const Arguments *arguments, RunRequest *request);
+// Builds and runs the program, and returns the exit status. In commands/run.c.
+int run_request_execute(const RunRequest *request);
 void run_request_free(RunRequest *request);

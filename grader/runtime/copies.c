@@ -202,6 +202,27 @@ static cudaError_t measure(Side *side) {
 
 // ---- Directions ----
 
+static cudaError_t refuse_variable(const Side *side, const SimBuffer *variable) {
+    Session *session = side->request->session;
+    bool is_constant = variable->kind == SIM_MEMORY_CONSTANT;
+    return refuse(
+        side->request, cudaErrorInvalidValue,
+        (Finding){.id = FINDING_BAD_COPY,
+                  .buffer = variable->variable,
+                  .message = say(session,
+                                 "The %s of %s, `%s`, is a %s variable. On the host, its name is "
+                                 "not a device pointer.",
+                                 side->role, side->request->name, variable->variable,
+                                 is_constant ? "__constant__" : "__device__"),
+                  .help = "Copy with cudaMemcpyToSymbol and cudaMemcpyFromSymbol, or get its "
+                          "address from cudaGetSymbolAddress."});
+}
+
+static const SimBuffer *variable_at(const Side *side) {
+    return side->region.buffer ? NULL
+                               : variable_named_by(side->request->session, side->asked.address);
+}
+
 static bool is_on_device(const Region *region) {
     return region->buffer && region->buffer->kind != SIM_MEMORY_PINNED;
 }
@@ -230,6 +251,8 @@ static cudaError_t check_direction(const Side *to, const Side *from, int directi
     bool names_host_as_device =
         (to_device && !to->region.buffer) || (from_device && !from->region.buffer);
     const Side *culprit = contradicts(to, to_device) ? to : from;
+    if (variable_at(culprit))
+        return refuse_variable(culprit, variable_at(culprit));
     Finding finding = {.id = FINDING_BAD_COPY,
                        .buffer = region_name(request->session, &culprit->region),
                        .message = say(request->session, "%s is told %s, but %s and %s.",
@@ -359,6 +382,8 @@ cudaError_t serve_set(Request *request) {
         request, "destination", set.to, {set.width, set.height, set.depth}, (uint32_t)set.flags,
         {0}};
     cudaError_t error = locate(&to);
+    if (!error && variable_at(&to))
+        return refuse_variable(&to, variable_at(&to));
     if (!error && !to.region.buffer)
         return refuse_copy(&to, cudaErrorInvalidValue,
                            say(session, "%s works on device memory, but %s is host memory.",

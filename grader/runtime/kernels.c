@@ -145,6 +145,12 @@ SimBuffer *variable_find(const Request *request, uint64_t symbol) {
     return is_managed_variable ? buffer : NULL;
 }
 
+const SimBuffer *variable_named_by(const Session *session, uint64_t address) {
+    const uint64_t *slot = map_find(&session->kernels.variables, address);
+    const SimBuffer *buffer = slot ? ((const Variable *)*slot)->buffer : NULL;
+    return buffer && buffer->variable && !buffer_is_host_visible(buffer) ? buffer : NULL;
+}
+
 cudaError_t refuse_unknown_symbol(const Request *request) {
     return refuse(
         request, cudaErrorInvalidSymbol,

@@ -27,6 +27,8 @@ Kernel *kernel_find(const Request *request, uint64_t function);
 cudaError_t kernel_missing_error(uint64_t function);
 // The same as kernel_find for a __device__, __constant__ or __managed__ variable.
 SimBuffer *variable_find(const Request *request, uint64_t symbol);
+// The __device__ or __constant__ variable that the host knows by this address, or NULL.
+const SimBuffer *variable_named_by(const Session *session, uint64_t address);
 cudaError_t refuse_unknown_symbol(const Request *request);
 
 uint32_t kernel_max_dynamic_shared_bytes(const Session *session, const Kernel *kernel);

@@ -130,6 +130,24 @@ static void point_to_launch(const LaunchEvent *event, Finding *finding) {
     finding->other_label = finding->other_place.line ? xstrdup("launched here") : NULL;
 }
 
+// A variable's name, passed to a kernel, is the address of its stand-in on the host.
+static void explain_variable_argument(const LaunchEvent *event, Finding *finding) {
+    for (uint32_t i = 0; i < event->kernel->parameter_count; i++) {
+        SimParameter parameter = event->kernel->parameters[i];
+        uint64_t value = 0;
+        if (parameter.size == sizeof value)
+            memcpy(&value, event->parameters + parameter.offset, sizeof value);
+        const SimBuffer *variable = variable_named_by(event->session, value);
+        if (!variable)
+            continue;
+        free((void *)finding->help);
+        finding->help = xformat("`%s` is a variable on the device; on the host, its name is not a "
+                                "device pointer. Use it by name in the kernel, or pass the address "
+                                "from cudaGetSymbolAddress.",
+                                variable->variable);
+    }
+}
+
 static void launch_or_repeat(const Request *request, const LaunchEvent *event,
                              SimOutcome *outcome) {
     if (repeats_answer(request, event->launch, outcome))
@@ -137,8 +155,11 @@ static void launch_or_repeat(const Request *request, const LaunchEvent *event,
     double started = clock_seconds();
     sim_launch(event->device, event->launch, outcome);
     repeats_learn(request->session, outcome, clock_seconds() - started);
-    LIST_FOR_EACH (finding, &outcome->findings)
+    LIST_FOR_EACH (finding, &outcome->findings) {
         point_to_launch(event, finding);
+        if (finding->id == FINDING_HOST_POINTER_ON_DEVICE)
+            explain_variable_argument(event, finding);
+    }
 }
 
 static void simulate(const Request *request, const LaunchEvent *event, SimOutcome *outcome) {

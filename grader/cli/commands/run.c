@@ -43,6 +43,8 @@ static int run_program(const RunRequest *request, const Toolchain *toolchain, co
     SessionResult *result = session_run_main(session);
     int interruption = run_watch_finish(&watch, &result->findings);
     int status = run_conclude(request, result, interruption);
+    if (request->inspect)
+        request->inspect(result);
     session_free(session);
     if (backend)
         gpu_backend_free(backend);
@@ -65,7 +67,7 @@ static int build_and_run(const RunRequest *request, const Toolchain *toolchain, 
     return status;
 }
 
-static int run_request(const RunRequest *request) {
+int run_request_execute(const RunRequest *request) {
     Toolchain toolchain;
     Text error = {0};
     if (!toolchain_find(&toolchain, &error))
@@ -88,7 +90,7 @@ static int run_request(const RunRequest *request) {
 
 static int run(const Arguments *arguments) {
     RunRequest request;
-    int status = run_request_parse(arguments, &request) ? run_request(&request) : EXIT_PASSED;
+    int status = run_request_parse(arguments, &request) ? run_request_execute(&request) : EXIT_PASSED;
     run_request_free(&request);
     return status;
 }

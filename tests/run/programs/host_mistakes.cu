@@ -222,6 +222,11 @@ static void no_symbol() {
     cudaMemcpyToSymbol(wrong ? "table" : (const void *)table, host, 16); // no_symbol bad-copy
 }
 
+static void variable_as_pointer() {
+    if (wrong)
+        cudaMemcpy(table, host, 16, UP); // variable_as_pointer bad-copy
+}
+
 static void set_host() {
     cudaMemset(wrong ? host : device, 0, 4); // set_host bad-copy
 }
@@ -307,7 +312,7 @@ static const struct {
              CASE(set_host),        CASE(small_host_array), CASE(copied_after_free),
              CASE(read_after_free), CASE(freed_twice),      CASE(wrong_free),
              CASE(plain_free),      CASE(dereferenced),     CASE(host_argument),
-             CASE(unflushed), CASE(counter_and_slots)};
+             CASE(unflushed), CASE(variable_as_pointer), CASE(counter_and_slots)};
 
 int main(int argc, char **argv) {
     if (argc == 1) {
