@@ -1,6 +1,5 @@
 #include "picture/calls.h"
 
-#include "grade/rules.h"
 #include "util/files.h"
 
 #include <string.h>
@@ -77,15 +76,23 @@ static void describe_copy(Picture *picture, const CallView *call, const TraceCop
     event->stream = copy->stream;
 }
 
+static void append_extent(Text *out, Dim3 extent) {
+    text_printf(out, extent.z > 1 ? "%ux%ux%u" : extent.y > 1 ? "%ux%u" : "%u", extent.x, extent.y,
+                extent.z);
+}
+
 static void describe_launch(Picture *picture, const TraceLaunch *launch, Event *event) {
-    char *shape = rules_describe_shape(launch->grid, launch->block);
-    char *text = xformat("%.60s: %s", launch->kernel.name ? launch->kernel.name : "kernel", shape);
+    Text text = {0};
+    text_printf(&text, "%.60s<<<", launch->kernel.name ? launch->kernel.name : "kernel");
+    append_extent(&text, launch->grid);
+    text_append(&text, ", ");
+    append_extent(&text, launch->block);
+    text_append(&text, ">>>");
     event->kind = EVENT_LAUNCH;
-    event->device = picture_keep(picture, text);
+    event->device = picture_keep(picture, text.data);
     event->stream = launch->stream;
     event->has_failed |= launch->was_refused;
-    free(shape);
-    free(text);
+    text_free(&text);
 }
 
 static void take_events(Picture *picture, const CallView *call) {

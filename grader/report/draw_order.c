@@ -114,7 +114,7 @@ bool draw_race(Drawing *drawing, const Finding *finding) {
 
 // ---- The host's calls ----
 
-enum { CALL_LEFT = 10, HOST_LEFT = 33, ARROW_LEFT = 41, DEVICE_LEFT = 46 };
+enum { CALL_LEFT = 10, HOST_LEFT = 31, ARROW_LEFT = 38, DEVICE_LEFT = 43 };
 
 static void draw_event(Drawing *drawing, const Event *event, int row, bool is_blamed) {
     Canvas *canvas = &drawing->canvas;
@@ -126,9 +126,7 @@ static void draw_event(Drawing *drawing, const Event *event, int row, bool is_bl
     canvas_print(canvas, row, HOST_LEFT, PAINT_BLOCK, "%.*s", ARROW_LEFT - HOST_LEFT - 1, event->host);
     if (event->kind == EVENT_UPLOAD || event->kind == EVENT_DOWNLOAD)
         canvas_print(canvas, row, ARROW_LEFT, PAINT_NONE, event->kind == EVENT_UPLOAD ? "--->" : "<---");
-    int room = drawing->columns - DEVICE_LEFT;
-    int length = (int)strlen(event->device) > room ? (int)strcspn(event->device, ":") : room;
-    int end = canvas_print(canvas, row, DEVICE_LEFT, PAINT_BLOCK + 1, "%.*s", length, event->device);
+    int end = canvas_print(canvas, row, DEVICE_LEFT, PAINT_BLOCK + 1, "%s", event->device);
     if (event->is_leaked || event->has_failed)
         canvas_print(canvas, row, end + 1, PAINT_MISTAKE, event->is_leaked ? "never freed" : "failed");
     else if (event->bytes)
@@ -156,11 +154,11 @@ bool draw_calls(Drawing *drawing, const Finding *finding) {
         const Event *event = shown.items[first + count];
         draw_event(drawing, event, 1 + (int)count, event->line && event->line == finding->place.line);
     }
+    drawing->is_of_calls = true;
     text_append(&drawing->caption, "Your CUDA calls in order");
     drawing_end_caption(drawing);
     if (count < picture->call_count)
         text_printf(drawing_legend(drawing), "%zu of %" PRIu64 " calls", count, picture->call_count);
-    drawing->is_of_calls = true;
     LIST_FREE(&shown);
     return true;
 }

@@ -115,6 +115,9 @@ static void draw_overview(Drawing *drawing, const ElementMap *map, int row, int 
         for (int64_t index = start; index < map->first + (column + 1) * span / width; index++)
             if (element_map_at(map, index).mark > gravest.mark)
                 gravest = element_map_at(map, index);
+        // However far the overruns reach, the array keeps a character.
+        if (gravest.mark == MARK_OVERRUN && start == 0 && map->count)
+            gravest = element_map_at(map, 0);
         uint64_t block = block_of(drawing->picture, gravest);
         canvas_fill(&drawing->canvas, row, left + (int)column, 1,
                     gravest.mark == MARK_FINE ? (Dot){(char)('0' + block % 10), paint_of_block(block)}

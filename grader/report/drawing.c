@@ -4,7 +4,9 @@
 #include "picture/elements.h"
 #include "picture/warps.h"
 
-enum { CAPTION_INDENT = 2, CANVAS_INDENT = 4, LINES_OF_WORDS = 3, FEWEST_ROWS = 6 };
+#include <inttypes.h>
+
+enum { CAPTION_INDENT = 2, CANVAS_INDENT = 4, LINES_OF_WORDS = 2, FEWEST_ROWS = 4 };
 
 static const struct {
     char glyph;
@@ -47,9 +49,9 @@ void drawing_explain_marks(Drawing *drawing, const ElementMap *map, Mark least) 
 
 void drawing_end_caption(Drawing *drawing) {
     const Picture *picture = drawing->picture;
-    if (*picture->call)
+    if (*picture->call && (picture->result.cells || drawing->is_of_calls))
         text_printf(&drawing->caption, ", with %s", picture->call);
-    if (picture->launches.count == 1) {
+    if (picture->launches.count == 1 && !drawing->is_of_calls) {
         char *shape = rules_describe_shape(picture->launches.items->grid,
                                            picture->launches.items->block);
         text_printf(&drawing->caption, " (%s)", shape);
@@ -67,6 +69,19 @@ static bool has_writers(const ElementMap *map) {
     return false;
 }
 
+static void explain_idle_blocks(Drawing *drawing) {
+    const Picture *picture = drawing->picture;
+    if (picture->launches.count != 1 || picture->lacks_writes || !picture->has_returned)
+        return;
+    uint64_t busy = 0, blocks = dim3_volume(picture->launches.items->grid);
+    LIST_FOR_EACH (request, &picture->requests)
+        if (request_site(picture, request)->kind != SIM_READ && request_block(picture, request) >= busy)
+            busy = request_block(picture, request) + 1;
+    if (busy < blocks)
+        text_printf(drawing_legend(drawing), "%" PRIu64 " of the %" PRIu64 " blocks wrote nothing",
+                    blocks - busy, blocks);
+}
+
 bool draw_writers(Drawing *drawing) {
     const Picture *picture = drawing->picture;
     const ElementMap *map = &picture->result;
@@ -75,11 +90,14 @@ bool draw_writers(Drawing *drawing) {
     if (!picture->launches.count || (!picture->has_returned && !has_writers(map)))
         return false;
     drawing->is_of_result = true;
-    return map->is_matrix ? draw_matrix(drawing)
-                          : draw_vector(drawing, map, "wrote", element_map_focus(map));
+    if (map->is_matrix)
+        return draw_matrix(drawing);
+    draw_vector(drawing, map, "wrote", element_map_focus(map));
+    explain_idle_blocks(drawing);
+    return true;
 }
 
-static bool draw_for_kind(Drawing *drawing) {
+bool draw_for_kind(Drawing *drawing) {
     const Picture *picture = drawing->picture;
     if (picture_is_kind(picture, "warp"))
         return draw_sectors(drawing, 0);
@@ -119,6 +137,9 @@ static bool draw_wrong_result(Drawing *drawing, const Finding *finding) {
     const Picture *picture = drawing->picture;
     bool is_stranded = picture->result_array != NO_INDEX && !picture->was_copied_back &&
                        picture->arrays.items[picture->result_array].kind == SIM_MEMORY_DEVICE;
+    LIST_FOR_EACH (event, &picture->events)
+        is_stranded |= event->line == finding->place.line &&
+                       (event->kind == EVENT_UPLOAD || event->kind == EVENT_DOWNLOAD);
     if (is_stranded || !picture->launches.count)
         return draw_calls(drawing, finding);
     if (picture_is_kind(picture, "bars") || picture->result.count == 1 ||
@@ -193,20 +214,28 @@ void drawing_free(Drawing *drawing) {
     text_free(&drawing->legend);
 }
 
+Drawing drawing_for_terminal(const Picture *picture, const Terminal *terminal, int lines) {
+    int rows = lines - LINES_OF_WORDS;
+    return (Drawing){.picture = picture,
+                     .rows = rows < FEWEST_ROWS   ? FEWEST_ROWS
+                             : rows > CANVAS_ROWS ? CANVAS_ROWS
+                                                  : rows,
+                     .columns = terminal->width - CANVAS_INDENT};
+}
+
 // The words around the canvas may take more lines than foreseen; it is then drawn again, smaller.
 bool report_picture_text(Text *out, const Terminal *terminal, const Picture *picture,
                          const Finding *finding, int lines) {
     Text text = {0};
-    int rows = lines - LINES_OF_WORDS + 1;
+    int asked = lines;
     do {
-        rows = rows < FEWEST_ROWS ? FEWEST_ROWS : rows > CANVAS_ROWS ? CANVAS_ROWS : rows;
-        Drawing drawing = {
-            .picture = picture, .rows = rows, .columns = terminal->width - CANVAS_INDENT};
+        Drawing drawing = drawing_for_terminal(picture, terminal, asked);
         text_free(&text);
         if (finding ? draw_for_finding(&drawing, finding) : draw_for_lab(&drawing))
             drawing_append_text(&text, terminal, &drawing);
         drawing_free(&drawing);
-    } while (terminal_count_lines(text_string(&text)) > lines && --rows >= FEWEST_ROWS);
+    } while (terminal_count_lines(text_string(&text)) > lines &&
+             --asked >= FEWEST_ROWS + LINES_OF_WORDS);
     text_append(out, text_string(&text));
     bool has_drawn = text.length > 0;
     text_free(&text);

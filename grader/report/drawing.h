@@ -15,11 +15,16 @@ typedef struct {
     bool is_of_calls;
 } Drawing;
 
+// An empty one that, with its words, should take `lines` lines.
+Drawing drawing_for_terminal(const Picture *picture, const Terminal *terminal, int lines);
+
 // Each of these returns false, having drawn nothing, if there is nothing to show.
 
 // Chooses what explains a finding.
 bool draw_for_finding(Drawing *drawing, const Finding *finding);
-// Chooses what the lab is about.
+// What the lab is about, by "picture" in lab.json.
+bool draw_for_kind(Drawing *drawing);
+// That, or else draw_writers.
 bool draw_for_lab(Drawing *drawing);
 // Who wrote the result, or who printed.
 bool draw_writers(Drawing *drawing);

@@ -20,7 +20,7 @@ static char *copy_line(const char *text, int number) {
     return text && *text ? xstrndup(text, strcspn(text, "\r\n")) : NULL;
 }
 
-static char *quoted_line(const QuotedSource *source, SourcePlace place) {
+char *quoted_line(const QuotedSource *source, SourcePlace place) {
     if (!place.file || place.line < 1)
         return NULL;
     if (source->text && equal(place.file, source->file))
@@ -35,7 +35,7 @@ static char *quoted_line(const QuotedSource *source, SourcePlace place) {
     return line;
 }
 
-static void append_place(Text *out, const Terminal *terminal, const QuotedSource *source,
+void report_place_text(Text *out, const Terminal *terminal, const QuotedSource *source,
                          SourcePlace place) {
     if (!place.file)
         return;
@@ -126,13 +126,13 @@ void report_finding_text(Text *out, const Terminal *terminal, const QuotedSource
                          const Finding *finding) {
     bool is_error = finding->severity == SEVERITY_ERROR;
     Ink ink = is_error ? INK_RED : INK_YELLOW;
-    append_place(out, terminal, source, finding->place);
+    report_place_text(out, terminal, source, finding->place);
     terminal_append_inked(out, terminal, ink, "%s:", is_error ? "error" : "advice");
     terminal_append_inked(out, terminal, INK_BOLD, " %s", finding_id_name(finding->id));
     text_append(out, "\n");
     append_message(out, terminal, source, finding, ink);
     if (finding->other_place.line) {
-        append_place(out, terminal, source, finding->other_place);
+        report_place_text(out, terminal, source, finding->other_place);
         terminal_append_inked(out, terminal, INK_BLUE, "note: ");
         terminal_append_wrapped(out, terminal, 2,
                                 finding->other_label ? finding->other_label : "see also");

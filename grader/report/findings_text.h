@@ -13,6 +13,11 @@ typedef struct {
     bool may_read_files;
 } QuotedSource;
 
+// NULL if the line cannot be quoted; else the caller frees it.
+char *quoted_line(const QuotedSource *source, SourcePlace place);
+// "file:line:column: ", as far as they are known.
+void report_place_text(Text *out, const Terminal *terminal, const QuotedSource *source,
+                       SourcePlace place);
 void report_finding_text(Text *out, const Terminal *terminal, const QuotedSource *source,
                          const Finding *finding);
 // Each is followed by an empty line.

@@ -26,6 +26,8 @@ Words report_verdict_remarks(const Verdict *verdict);
 // One lab's findings. `picture` may be NULL.
 void report_verdict_findings(Text *out, const Terminal *terminal, const Verdict *verdict,
                              const Picture *picture);
+// The start of what the program printed, if anything.
+void report_verdict_output(Text *out, const Terminal *terminal, const Verdict *verdict);
 // Its findings, picture, output and remarks.
 void report_verdict_details(Text *out, const Terminal *terminal, const Verdict *verdict);
 // One line for each lab: its status, id, score and title.

@@ -36,7 +36,9 @@ void report_verdict_table(Text *out, const Terminal *terminal, const Verdicts *v
         append_line(out, terminal, verdict, id_width);
 }
 
-static void append_output(Text *out, const Terminal *terminal, const Verdict *verdict) {
+void report_verdict_output(Text *out, const Terminal *terminal, const Verdict *verdict) {
+    if (!verdict->output.length)
+        return;
     const char *text = verdict->output.data, *end = text + verdict->output.length, *cut = text;
     for (int line = 0; line < MOST_OUTPUT_LINES && cut < end; line++) {
         const char *newline = memchr(cut, '\n', (size_t)(end - cut));
@@ -89,8 +91,7 @@ static void append_details(Text *out, const Terminal *terminal, const Verdict *v
     if (picture && draws_pass && verdict->status == STATUS_PASS && !verdict->findings.count &&
         report_picture_text(out, terminal, picture, NULL, LINES_FOR_PASS))
         text_append(out, "\n");
-    if (verdict->output.length)
-        append_output(out, terminal, verdict);
+    report_verdict_output(out, terminal, verdict);
     Words remarks = report_verdict_remarks(verdict);
     LIST_FOR_EACH (remark, &remarks) {
         terminal_append_wrapped(out, terminal, 0, *remark);

@@ -1,0 +1,94 @@
+#include "cli/explore.h"
+#include "report/times_text.h"
+#include "speed/timing.h"
+#include "util/clock.h"
+
+#include <math.h>
+#include <string.h>
+
+// Each size is called this often, and the median counts. That also leaves out CUDA's start-up.
+enum { REPEATS = 3 };
+
+typedef struct {
+    double kernels[REPEATS], with_copies[REPEATS], whole_call[REPEATS];
+    SizeTimes *sizes;
+    size_t measured;
+} Stopwatch;
+
+// Into memory that is already mapped, which the GPU's side is not charged for either.
+static double time_reference(const Problem *problem) {
+    size_t count = problem->expected.count;
+    Expected expected = {count, xmalloc(count * sizeof(double)), xmalloc(count * sizeof(float))};
+    double best = INFINITY;
+    for (int run = 0; run < 2; run++) {
+        memset(expected.values, 0, count * sizeof(double));
+        memset(expected.tolerances, 0, count * sizeof(float));
+        double start = clock_seconds();
+        problem->call.reference(problem->call.arguments, &expected);
+        best = fmin(best, clock_seconds() - start);
+    }
+    free(expected.values);
+    free(expected.tolerances);
+    return best;
+}
+
+static double transfer_seconds(const Trace *trace) {
+    double seconds = 0;
+    LIST_FOR_EACH (copy, &trace->copies)
+        if (copy->direction == COPY_HOST_TO_DEVICE || copy->direction == COPY_DEVICE_TO_HOST)
+            seconds += copy->time.end - copy->time.start;
+    return seconds;
+}
+
+// A call that went wrong has no time, and neither have those after it.
+static void take_times(void *context, const CallView *call) {
+    Stopwatch *watch = context;
+    const Trace *trace = &call->result->trace;
+    size_t repeat = call->instance % REPEATS;
+    if (!call->is_on_gpu || findings_have_error(&call->verdict->findings) ||
+        !trace->launches.count || !trace->calls.count)
+        return;
+    watch->kernels[repeat] = timing_busy_seconds(trace);
+    watch->with_copies[repeat] = watch->kernels[repeat] + transfer_seconds(trace);
+    watch->whole_call[repeat] = LIST_LAST(&trace->calls)->time.end - trace->calls.items->time.start;
+    if (repeat + 1 < REPEATS)
+        return;
+    SizeTimes *size = &watch->sizes[watch->measured++];
+    size->cpu = call->problem->expected.count ? time_reference(call->problem) : NAN;
+    size->kernels = timing_of(watch->kernels, REPEATS).median;
+    size->with_copies = timing_of(watch->with_copies, REPEATS).median;
+    size->whole_call = timing_of(watch->whole_call, REPEATS).median;
+}
+
+int explore_times(Workbench *bench, const Instances *instances, bool sizes_rise) {
+    Stopwatch watch = {.sizes = xcalloc(instances->count, sizeof(SizeTimes))};
+    Instances repeated = {0};
+    for (size_t i = 0; i < instances->count * REPEATS; i++) {
+        LIST_PUSH(&repeated, instances->items[i / REPEATS]);
+        watch.sizes[i / REPEATS].instance = instances->items[i / REPEATS];
+    }
+    Observer observer = {.context = &watch, .begin = explore_see_result, .end = take_times};
+    Verdicts verdicts = explore_grade(bench, &repeated, &observer, true);
+    const Verdict *verdict = verdicts.items;
+
+    Text out = {0};
+    Terminal terminal = terminal_of(stdout);
+    if (watch.measured)
+        report_size_times_text(&out, &terminal, verdict, watch.sizes, watch.measured, sizes_rise);
+    else if (!verdict->problem)
+        explore_explain_no_times(&out, verdict);
+    free(watch.sizes);
+    LIST_FREE(&repeated);
+    return explore_conclude(&out, &verdicts);
+}
+
+void explore_explain_no_times(Text *out, const Verdict *verdict) {
+    Terminal terminal = terminal_of(stdout);
+    LIST_FOR_EACH (note, &verdict->notes)
+        terminal_append_wrapped(out, &terminal, 0, *note);
+    terminal_append_wrapped(out, &terminal, 0,
+                            verdict->ran_on_gpu ? "The GPU gave no times."
+                                                : "The GPU runs only what passes 'cudalab grade' "
+                                                  "on the simulator, and this file does not.");
+    text_append(out, "\n");
+}

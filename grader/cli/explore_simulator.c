@@ -1,0 +1,221 @@
+#include "cli/explore.h"
+#include "picture/elements.h"
+#include "picture/warps.h"
+#include "report/drawing.h"
+#include "report/table.h"
+#include "report/verdicts.h"
+
+#include <inttypes.h>
+
+enum { PICTURE_LINES = 24, MOST_THREADS_LISTED = 5, MOST_ELEMENTS_LISTED = 6, MOST_COMPARED = 4 };
+
+Verdicts explore_grade(Workbench *bench, const Instances *instances, const Observer *observer,
+                       bool on_gpu) {
+    Submission *submission = bench->submissions.items;
+    submission->instances = instances->items;
+    submission->instance_count = instances->count;
+    submission->instances_on_gpu = on_gpu;
+    bench->options.observer = observer;
+    bench->options.device = on_gpu ? DEVICE_GPU : DEVICE_SIM;
+    return workbench_grade(bench);
+}
+
+CallInterest explore_see_result(void *context, const CallView *call) {
+    (void)context, (void)call;
+    return SEE_RESULT;
+}
+
+int explore_conclude(Text *out, Verdicts *verdicts) {
+    const Verdict *verdict = verdicts->items;
+    Terminal terminal = terminal_of(stdout);
+    report_verdict_findings(out, &terminal, verdict, NULL);
+    print_and_free(out);
+    fflush(stdout);
+    if (verdict->problem) {
+        Terminal errors = terminal_of(stderr);
+        text_append(out, "cudalab: ");
+        terminal_append_wrapped(out, &errors, 0, verdict->problem);
+        fputs(out->data, stderr);
+        text_free(out);
+    }
+    int status = verdicts_exit_status(verdicts);
+    verdicts_free(verdicts);
+    return status;
+}
+
+// ---- One call ----
+
+static void append_elements_of(Text *out, const Picture *picture, Cell writer) {
+    const ElementMap *map = &picture->result;
+    const PictureLaunch *launch = &picture->launches.items[writer.launch];
+    text_append(out, "    thread ");
+    picture_append_position(out, launch->block, writer.thread % dim3_volume(launch->block));
+    text_append(out, " of block ");
+    picture_append_position(out, launch->grid, writer.thread / dim3_volume(launch->block));
+    size_t count = 0, most = map->count > 9999 ? MOST_ELEMENTS_LISTED / 2 : MOST_ELEMENTS_LISTED;
+    for (int64_t index = 0; index < map->count; index++) {
+        Cell cell = element_map_at(map, index);
+        if (cell.has_thread && cell.thread == writer.thread && cell.launch == writer.launch &&
+            count++ < most)
+            text_printf(out, "%s %" PRId64, count == 1 ? ":" : ",", index);
+    }
+    if (count > most)
+        text_printf(out, ", ... (%zu in all)", count);
+    text_append(out, "\n");
+}
+
+// The picture goes by element; this goes by thread, where some thread has several.
+static void append_threads(Text *out, const Picture *picture) {
+    const ElementMap *map = &picture->result;
+    Cell writers[MOST_THREADS_LISTED];
+    size_t count = 0;
+    bool has_several = false;
+    for (int64_t index = 0; index < map->count; index++) {
+        Cell cell = element_map_at(map, index);
+        bool is_new = cell.has_thread && !cell.is_atomic;
+        for (size_t i = 0; i < count && is_new; i++) {
+            is_new = writers[i].thread != cell.thread || writers[i].launch != cell.launch;
+            has_several |= !is_new;
+        }
+        if (is_new && count < MOST_THREADS_LISTED)
+            writers[count++] = cell;
+    }
+    if (!has_several)
+        return;
+    text_append(out, "  The elements of the first threads:\n");
+    for (size_t i = 0; i < count; i++)
+        append_elements_of(out, picture, writers[i]);
+    text_append(out, "\n");
+}
+
+static void append_pictures(Text *out, const Terminal *terminal, const Picture *picture) {
+    bool (*const draw[])(Drawing *) = {draw_writers, draw_for_kind};
+    for (size_t i = 0; i < COUNT_OF(draw); i++) {
+        Drawing drawing = drawing_for_terminal(picture, terminal, PICTURE_LINES);
+        if (draw[i](&drawing)) {
+            drawing_append_text(out, terminal, &drawing);
+            text_append(out, "\n");
+        }
+        drawing_free(&drawing);
+        if (draw[i] == draw_writers)
+            append_threads(out, picture);
+    }
+}
+
+static size_t count_wrong(const CallView *call) {
+    size_t wrong = 0;
+    for (size_t i = 0; i < call->problem->expected.count; i++)
+        wrong += !problem_accepts(call->problem, i, call->actual[i]);
+    return wrong;
+}
+
+// The first elements that differ, or the first of all.
+static void append_comparison(Text *out, const Terminal *terminal, const CallView *call) {
+    const Problem *problem = call->problem;
+    size_t count = problem->expected.count, wrong = count_wrong(call), shown = 0;
+    Table table = {.columns = 4};
+    WORDS_ADD(&table.cells, "element", "yours", "CPU", "");
+    for (size_t i = 0; i < count && shown < MOST_COMPARED; i++) {
+        double value = problem_value_of(problem, call->actual[i]);
+        if (wrong && problem_accepts(problem, i, call->actual[i]))
+            continue;
+        bool is_unset = call->actual[i] == UNTOUCHED_BITS || call->actual[i] == SESSION_UNSET_PATTERN;
+        int digits = problem->result->type == TYPE_INT ? 10 : 7;
+        words_addf(&table.cells, "%s[%zu]", problem->result->name, i);
+        words_addf(&table.cells, is_unset ? "not set" : "%.*g", digits, value);
+        words_addf(&table.cells, "%.*g", digits, problem->expected.values[i]);
+        words_add(&table.cells, wrong ? "differs" : "");
+        shown++;
+    }
+    text_printf(out, "  %zu of %zu element%s agree%s with the CPU:\n", count - wrong, count,
+                plural(count), count == 1 ? "s" : "");
+    table_append(out, terminal, 4, &table);
+    text_append(out, "\n");
+}
+
+static void describe_call(void *context, const CallView *call) {
+    Text *out = context;
+    Terminal terminal = terminal_of(stdout);
+    const Observer *pictures = picture_observer(true);
+    if (call->stores) {
+        pictures->end(pictures->context, call);
+        append_pictures(out, &terminal, picture_of(call->verdict));
+    } else {
+        text_append(out, "  This call is too large to follow thread by thread.\n\n");
+    }
+    if (call->problem->expected.count && call->result->end == SESSION_RETURNED)
+        append_comparison(out, &terminal, call);
+}
+
+static CallInterest begin_call(void *context, const CallView *call) {
+    (void)context;
+    const Observer *pictures = picture_observer(true);
+    return pictures->begin(pictures->context, call) == SEE_ACCESSES ? SEE_ACCESSES : SEE_RESULT;
+}
+
+int explore_call(Workbench *bench, Instance instance) {
+    Text out = {0};
+    Observer observer = *picture_observer(true);
+    observer.context = &out;
+    observer.begin = begin_call;
+    observer.end = describe_call;
+    Verdicts verdicts = explore_grade(bench, &(Instances){&instance, 1, 1}, &observer, false);
+    Terminal terminal = terminal_of(stdout);
+    report_verdict_output(&out, &terminal, verdicts.items);
+    return explore_conclude(&out, &verdicts);
+}
+
+// ---- A sweep ----
+
+typedef struct {
+    const Instances *instances;
+    Table table;
+} Sweep;
+
+static const char *outcome_of(const CallView *call) {
+    LIST_FOR_EACH (finding, call->findings)
+        if (finding->severity == SEVERITY_ERROR)
+            return finding_id_name(finding->id);
+    return call->problem->expected.count ? "right" : "ran";
+}
+
+static void add_row(void *context, const CallView *call) {
+    Sweep *sweep = context;
+    Table *table = &sweep->table;
+    for (size_t i = 0; i < call->verdict->lab->parameters.count; i++)
+        table_add_count(table, (uint64_t)sweep->instances->items[call->instance].values[i]);
+    const KernelProfile *largest = NULL;
+    uint64_t instructions = 0, threads = 0;
+    LIST_FOR_EACH (kernel, &call->result->profile.kernels) {
+        largest = largest && largest->threads >= kernel->threads ? largest : kernel;
+        instructions += kernel->instructions;
+        threads += kernel->threads;
+    }
+    table_add_count(table, threads);
+    words_addf(&table->cells, largest ? "%.0f%%" : "-",
+               largest ? 100 * occupancy_share(largest->occupancy) : 0);
+    table_add_count(table, instructions);
+    words_add(&table->cells, outcome_of(call));
+}
+
+int explore_sweep(Workbench *bench, const Instances *instances) {
+    const Lab *lab = bench->submissions.items->lab;
+    Sweep sweep = {instances, {.columns = lab->parameters.count + 4}};
+    LIST_FOR_EACH (parameter, &lab->parameters)
+        words_add(&sweep.table.cells, parameter->name);
+    WORDS_ADD(&sweep.table.cells, "launched", "occupancy", "instructions", "result");
+    Observer observer = {.context = &sweep, .begin = explore_see_result, .end = add_row};
+    Verdicts verdicts = explore_grade(bench, instances, &observer, false);
+
+    Text out = {0};
+    Terminal terminal = terminal_of(stdout);
+    if (sweep.table.cells.count > sweep.table.columns) {
+        table_append(&out, &terminal, 2, &sweep.table);
+        terminal_append_wrapped(&out, &terminal, 2,
+                                "Threads launched and warps' instructions are the simulator's "
+                                "counts. It measures no times.");
+        text_append(&out, "\n");
+    }
+    words_free(&sweep.table.cells);
+    return explore_conclude(&out, &verdicts);
+}

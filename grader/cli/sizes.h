@@ -1,0 +1,37 @@
+// Command lines in which a lab's parameters are options: --n 2^20 --threads 32..1024.
+#pragma once
+
+#include "cli/grading.h"
+
+// What workbench_open asks for, besides --device.
+// clang-format off
+#define SIZED_OPTIONS \
+    {.name = "--seed", .value = "N", .help = "decides the random inputs (default 1)"}, \
+    {.name = "--jobs", .short_name = "-j", .value = "N", .help = "threads for the simulator"}, \
+    OPTION_LABS, \
+    OPTION_COURSE
+// clang-format on
+
+typedef LIST(Instance) Instances;
+
+typedef struct {
+    Command command;
+    Arguments own; // the command's own options and operands
+    Words given;   // a parameter's option, its value, and so on
+} SizedArguments;
+
+// For a command that is_unparsed. Returns false if it printed the help instead. Wrong usage ends
+// the program, here and below.
+bool sized_arguments_parse(SizedArguments *sized, const Arguments *arguments);
+void sized_arguments_free(SizedArguments *sized);
+
+// Opens the workbench and queues the one file that the arguments name.
+Submission *sized_open(Workbench *bench, const SizedArguments *sized);
+// Whether the GPU is to be used: there is one, and --device allows it.
+bool sized_uses_gpu(const Workbench *bench);
+
+bool sized_is_given(const SizedArguments *sized, const LabParameter *parameter);
+// Every combination of the given values, with those of `base` for the other parameters.
+Instances sized_instances(const SizedArguments *sized, const Lab *lab, Instance base);
+// "--n 10 --blocks 1". The caller frees it.
+char *instance_as_options(const Lab *lab, Instance instance);

@@ -1,0 +1,88 @@
+#include "report/times_text.h"
+
+#include "report/table.h"
+
+#include <math.h>
+
+// A parameter that never changes needs no column.
+static bool varies(const SizeTimes *sizes, size_t count, size_t parameter) {
+    for (size_t i = 1; i < count; i++)
+        if (sizes[i].instance.values[parameter] != sizes->instance.values[parameter])
+            return true;
+    return false;
+}
+
+static void append_parameters(Text *out, const Lab *lab, const SizeTimes *sizes, size_t count,
+                              const SizeTimes *size, bool those_that_vary, const char *before) {
+    for (size_t i = 0; i < lab->parameters.count; i++) {
+        if (varies(sizes, count, i) != those_that_vary)
+            continue;
+        text_printf(out, "%s%s = %d", before, lab->parameters.items[i].name,
+                    size->instance.values[i]);
+        before = ", ";
+    }
+}
+
+static void append_table(Text *out, const Terminal *terminal, const Lab *lab,
+                         const SizeTimes *sizes, size_t count) {
+    Table table = {0};
+    for (size_t i = 0; i < lab->parameters.count; i++)
+        if (varies(sizes, count, i))
+            words_add(&table.cells, lab->parameters.items[i].name);
+    WORDS_ADD(&table.cells, "CPU", "kernels", "with copies", "whole call", "");
+    table.columns = table.cells.count;
+    for (const SizeTimes *size = sizes; size < sizes + count; size++) {
+        for (size_t i = 0; i < lab->parameters.count; i++)
+            if (varies(sizes, count, i))
+                table_add_count(&table, (uint64_t)size->instance.values[i]);
+        if (isnan(size->cpu))
+            words_add(&table.cells, "-");
+        else
+            table_add_seconds(&table, size->cpu);
+        table_add_seconds(&table, size->kernels);
+        table_add_seconds(&table, size->with_copies);
+        table_add_seconds(&table, size->whole_call);
+        words_add(&table.cells, "");
+    }
+    table_append(out, terminal, 2, &table);
+}
+
+// A win counts from the size after which the GPU never loses again.
+static void append_crossover(Text *out, const Lab *lab, const SizeTimes *sizes, size_t count,
+                             bool with_copies) {
+    size_t first = count;
+    while (first > 0 && (with_copies ? sizes[first - 1].with_copies : sizes[first - 1].kernels) <
+                            sizes[first - 1].cpu)
+        first--;
+    text_append(out, with_copies ? "With the copies, " : "Without the copies, ");
+    if (first == count)
+        text_append(out, "the CPU is still faster at the largest size");
+    else if (first == 0)
+        text_append(out, "the GPU wins at all these sizes");
+    else
+        append_parameters(out, lab, sizes, count, &sizes[first], true, "the GPU wins from ");
+    text_append(out, ".\n");
+}
+
+void report_size_times_text(Text *out, const Terminal *terminal, const Verdict *verdict,
+                            const SizeTimes *sizes, size_t count, bool sizes_rise) {
+    Text words = {0};
+    text_printf(&words, "Times on the %s", verdict->gpu_name ? verdict->gpu_name : "GPU");
+    append_parameters(&words, verdict->lab, sizes, count, sizes, false, ", with ");
+    text_append(&words, ":");
+    terminal_append_wrapped(out, terminal, 0, words.data);
+    text_free(&words);
+    append_table(out, terminal, verdict->lab, sizes, count);
+    text_append(out, "\n");
+    if (sizes_rise && count > 1 && !isnan(sizes->cpu)) {
+        append_crossover(&words, verdict->lab, sizes, count, false);
+        append_crossover(&words, verdict->lab, sizes, count, true);
+    }
+    text_append(&words, "The whole call includes allocating and freeing.");
+    if (!isnan(sizes->cpu))
+        text_append(&words, " The CPU runs the lab's reference on one core, in double precision: "
+                            "tuned code would be faster.");
+    terminal_append_wrapped(out, terminal, 0, words.data);
+    text_append(out, "\n");
+    text_free(&words);
+}
