@@ -3,6 +3,7 @@
 # Needs a GPU whose counters this user may read, ncu and nvcc on PATH, and a built cudalab.
 #   bench/counters/compare.sh [FOLDER]   keeps the reports in FOLDER
 # Exits 1 if a counter is more than 5% off, or if a good kernel is not the faster of its lab.
+# Atomics are only shown: docs/performance.md says how the two count them differently.
 set -euo pipefail
 shopt -s inherit_errexit
 export LC_ALL=C
@@ -14,8 +15,8 @@ mkdir -p "$work"
 
 transpose='transpose(a, c, 2048, 2048)'
 reduce='reduce_sum(a, c, 1 << 22)'
-multiply='tiled_matmul(a, b, c, 512, 512, 512)'
-# In each lab, from the kernel that the grader ranks lowest to the solution.
+multiply='tiled_matmul(a, b, c, 768, 768, 768)'
+# In each lab, from the kernel that the grader ranks lowest to the best.
 kernels=(
     "07-transpose/mistakes/naive.cu $transpose"
     "07-transpose/mistakes/tile-not-padded.cu $transpose"
@@ -25,6 +26,7 @@ kernels=(
     "08-reduction/reduction.cu $reduce"
     "09-tiled-matmul/mistakes/naive.cu $multiply"
     "09-tiled-matmul/tiled_matmul.cu $multiply"
+    "09-tiled-matmul/fast.cu $multiply"
 )
 
 # The conflicts are those that the addresses cause. The hardware's own count of bank conflicts also
@@ -50,13 +52,14 @@ END
     "$root/build/bin/cudalab" run "$1.cu" -I"$root/solutions/${2%%/*}" --no-advice --report "$1.json"
 }
 
-# Prints sectors, bank conflicts and the first kernel's occupancy.
+# Prints the sectors of loads and stores, those of atomics, bank conflicts, and occupancy.
 simulated() {
     awk -F '[:,]' '
-        /"sectors"/ { sectors += $2 }
+        /"global_/ { is_atomic = /atomics/ }
+        /"sectors"/ { sectors[is_atomic] += $2 }
         /"bank_conflicts"/ { conflicts += $2 }
         /"occupancy"/ && !occupancy { occupancy = 100 * $2 }
-        END { printf "%d %d %.0f", sectors, conflicts, occupancy }' "$1.json"
+        END { printf "%d %d %d %.0f", sectors[0], sectors[1], conflicts, occupancy }' "$1.json"
 }
 
 # The same, and microseconds.
@@ -64,14 +67,16 @@ measured() {
     ncu --clock-control none --csv --print-units base --metrics "$metrics" "$1" >"$1.csv"
     awk -F '","' '
         { value = $NF; gsub(/[",]/, "", value) }
-        /t_sectors/ { sectors += value }
+        /t_sectors/ { sectors[$0 ~ /op_(red|atom)/] += value }
         /wavefronts_shared"/ { conflicts += value }
         /wavefronts_shared_ideal/ { conflicts -= value }
         /maximum_warps/ && !occupancy { occupancy = value }
         /time_duration/ { time += value / 1000 }
-        END { printf "%d %d %.0f %.1f", sectors, conflicts, occupancy, time }' "$1.csv"
+        END { printf "%d %d %d %.0f %.1f", sectors[0], sectors[1], conflicts, occupancy, time }
+    ' "$1.csv"
 }
 
+command -v ncu >/dev/null || { echo "ncu (Nsight Compute) is not on PATH." >&2; exit 2; }
 builders=()
 for i in "${!kernels[@]}"; do
     prepare "$work/$i" "${kernels[i]%% *}" "${kernels[i]#* }" &
@@ -92,15 +97,15 @@ done | awk '
         return ours " / " theirs (is_off ? " (differs)" : "")
     }
     BEGIN {
-        print "| kernel | sectors | bank conflicts | occupancy, % | µs |"
-        print "|---|--:|--:|--:|--:|"
+        print "| kernel | sectors | sectors of atomics | bank conflicts | occupancy, % | µs |"
+        print "|---|--:|--:|--:|--:|--:|"
     }
     {
-        is_slower = $1 + 0 == lab && $8 >= before
+        is_slower = $1 + 0 == lab && $10 >= before
         failed = failed || is_slower
-        printf "| `%s` | %s | %s | %s | %s%s |\n", $1, pair($2, $5), pair($3, $6), pair($4, $7), $8,
-            is_slower ? " (not faster)" : ""
+        printf "| `%s` | %s | %s / %s | %s | %s | %s%s |\n", $1, pair($2, $6), $3, $7,
+            pair($4, $8), pair($5, $9), $10, is_slower ? " (not faster)" : ""
         lab = $1 + 0
-        before = $8
+        before = $10
     }
     END { exit failed }'

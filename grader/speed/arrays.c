@@ -7,6 +7,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { SLICE_ELEMENTS = 1 << 20, MOST_THREADS = 32 };
 
@@ -125,17 +127,25 @@ char *workload_describe(const Workload *workload) {
 
 // ---- Arrays ----
 
+// Huge pages, where the system gives them, are much quicker to come by.
+static void *allocate(size_t bytes) {
+    char *memory = xmalloc(bytes);
+    size_t into_page = (uintptr_t)memory % getpagesize();
+    madvise(memory - into_page, bytes + into_page, MADV_HUGEPAGE);
+    return memory;
+}
+
 Arrays *arrays_new(const Workload *workload) {
     Arrays *arrays = xmalloc(sizeof *arrays);
     *arrays = (Arrays){.workload = *workload, .count = count_arguments(workload)};
     for (size_t i = 0; i < arrays->count; i++) {
         Argument *argument = &arrays->workload.arguments[i];
         if (argument_is_input(argument))
-            argument->values = xmalloc(argument_bytes(argument));
+            argument->values = allocate(argument_bytes(argument));
         arrays->values[i] = argument_session_value(argument);
         if (argument->role != ROLE_NUMBER && argument->role != ROLE_INPUT) {
             arrays->result = argument;
-            arrays->values[i].data = arrays->actual = xmalloc(argument_bytes(argument));
+            arrays->values[i].data = arrays->actual = allocate(argument_bytes(argument));
         }
     }
     return arrays;

@@ -32,12 +32,7 @@ bool speed_lab_has_workload(const Lab *lab) {
 }
 
 bool speed_accepts(const Verdict *verdict) {
-    if (verdict->status != STATUS_FAIL)
-        return verdict->status == STATUS_PASS;
-    LIST_FOR_EACH (finding, &verdict->findings)
-        if (finding->severity == SEVERITY_ERROR && finding->id <= FINDING_UNSUPPORTED)
-            return false;
-    return findings_have_error(&verdict->findings);
+    return verdict->status == STATUS_PASS || verdict->only_misses_targets;
 }
 
 // Takes `problem` over, and returns false.
@@ -80,9 +75,10 @@ static double available_memory_bytes(void) {
     return bytes;
 }
 
-// The grader and the program each hold the arrays.
+// The grader holds the arrays, and so does each program but the copy.
 static bool has_memory(const Trial *trial, Text *error) {
-    double needed = 2 * trial->speed->bytes + 0x1p29, available = available_memory_bytes();
+    int holders = trial->workload.ceiling == CEILING_COPY ? 2 : 3;
+    double needed = holders * trial->speed->bytes + 0x1p29, available = available_memory_bytes();
     if (needed > available)
         text_printf(error,
                     "This benchmark needs %.1f GB of the host's memory, and %.1f GB are free. "
@@ -172,11 +168,13 @@ static void check_result(const Trial *trial, SessionResult *result, uint64_t sec
 static SessionResult *call_and_check(const Trial *trial, const Runner *runner, const char *function,
                                      uint64_t secret) {
     arrays_reset_result(trial->arrays);
-    SessionResult *result =
-        session_call(runner->session, &(SessionCall){.entry_point = function,
-                                                     .place = trial->entry_place,
-                                                     .arguments = trial->arrays->values,
-                                                     .argument_count = trial->arrays->count});
+    SessionResult *result = session_call(
+        runner->session, &(SessionCall){.entry_point = function,
+                                        .place = trial->entry_place,
+                                        .arguments = trial->arrays->values,
+                                        .argument_count = trial->arrays->count,
+                                        .may_keep_memory = runner == &trial->ceiling, // cuBLAS does
+                                        .keeps_buffers = true});
     if (result->end == SESSION_RETURNED && !findings_have_error(&result->findings))
         check_result(trial, result, secret);
     return result;

@@ -41,6 +41,6 @@ Workload speed_workload(int halvings) {
                       number("cols", TYPE_INT, cols), number("radius", TYPE_INT, RADIUS)},
         .find_wrong = find_wrong,
         .ceiling = CEILING_COPY,
-        .target = 0.80,
+        .target = 0.85,
     };
 }

@@ -1,14 +1,13 @@
 // Lab 08, tuned: wide loads, several at once, and almost no cooperation.
 //
-// A sum is as fast as its input can be read. Each thread adds up much on its own, so the tree at
-// the end, which the plain solution is about, takes next to no time.
+// A sum is as fast as its input can be read. Each thread adds up 32 elements on its own, so the
+// tree at the end, which the plain solution is about, takes next to no time.
 
 #include "../../common/cuda_check.h"
 
 constexpr int WARP = 32;
-constexpr int THREADS = 256;
-constexpr int BATCH = 4; // float4s that a thread has on their way at once
-constexpr int BLOCKS_PER_MULTIPROCESSOR = 64;
+constexpr int THREADS = 512;
+constexpr int BATCH = 8; // float4s that a thread has on their way at once
 
 // Lane 0 gets the sum.
 __device__ float warp_sum(float value) {
@@ -19,19 +18,18 @@ __device__ float warp_sum(float value) {
 }
 
 // Adds the elements to *sum, which has to start at 0.
-__global__ void reduce_kernel(const float *in, float *sum, int n) {
+__global__ void reduce_kernel(const float *__restrict__ in, float *sum, int n) {
     const float4 *in4 = reinterpret_cast<const float4 *>(in);
     int t = threadIdx.x;
 
+    float4 batch[BATCH];
+    for (int j = 0; j < BATCH; j++) {
+        int i = (blockIdx.x * BATCH + j) * THREADS + t;
+        batch[j] = i < n / 4 ? in4[i] : float4{};
+    }
     float value = 0;
-    for (int i = blockIdx.x * BATCH * THREADS + t; i < n / 4; i += gridDim.x * BATCH * THREADS) {
-        float4 batch[BATCH];
-        for (int j = 0; j < BATCH; j++) {
-            batch[j] = i + j * THREADS < n / 4 ? in4[i + j * THREADS] : float4{};
-        }
-        for (float4 x : batch) {
-            value += (x.x + x.y) + (x.z + x.w);
-        }
+    for (float4 x : batch) {
+        value += (x.x + x.y) + (x.z + x.w);
     }
     if (blockIdx.x == 0 && t < n % 4) { // up to three elements are left over
         value += in[n - 1 - t];
@@ -59,10 +57,7 @@ extern "C" void reduce_sum(const float *in, float *sum, int n) {
     CUDA_CHECK(cudaMemcpy(d_in, in, sizeof(float) * n, cudaMemcpyHostToDevice));
     CUDA_CHECK(cudaMemset(d_sum, 0, sizeof(float)));
 
-    int multiprocessors;
-    CUDA_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
-    int batches = (n - 1) / (4 * BATCH * THREADS) + 1;
-    int blocks = min(batches, BLOCKS_PER_MULTIPROCESSOR * multiprocessors);
+    int blocks = (n - 1) / (4 * BATCH * THREADS) + 1;
     reduce_kernel<<<blocks, THREADS>>>(d_in, d_sum, n);
     CUDA_CHECK(cudaGetLastError());
 

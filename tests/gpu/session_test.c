@@ -46,9 +46,11 @@ static SessionResult *call(Session *session, const char *function) {
 }
 
 static void expect_clean(const SessionResult *result, int value) {
-    cr_assert_eq(result->end, SESSION_RETURNED, "%s", result->failure ? result->failure : "");
-    cr_expect_eq(result->value.integer, value);
-    cr_expect_eq(result->findings.count, 0);
+    const char *finding = result->findings.count ? result->findings.items->message : "";
+    cr_assert_eq(result->end, SESSION_RETURNED, "%s%s%s", result->failure ? result->failure : "",
+                 finding, text_string(&result->error_output));
+    cr_expect_eq(result->value.integer, value, "returned %d", (int)result->value.integer);
+    cr_expect_eq(result->findings.count, 0, "%s", finding);
 }
 
 Test(session, describes_the_card) {
@@ -58,9 +60,20 @@ Test(session, describes_the_card) {
     cr_expect_geq(gpu.architecture, 70);
 }
 
+static const char *names_of_calls(const Trace *trace) {
+    Text names = {0};
+    LIST_FOR_EACH (made, &trace->calls)
+        text_printf(&names, "%s ", made->name);
+    return text_string(&names);
+}
+
 static void expect_trace_of_compute(Session *session, const Trace *trace) {
-    cr_assert(trace->calls.count == 4 && trace->launches.count == 1 && trace->copies.count == 1 &&
-              trace->allocations.count == 1);
+    cr_expect_str_eq(names_of_calls(trace), "cudaMalloc launch cudaMemcpy cudaFree ", "calls: %s",
+                     names_of_calls(trace));
+    cr_assert(trace->launches.count == 1 && trace->copies.count == 1 &&
+                  trace->allocations.count == 1,
+              "%zu launches, %zu copies, %zu allocations", trace->launches.count,
+              trace->copies.count, trace->allocations.count);
     const TraceLaunch *launch = trace->launches.items;
     cr_expect_str_eq(launch->kernel.name, "fill");
     cr_expect(launch->grid.x == 2 && launch->grid.y == 3 && launch->block.x == 64);

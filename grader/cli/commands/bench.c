@@ -3,8 +3,6 @@
 #include "speed/workload.h"
 #include "util/files.h"
 
-#include <unistd.h>
-
 static void keep_labs_with_workloads(Workbench *bench, const Arguments *arguments) {
     size_t kept = 0;
     LIST_FOR_EACH (submission, &bench->submissions) {
@@ -50,15 +48,11 @@ static Verdicts check_and_build(const Workbench *bench, SpeedOptions *options) {
     return grade_all(&grading, &bench->submissions);
 }
 
-static void show_progress(const char *action, const char *object) {
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, "\r%-12s%-40.40s\r", action, object);
-}
-
 static BenchRow measure(const Workbench *bench, const SpeedOptions *options,
                         const Verdict *verdict) {
     BenchRow row = {.verdict = verdict};
-    show_progress("Timing", verdict->lab->id);
+    if (speed_accepts(verdict))
+        fprintf(stderr, "Timing %s...\n", verdict->lab->id);
     speed_measure(options, verdict, &row.speed);
     const CourseLab *lab = course_file_lab(&bench->course_file, verdict->lab);
     if (lab && lab->bench_target > 0)
@@ -79,12 +73,11 @@ static int exit_status(const BenchReport *report) {
 }
 
 static int measure_all(const Workbench *bench, SpeedOptions *options, bool as_json) {
-    show_progress("Checking", "on the simulator, and building");
+    fputs("Checking on the simulator, and building...\n", stderr);
     Verdicts verdicts = check_and_build(bench, options);
     BenchReport report = {.options = options};
     LIST_FOR_EACH (verdict, &verdicts)
         LIST_PUSH(&report.rows, measure(bench, options, verdict));
-    show_progress("", "");
 
     Terminal terminal = terminal_of(stdout);
     Text out = {0};

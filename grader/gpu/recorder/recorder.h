@@ -25,7 +25,6 @@
     X(cuCtxSynchronize)                                                                            \
     X(cuDeviceGetAttribute)                                                                        \
     X(cuMemAlloc_v2)                                                                               \
-    X(cuMemFree_v2)                                                                                \
     X(cuMemsetD32_v2)
 
 typedef struct {

@@ -34,13 +34,8 @@ Test(credit, grows_up_to_the_target) {
 }
 
 Test(accepts, wasteful_work_but_not_wrong_work) {
-    Verdict verdict = {.status = STATUS_FAIL};
-    cr_expect_not(speed_accepts(&verdict));
-    findings_add(&verdict.findings, &(Finding){.id = FINDING_UNCOALESCED, .message = ""});
-    cr_expect(speed_accepts(&verdict));
-    findings_add(&verdict.findings, &(Finding){.id = FINDING_RACE, .message = ""});
-    cr_expect_not(speed_accepts(&verdict));
-    findings_free(&verdict.findings);
+    cr_expect(speed_accepts(&(Verdict){.status = STATUS_FAIL, .only_misses_targets = true}));
+    cr_expect_not(speed_accepts(&(Verdict){.status = STATUS_FAIL}));
     cr_expect_not(speed_accepts(&(Verdict){.status = STATUS_TODO}));
 }
 

@@ -1,0 +1,170 @@
+// All of `bench` and `devices` that needs no GPU. The simulator stands in for it, without times.
+#include "cli/bench_report.h"
+#include "grade/check_module.h"
+#include "grade/course.h"
+#include "speed/arrays.h"
+#include "speed/runner.h"
+#include "support/support.h"
+
+static Toolchain toolchain;
+static Course course;
+static SpeedOptions options = {
+    .toolchain = &toolchain, .seed = 1, .runs = 2, .halvings = WORKLOAD_MOST_HALVINGS};
+
+static void open_course(void) {
+    Text error = {0};
+    cr_assert(toolchain_find(&toolchain, &error) && course_open(&course, toolchain.labs, &error),
+              "%s", text_string(&error));
+}
+
+TestSuite(speed, .init = open_course, .timeout = 900);
+
+static Verdict tuned_solution(const Lab *lab) {
+    char *path = xformat("%s/" LAB_TUNED_FILE, lab->solutions);
+    return (Verdict){
+        .lab = lab, .status = STATUS_PASS, .path = path, .source = (char *)read_text(path)};
+}
+
+static Verdict tuned_vector_add(void) {
+    return tuned_solution(course_find(&course, "2", &(Text){0}));
+}
+
+static void expect_noticed(const Arrays *arrays, size_t index, const char *lab) {
+    float *floats = arrays->actual;
+    int *ints = arrays->actual, right = ints[index];
+    size_t wrong = 0;
+    if (arrays->result->type == TYPE_INT)
+        ints[index]++;
+    else
+        floats[index] += 0.05f;
+    cr_expect(!arrays_check(arrays, 99, &wrong) && wrong == index, "%s: element %zu, not %zu", lab,
+              wrong, index);
+    ints[index] = right;
+}
+
+static void try_workload(const Lab *lab) {
+    Text error = {0};
+    Verdict verdict = tuned_solution(lab);
+    Runner runner = {0};
+    Workload (*describe)(int) = (Workload(*)(int))lab_module_symbol(
+        &toolchain, lab, "speed.c", "speed/workload.h", "speed_workload", &error);
+    cr_assert(describe && runner_build_submission(&runner, &options, &verdict, &error), "%s",
+              text_string(&error));
+    Workload workload = describe(WORKLOAD_MOST_HALVINGS);
+    cr_assert_null(workload_fault(&workload));
+    Arrays *arrays = arrays_new(&workload);
+    arrays_draw_inputs(arrays, 5);
+    arrays_reset_result(arrays);
+    size_t wrong;
+    cr_expect_not(arrays_check(arrays, 99, &wrong), "%s: doing nothing passes", lab->id);
+
+    runner_start(&runner, &options, verdict.source, 0);
+    session_call(runner.session, &(SessionCall){.entry_point = workload.function,
+                                                .arguments = arrays->values,
+                                                .argument_count = arrays->count});
+    cr_expect(arrays_check(arrays, 99, &wrong), "%s: element %zu", lab->id, wrong);
+    size_t count = arrays->result->rows * arrays->result->columns;
+    expect_noticed(arrays, 0, lab->id);
+    expect_noticed(arrays, count / 3, lab->id);
+    expect_noticed(arrays, count - 1, lab->id);
+    runner_free(&runner);
+    arrays_free(arrays);
+}
+
+Test(speed, each_workload_tells_right_from_one_wrong_element) {
+    int tried = 0;
+    LIST_FOR_EACH (lab, &course.labs)
+        if (speed_lab_has_workload(*lab))
+            try_workload(*lab), tried++;
+    cr_expect_geq(tried, 8);
+}
+
+Test(speed, checks_every_run_on_fresh_inputs) {
+    Verdict verdict = tuned_vector_add();
+    Speed speed;
+    speed_measure(&options, &verdict, &speed);
+    cr_expect_eq(speed.status, SPEED_MEASURED, "%s", speed.problem);
+    cr_expect_str_eq(speed.call, "n = 16384");
+
+    // The last run hands back the answer of the run before.
+    verdict.source = (char *)replaced(verdict.source, "    CUDA_CHECK(cudaFree(d_a));",
+                                      "static float last[16384]; static int calls;\n"
+                                      "if (++calls == 3) memcpy(c, last, bytes);\n"
+                                      "memcpy(last, c, bytes); cudaFree(d_a);");
+    speed_measure(&options, &verdict, &speed);
+    cr_assert_eq(speed.status, SPEED_FAILED);
+    EXPECT_CONTAINS(speed.findings.items->message, "c[0] is wrong");
+}
+
+Test(speed, a_toolkit_without_cublas_or_cupti_is_not_the_students_fault) {
+    Gpu gpu = {.status = GPU_USABLE, .architecture = 80};
+    options.gpu = &gpu;
+    Verdict verdict = tuned_solution(course_find(&course, "9", &(Text){0}));
+    Speed speed;
+    speed_measure(&options, &verdict, &speed);
+    cr_assert_eq(speed.status, SPEED_BROKEN);
+    EXPECT_CONTAINS(speed.problem, "cuda-cupti-dev");
+
+    gpu.cupti = "libcupti.so";
+    toolchain.cuda_lib = (char *)scratch_folder();
+    speed_measure(&options, &verdict, &speed);
+    cr_assert_eq(speed.status, SPEED_BROKEN);
+    EXPECT_CONTAINS(speed.problem, "libcublas-dev");
+}
+
+Test(speed, reports_figures_points_and_trouble) {
+    Gpu gpu = {.limits.name = "Test Card"};
+    options = (SpeedOptions){.gpu = &gpu, .runs = 5};
+    Verdict verdict = tuned_vector_add();
+    BenchReport report = {.options = &options};
+    LIST_PUSH(&report.rows, (BenchRow){&verdict,
+                                       {.call = "n = 8",
+                                        .ceiling_name = "copy",
+                                        .target = 0.8,
+                                        .bytes = 3e9,
+                                        .own = {2e-3, 1.9e-3, 2.1e-3},
+                                        .ceiling = {1e-3, 1e-3, 1e-3},
+                                        .share = 0.5},
+                                       4});
+    LIST_PUSH(&report.rows, (BenchRow){&verdict, {.status = SPEED_BROKEN, .problem = "Full."}, 4});
+    Text text = {0}, json = {0};
+    bench_report_text(&text, &(Terminal){.width = 80}, &report);
+    EXPECT_CONTAINS(text.data, "2.000  10.0%  1500 GB/s    copy     1.000  50.0%    80%\n");
+    EXPECT_CONTAINS(text.data, "Speed earns 2.5 of 4 points");
+    EXPECT_CONTAINS(text.data, "Full.");
+    bench_report_json(&json, &report);
+    json_t *document = parse_json(json.data);
+    cr_expect_eq(json_number_at(document, "labs.0.score"), 2.5);
+    cr_expect_eq(json_number_at(document, "labs.0.seconds.max"), 2.1e-3);
+    cr_expect_str_eq(json_text_at(document, "labs.1.status"), "error");
+    cr_expect(json_is_null(json_at(document, "labs.1.score")));
+}
+
+static Ran without_a_card(const char *const *arguments) {
+    return run_program(
+        &(Invocation){.arguments = arguments, .environment = WORDS("CUDA_VISIBLE_DEVICES=")});
+}
+
+Test(commands, bench_says_what_is_wrong) {
+    Ran ran = without_a_card(WORDS(CUDALAB_PROGRAM, "bench", "2", "--fast"));
+    EXPECT_STATUS(ran, 2);
+    EXPECT_CONTAINS(ran.err, "bench needs a GPU");
+    ran = without_a_card(WORDS(CUDALAB_PROGRAM, "bench", "1"));
+    EXPECT_STATUS(ran, 2);
+    EXPECT_CONTAINS(ran.err, "has no benchmark");
+    ran = without_a_card(WORDS(CUDALAB_PROGRAM, "bench", "2", "--runs", "0"));
+    EXPECT_STATUS(ran, 2);
+    EXPECT_CONTAINS(ran.err, "--runs");
+}
+
+Test(commands, devices_lists_the_simulated_ones) {
+    Ran ran = without_a_card(WORDS(CUDALAB_PROGRAM, "devices"));
+    EXPECT_STATUS(ran, 0);
+    EXPECT_CONTAINS(ran.out, "sm75");
+    EXPECT_CONTAINS(ran.out, "No GPU is used");
+    ran = without_a_card(WORDS(CUDALAB_PROGRAM, "devices", "--format", "json"));
+    json_t *first = json_at(parse_json(ran.out), "devices.0");
+    cr_expect_eq(json_number_at(first, "multiprocessors"), 108);
+    cr_expect_eq(json_number_at(first, "max_grid.0"), 2147483647);
+    cr_expect_eq(json_number_at(first, "shared_bytes_per_block"), 48 << 10);
+}
