@@ -53,7 +53,7 @@ list(REMOVE_DUPLICATES functions)
 list(TRANSFORM functions REPLACE "CUDARTAPI (.*)" "FUNCTION(\\1)")
 list(JOIN functions "\n" functions)
 file(CONFIGURE OUTPUT runtime_functions.def CONTENT "${functions}\n")
-list(FILTER runtime_sources EXCLUDE REGEX "/missing.c$")
+list(FILTER runtime_sources EXCLUDE REGEX "/(missing|anchor).c$")
 add_library(cudalab_client_missing STATIC cudart/missing.c)
 target_include_directories(cudalab_client_missing PRIVATE ${PROJECT_SOURCE_DIR}/grader
                                                           ${CMAKE_CURRENT_BINARY_DIR})
@@ -65,3 +65,8 @@ target_link_libraries(cudalab_client_runtime PRIVATE cudalab_client_harness deps
                                                      Threads::Threads ${CMAKE_DL_LIBS})
 # A program then records the library's whole path, so a plain g++ can link it without an rpath.
 set_target_properties(cudalab_client_runtime PROPERTIES NO_SONAME ON)
+
+add_library(cudalab_client_anchor STATIC cudart/anchor.c)
+set_target_properties(cudalab_client_anchor PROPERTIES OUTPUT_NAME cudalab_anchor
+                      ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cudalab/link)
+add_dependencies(cudalab_client_runtime cudalab_client_anchor)

@@ -48,6 +48,9 @@ __attribute__((constructor)) static void start_grader(int argc, char **argv) {
     _exit(2);
 }
 
+// See anchor.c.
+API void cudalab_runtime(void) {}
+
 typedef struct {
     uint32_t magic;
     uint16_t version, header_size;
