@@ -111,6 +111,10 @@ void workbench_add_chosen(Workbench *bench, const Arguments *arguments) {
         add_named_file(bench, arguments, file);
         return;
     }
+    bool is_installed_lab = starts_with(bench->labs.items[0]->folder, bench->toolchain.labs);
+    if (!bench->toolchain.workspace && is_installed_lab &&
+        !arguments_flag(arguments, "--solutions"))
+        die("you are not in a workspace. Make one with 'cudalab init DIR', or use --file.");
     LIST_FOR_EACH (lab, &bench->labs)
         workbench_add(bench, *lab, lab_path(*lab, arguments_flag(arguments, "--solutions")));
 }

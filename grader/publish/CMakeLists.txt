@@ -1,1 +1,1 @@
-cudalab_module(publish DEPENDS cudalab_course deps::archive)
+cudalab_module(publish DEPENDS cudalab_student cudalab_course deps::archive)

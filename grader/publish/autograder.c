@@ -69,7 +69,7 @@ static void collect(Bundle *bundle, const Handout *handout) {
     text_append(&bundle_add(bundle, MARKER)->bytes, "{\"version\": 1}\n");
     bundle_fill(bundle, "setup.sh", data, "gradescope/setup.sh", NULL);
     bundle_fill(bundle, "run_autograder", data, "gradescope/run_autograder", NULL);
-    parts_add_labs(bundle, handout->toolchain, handout->course_file);
+    parts_add_labs(bundle, handout->toolchain, handout->course_file, true);
     parts_add_course_file(bundle, handout->course_file, false);
     parts_add_grader(bundle, handout->toolchain);
 }

@@ -1,12 +1,13 @@
 #include "publish/leaks.h"
 
+#include "publish/parts.h"
 #include "toolchain/source.h"
 
 #include <ctype.h>
 #include <string.h>
 
 // Shorter lines, such as "} else {", and solutions of one line tell nothing.
-enum { SHORTEST_LINE = 8, FEWEST_LINES = 2, LEAK_PERCENT = 80 };
+enum { SHORTEST_LINE = 8, FEWEST_LINES = 2, LEAK_PERCENT = 80, FEWEST_ALIKE = 4 };
 
 static char *without_space(const char *bytes, size_t length) {
     Text squeezed = {0};
@@ -48,9 +49,10 @@ static Words added_lines(const Lab *lab) {
     return added;
 }
 
-static void check_lab(Bundle *bundle, const Words *squeezed, const Lab *lab) {
+static void look_for(Bundle *bundle, const Words *squeezed, const Lab *lab, Text *likenesses) {
     Words added = added_lines(lab);
     for (size_t i = 0; added.count >= FEWEST_LINES && i < squeezed->count; i++) {
+        const char *path = bundle->files.items[i].path;
         size_t found = 0;
         LIST_FOR_EACH (line, &added)
             found += strstr(squeezed->items[i], *line) != NULL;
@@ -58,12 +60,16 @@ static void check_lab(Bundle *bundle, const Words *squeezed, const Lab *lab) {
             bundle_fail(bundle,
                         "%s would give away the solution of %s: it holds %zu of the %zu lines "
                         "that the solution adds. If that is meant, add --allow-solutions.",
-                        bundle->files.items[i].path, lab->id, found, added.count);
+                        path, lab->id, found, added.count);
+        else if (2 * found >= added.count && found >= FEWEST_ALIKE &&
+                 !ends_with(path, CURRENT_STARTER_NAME))
+            text_printf(likenesses, "  %s: %zu of %zu lines of %s\n", path, found, added.count,
+                        lab->id);
     }
     words_free(&added);
 }
 
-void leaks_check(Bundle *bundle, const LabList *labs) {
+void leaks_check(Bundle *bundle, const LabList *labs, Text *likenesses) {
     Words squeezed = {0};
     LIST_FOR_EACH (file, &bundle->files) {
         char *text = without_space(file->bytes.data, file->bytes.length);
@@ -71,6 +77,6 @@ void leaks_check(Bundle *bundle, const LabList *labs) {
         free(text);
     }
     LIST_FOR_EACH (lab, labs)
-        check_lab(bundle, &squeezed, *lab);
+        look_for(bundle, &squeezed, *lab, likenesses);
     words_free(&squeezed);
 }

@@ -1,5 +1,6 @@
 #include "publish/parts.h"
 
+#include "student/starter.h"
 #include "toolchain/source.h"
 #include "util/files.h"
 
@@ -13,56 +14,67 @@ static Choice choose_lab_file(const char *name, bool is_folder) {
     if (strcasestr(name, "solution") || strcasestr(name, "mistakes"))
         return LEAVE_OUT;
     const char *ending = strrchr(name, '.');
-    bool is_known = is_folder || equal(name, "lab.json") || equal(name, "check.c") || equal(name, "speed.c");
+    bool is_known =
+        is_folder || equal(name, "lab.json") || equal(name, "check.c") || equal(name, "speed.c");
     for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
         is_known |= strcasecmp(ending, endings[i]) == 0;
     return is_known ? TAKE : LEAVE_OUT;
 }
 
-static void require_starter(Bundle *bundle, const Lab *lab, const char *path) {
-    Text source = {0}, error = {0};
-    if (source_read(path, &source, &error) != SOURCE_OK)
-        bundle_fail(bundle, "%s", text_string(&error));
-    else if (!lab_is_starter(lab, text_string(&source)))
-        bundle_fail(bundle,
-                    "%s has been edited, and may hold a solution. If it is the new starter, run "
-                    "'cudalab selftest %s --record-starters'. If not, put the starter back.",
-                    path_shorten(path), lab->id);
-    text_free(&source);
-    text_free(&error);
-}
-
-static void add_starter(Bundle *bundle, const char *folder, const char *name, const char *source,
-                        FileRole role) {
-    char *path = xformat("%s/%s", folder, name);
-    bundle_copy(bundle, path, source)->role = role;
-    free(path);
-}
-
-void parts_add_lab(Bundle *bundle, const Lab *lab) {
-    if (lab->problem) {
+// All but its .cu file.
+static void add_lab_folder(Bundle *bundle, const Lab *lab) {
+    if (lab->problem)
         bundle_fail(bundle, "%s", lab->problem);
-        return;
-    }
-    char *folder = xformat("labs/%s", lab->id), *starter = lab_path(lab, false);
-    require_starter(bundle, lab, starter);
+    char *folder = xformat("labs/%s", lab->id), *exercise = lab_path(lab, false);
     Words noted = bundle->left_out;
     bundle->left_out = (Words){0};
     bundle_copy_tree(bundle, folder, lab->folder, choose_lab_file);
     LIST_FOR_EACH (path, &bundle->left_out)
-        if (!equal(*path, starter))
+        if (!equal(*path, exercise))
             words_add(&noted, *path);
     words_free(&bundle->left_out);
     bundle->left_out = noted;
-    add_starter(bundle, folder, lab->file, starter, FILE_EXERCISE);
-    add_starter(bundle, folder, CURRENT_STARTER_NAME, starter, FILE_OURS);
-    free(starter);
+    free(exercise);
     free(folder);
 }
 
-void parts_add_labs(Bundle *bundle, const Toolchain *toolchain, const CourseFile *course) {
-    LIST_FOR_EACH (entry, &course->labs)
-        parts_add_lab(bundle, entry->lab);
+static void add_starter(Bundle *bundle, const Lab *lab, const char *name, const Text *starter,
+                        FileRole role) {
+    char *path = xformat("labs/%s/%s", lab->id, name);
+    BundleFile *file = bundle_add(bundle, path);
+    text_append(&file->bytes, text_string(starter));
+    file->role = role;
+    free(path);
+}
+
+static void read_recorded_starter(Bundle *bundle, const Lab *lab, Text *starter) {
+    char *path = lab_path(lab, false);
+    Text error = {0};
+    if (source_read(path, starter, &error) != SOURCE_OK)
+        bundle_fail(bundle, "%s", text_string(&error));
+    else if (!lab_is_starter(lab, text_string(starter)))
+        bundle_fail(bundle,
+                    "%s has been edited, and may hold a solution. If it is the new starter, run "
+                    "'cudalab selftest %s --record-starters'. If not, 'cudalab reset %s' puts the "
+                    "starter back.",
+                    path_shorten(path), lab->id, lab->id);
+    text_free(&error);
+    free(path);
+}
+
+void parts_add_labs(Bundle *bundle, const Toolchain *toolchain, const CourseFile *course,
+                    bool is_handout) {
+    LIST_FOR_EACH (entry, &course->labs) {
+        const Lab *lab = entry->lab;
+        Text starter = {0};
+        add_lab_folder(bundle, lab);
+        if (is_handout || !starter_find(toolchain, lab, &starter))
+            read_recorded_starter(bundle, lab, &starter);
+        add_starter(bundle, lab, lab->file, &starter, FILE_EXERCISE);
+        if (is_handout)
+            add_starter(bundle, lab, CURRENT_STARTER_NAME, &starter, FILE_OURS);
+        text_free(&starter);
+    }
     bundle_copy_tree(bundle, "common", toolchain->common, NULL);
 }
 

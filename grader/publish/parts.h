@@ -7,10 +7,10 @@
 // Beside a student's file: the starter as it is today, for `cudalab reset`.
 #define CURRENT_STARTER_NAME ".starter"
 
-// A lab as students get it. Fails if its file is not a recorded starter.
-void parts_add_lab(Bundle *bundle, const Lab *lab);
-// The labs that are on, and the common/ that they include.
-void parts_add_labs(Bundle *bundle, const Toolchain *toolchain, const CourseFile *course);
+// The labs that are on, as students get them, and the common/ that they include. A lab's file that
+// has been edited fails a handout, since it may be a mended starter or a solution.
+void parts_add_labs(Bundle *bundle, const Toolchain *toolchain, const CourseFile *course,
+                    bool is_handout);
 BundleFile *parts_add_course_file(Bundle *bundle, const CourseFile *course, bool is_for_students);
 // The sources from which ./cudalab builds itself, without tests and templates.
 void parts_add_grader(Bundle *bundle, const Toolchain *toolchain);

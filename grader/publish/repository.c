@@ -41,7 +41,7 @@ static void keep_old_starters(Bundle *bundle, const char *folder, const Lab *lab
 static void collect(Bundle *bundle, const Handout *handout) {
     const Toolchain *toolchain = handout->toolchain;
     const CourseFile *course = handout->course_file;
-    parts_add_labs(bundle, toolchain, course);
+    parts_add_labs(bundle, toolchain, course, true);
     LIST_FOR_EACH (entry, &course->labs)
         keep_old_starters(bundle, handout->out, entry->lab);
     parts_add_course_file(bundle, course, true);
@@ -55,8 +55,6 @@ static void collect(Bundle *bundle, const Handout *handout) {
                                  table, NULL});
     free(table);
     bundle_fill(bundle, ".github/workflows/grade.yml", toolchain->data, "handout/grade.yml", NULL);
-    if (!handout->allows_solutions)
-        leaks_check(bundle, &handout->course->labs);
 }
 
 // Once git knows a student's file, students may have edited their copies, and any change of ours
@@ -92,14 +90,14 @@ static void describe(const Handout *handout, const Bundle *bundle, const Deliver
     LIST_FOR_EACH (entry, &handout->course_file->labs) {
         const Lab *lab = entry->lab;
         if (has_file_of(&delivery->added, lab, "lab.json"))
-            text_printf(message, "new      %s\n", lab->id);
+            text_printf(message, "New: %s\n", lab->id);
         else if (has_file_of(&delivery->changed, lab, "") || has_file_of(&delivery->added, lab, ""))
-            text_printf(message, "changed  %s\n", lab->id);
+            text_printf(message, "Changed: %s\n", lab->id);
         if (has_file_of(&delivery->held_back, lab, "") &&
             has_file_of(&delivery->changed, lab, CURRENT_STARTER_NAME))
             text_printf(message,
-                        "         %s stays, so that pulls cannot conflict. Students get\n"
-                        "         the new starter with './cudalab reset %s'.\n",
+                        "  %s stays, so that pulls cannot conflict. Students get\n"
+                        "  the new starter with './cudalab reset %s'.\n",
                         lab->file, lab->id);
     }
     delivery_describe(delivery, message);
@@ -115,12 +113,17 @@ static void describe(const Handout *handout, const Bundle *bundle, const Deliver
 Publication publish_repository(const Handout *handout, Text *message) {
     Bundle bundle = {0};
     collect(&bundle, handout);
+    Text likenesses = {0};
+    if (!handout->allows_solutions)
+        leaks_check(&bundle, &handout->course->labs, &likenesses);
     Delivery delivery = {.folder = handout->out, .record = HANDOUT_RECORD};
     if (!handout->replaces_starters)
         delivery.frozen = released_exercises(handout->out, &bundle);
     Publication outcome = NOT_PUBLISHED;
     if (!bundle.error.length && deliver(&delivery, &bundle)) {
         describe(handout, &bundle, &delivery, message);
+        if (likenesses.length)
+            text_printf(message, "\nThese show much of a solution:\n%s", likenesses.data);
         outcome = PUBLISHED;
         LIST_FOR_EACH (path, &delivery.kept)
             if (starts_with(*path, "labs/") || equal(*path, COURSE_FILE_NAME))
@@ -128,6 +131,7 @@ Publication publish_repository(const Handout *handout, Text *message) {
     } else {
         text_append(message, text_string(bundle.error.length ? &bundle.error : &delivery.error));
     }
+    text_free(&likenesses);
     delivery_free(&delivery);
     bundle_free(&bundle);
     return outcome;

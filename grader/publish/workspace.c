@@ -28,7 +28,7 @@ void workspace_add_launcher(Bundle *bundle, const Toolchain *toolchain) {
 }
 
 static void collect(Bundle *bundle, const Toolchain *toolchain, const CourseFile *stock) {
-    parts_add_labs(bundle, toolchain, stock);
+    parts_add_labs(bundle, toolchain, stock, false);
     parts_add_course_file(bundle, stock, true)->role = FILE_SETTINGS;
     parts_add_settings(bundle, toolchain);
     bundle_copy_each(bundle, toolchain->data, (const char *[]){"docs", "solutions", NULL}, NULL);
@@ -73,12 +73,15 @@ static bool write_workspace(const Toolchain *toolchain, const CourseFile *stock,
 Publication publish_workspace(const Toolchain *toolchain, const char *folder, Text *message) {
     char *labs = xformat("%s/labs", toolchain->data);
     Course course = {0};
+    Toolchain own = *toolchain; // whatever workspace this is run in
+    own.common = xformat("%s/common", toolchain->data);
     CourseFile stock = {0};
     bool is_written = course_open(&course, labs, message) &&
                       course_file_open(&stock, &course, NULL, message) &&
-                      write_workspace(toolchain, &stock, folder, message);
+                      write_workspace(&own, &stock, folder, message);
     course_file_free(&stock);
     course_free(&course);
+    free(own.common);
     free(labs);
     return is_written ? PUBLISHED : NOT_PUBLISHED;
 }

@@ -100,13 +100,14 @@ static void refuse_attribute_changes(scmp_filter_ctx filter, bool compiler) {
 static void refuse_new_files(scmp_filter_ctx filter, bool gpu) {
     const uint32_t flags[] = {O_CREAT, O_TRUNC, O_TMPFILE};
     refuse_all(filter, creating_calls);
+    if (gpu) // the driver binds a socket, and names its threads with fopen(..., "w")
+        return;
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         refuse_if(filter, SCMP_SYS(open), masked_is(1, flags[i], flags[i]));
         refuse_if(filter, SCMP_SYS(openat), masked_is(2, flags[i], flags[i]));
     }
     seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), seccomp_syscall_resolve_name("openat2"), 0);
-    if (!gpu) // the driver binds a socket, which is no file
-        seccomp_rule_add(filter, REFUSAL, SCMP_SYS(bind), 0);
+    seccomp_rule_add(filter, REFUSAL, SCMP_SYS(bind), 0);
 }
 
 // What the GPU's driver may need, and a program on the simulator does not.

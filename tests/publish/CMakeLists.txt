@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+cudalab_criterion_test(publish SOURCES ${sources} DEPENDS test_support)
+if(TARGET test_publish)
+  add_dependencies(test_publish grading)
+  target_compile_definitions(test_publish PRIVATE CMAKE_PROGRAM="${CMAKE_COMMAND}")
+endif()
