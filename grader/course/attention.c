@@ -52,8 +52,7 @@ static void add_result(Attention *attention, const char *name, const LabResult *
                       *handed_in ? ": handed in " : "", handed_in);
 }
 
-static void add_missing(Attention *attention, const StudentResults *student,
-                        const bool *is_expected) {
+static void add_missing(Attention *attention, const StudentResults *student) {
     Text labs = {0};
     bool has_any = false;
     LIST_FOR_EACH (result, &student->results) {
@@ -62,7 +61,7 @@ static void add_missing(Attention *attention, const StudentResults *student,
         has_any |= result->work != NULL;
         if (*doubt)
             attention_add(attention, ATTENTION_UNSURE, "%s, %s: %s", student->name, id, doubt);
-        if (!result->work && !result->override && is_expected[result - student->results.items])
+        if (!result->work && !result->override && result->is_expected)
             text_printf(&labs, "%s%s", labs.length ? ", " : "", id);
     }
     const char *files = has_any ? "" : field(student->record, "files");
@@ -72,11 +71,10 @@ static void add_missing(Attention *attention, const StudentResults *student,
     text_free(&labs);
 }
 
-void attention_add_student(Attention *attention, const StudentResults *student,
-                           const bool *is_expected) {
+void attention_add_student(Attention *attention, const StudentResults *student) {
     LIST_FOR_EACH (result, &student->results)
         add_result(attention, student->name, result);
-    add_missing(attention, student, is_expected);
+    add_missing(attention, student);
     json_t *remarks = json_object_get(student->record, "remarks");
     for (size_t i = 0; i < json_array_size(remarks); i++)
         attention_add(attention, ATTENTION_LEFT_OUT, "%s: %s", student->name,

@@ -26,9 +26,7 @@ typedef struct {
 
 void attention_add(Attention *attention, AttentionKind kind, const char *format, ...)
     PRINTF_LIKE(3);
-// `is_expected` tells for each result whether the lack of it is worth a line.
-void attention_add_student(Attention *attention, const StudentResults *student,
-                           const bool *is_expected);
+void attention_add_student(Attention *attention, const StudentResults *student);
 // Once all scores have been entered.
 void attention_add_gradebook(Attention *attention, const Gradebook *book, const ClassLab *lab);
 void attention_free(Attention *attention);

@@ -150,10 +150,12 @@ static void index_cell(Gradebook *book, const GradebookRow *row, int column) {
 }
 
 static bool is_student(const Gradebook *book, const Row *row) {
-    bool has_ids = book->participant >= 0 || book->canvas_id >= 0 || book->username >= 0;
+    bool has_ids = book->canvas_id >= 0 || book->username >= 0;
     if (!strcasecmp(row_text(row, 0), "Points Possible") ||
         equal(row_text(row, book->column), row_text(header_of(book), book->column)))
         return false;
+    if (book->participant >= 0)
+        return participant_number(person_in(book, row)) != NULL;
     return !has_ids || *person_in(book, row);
 }
 

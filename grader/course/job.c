@@ -2,6 +2,7 @@
 
 #include "report/verdicts.h"
 #include "report/verdicts_html.h"
+#include "sandbox/layers.h"
 #include "speed/speed.h"
 #include "toolchain/scratch.h"
 #include "toolchain/source.h"
@@ -43,6 +44,9 @@ static Verdicts grade(const Classroom *room, const Lab *lab, const char *digest)
         grade_all(&options, &(Submissions){&(Submission){.lab = lab, .path = path}, 1, 1});
     free(verdicts.items[0].path);
     verdicts.items[0].path = xstrdup(lab->file);
+    // A file that did not compile has been in the sandbox too.
+    if (verdicts.items[0].ran_on_simulator && !verdicts.items[0].sandbox)
+        verdicts.items[0].sandbox = sandbox_layers_text(sandbox_probe());
     scratch_free(scratch);
     text_free(&bytes);
     free(path), free(stored);

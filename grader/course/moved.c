@@ -66,12 +66,15 @@ static const char *or_blank(const char *score) {
     return *score ? score : "blank";
 }
 
-void moved_list(Attention *attention) {
-    for (StoreLines lines = store_lines(NOTED); store_next(&lines);)
+void moved_list(Attention *attention, Words *labs) {
+    for (StoreLines lines = store_lines(NOTED); store_next(&lines);) {
         attention_add(attention, ATTENTION_MOVED, "%s, %s: %s -> %s (%s)",
                       field(lines.value, "student"), field(lines.value, "lab"),
                       or_blank(field(lines.value, "before")), or_blank(field(lines.value, "after")),
                       field(lines.value, "why"));
+        if (!words_have(labs, field(lines.value, "lab")))
+            words_add(labs, field(lines.value, "lab"));
+    }
 }
 
 void moved_commit(void) {

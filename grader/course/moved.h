@@ -5,7 +5,7 @@
 
 // Notes the student's, and saves their scores as reported.
 void moved_note(const StudentResults *student);
-// Lists what has been noted, by a run that was cut short too.
-void moved_list(Attention *attention);
+// Lists what has been noted, by a run that was cut short too. `labs` gets their ids.
+void moved_list(Attention *attention, Words *labs);
 // Adds that to moved.csv, which keeps every run's, and forgets it.
 void moved_commit(void);

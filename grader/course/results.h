@@ -18,6 +18,7 @@ typedef struct {
     json_t *graded; // as job.h has it; NULL if there is no verdict
     const Override *override;
     Outcome outcome;
+    bool is_expected; // someone in the class has handed this lab in
     bool has_score, is_late;
     double score; // rounded as it is shown; the override's, if there is one
 } LabResult;

@@ -53,6 +53,11 @@ static void copy_file(const StudentResults *student, const LabResult *result) {
     free(path);
 }
 
+// A lab that nobody has handed in is not due yet, and nothing that a student has missed.
+static bool is_shown(const LabResult *result) {
+    return result->is_expected || result->override;
+}
+
 static json_t *score_json(bool has_score, double score) {
     return has_score ? json_loads(table_number(score).text, JSON_DECODE_ANY, NULL) : json_null();
 }
@@ -89,7 +94,8 @@ static json_t *result_json(const Classroom *room, const StudentResults *student,
 static void write_json(const Classroom *room, const StudentResults *student) {
     json_t *document = report_json_document(), *labs = json_array();
     LIST_FOR_EACH (result, &student->results)
-        json_array_append_new(labs, result_json(room, student, result));
+        if (is_shown(result))
+            json_array_append_new(labs, result_json(room, student, result));
     set_field(document, "student", student->name);
     json_object_set_new(document, "total", score_json(true, student->total));
     json_object_set(document, "remarks", json_object_get(student->record, "remarks"));
@@ -135,6 +141,8 @@ static void append_overview(Text *out, const StudentResults *student) {
     text_append(out, "<div class=\"card\"><table><tr><th>Lab</th><th>Status</th>"
                      "<th class=\"number\">Score</th><th></th></tr>\n");
     LIST_FOR_EACH (result, &student->results) {
+        if (!is_shown(result))
+            continue;
         append_row(out, result);
         most += class_lab_max_score(result->lab);
     }

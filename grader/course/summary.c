@@ -167,8 +167,7 @@ static void add_result(Summary *summary, const StudentResults *student, size_t c
         enter_in_gradebook(summary, student, result);
     bool is_regraded = equal(summary->only_student, student->key);
     if (result->lab->is_chosen && (is_regraded || !summary->only_student)) {
-        int status =
-            status_of(result, summary->is_handed_in[column] || summary->room->request.labs.count);
+        int status = status_of(result, result->is_expected || summary->room->request.labs.count);
         summary->status = status > summary->status ? status : summary->status;
     }
     if (result->lab->is_chosen && is_regraded)
@@ -198,7 +197,7 @@ static void add_student(Summary *summary, const StudentResults *student) {
     for (size_t column = 0; column < summary->labs.count; column++)
         add_result(summary, student, column);
     text_printf(&summary->grades, ",%s\n", table_number(student->total).text);
-    attention_add_student(&summary->attention, student, summary->is_handed_in);
+    attention_add_student(&summary->attention, student);
     class_page_add_student(&summary->page_rows, student);
     student_report_write(summary->room, student);
 }
@@ -216,12 +215,30 @@ static void add_students(Summary *summary) {
         StudentResults student;
         if (!results_load(&student, *key, &summary->labs, &summary->overrides))
             die("the record of %s is damaged. Run this again without --student.", *key);
+        for (size_t i = 0; i < summary->labs.count; i++)
+            student.results.items[i].is_expected = summary->is_handed_in[i];
         add_student(summary, &student);
         results_free(&student);
     }
     text_free(&ignored);
     roster_free(&roster);
     words_free(&keys);
+}
+
+static void list_moves(Summary *summary) {
+    Words labs = {0}, files = store_list(".", "");
+    moved_list(&summary->attention, &labs);
+    char *fresh = summary->room->request.gradebook ? gradebook_copy_name(summary->room) : NULL;
+    LIST_FOR_EACH (lab, &labs) {
+        char *start = xformat("gradebook-%s.", *lab);
+        LIST_FOR_EACH (file, &files)
+            if (starts_with(*file, start) && !equal(*file, fresh))
+                attention_add(&summary->attention, ATTENTION_GRADEBOOK,
+                              "%s is out of date now. Fill it again with --gradebook.", *file);
+        free(start);
+    }
+    free(fresh);
+    words_free(&labs), words_free(&files);
 }
 
 // `note` gets a line for the terminal.
@@ -313,7 +330,7 @@ int summary_write(const Classroom *room) {
     for (StoreLines lines = store_lines(".state/run/remarks.jsonl"); store_next(&lines);)
         attention_add(&summary.attention, ATTENTION_LEFT_OUT, "%s", field(lines.value, "text"));
     add_students(&summary);
-    moved_list(&summary.attention);
+    list_moves(&summary);
 
     Text gradebook_note = {0}, attention = {0};
     if (room->request.gradebook)

@@ -31,10 +31,12 @@ Test(regrade, a_report_reproduces_its_verdict) {
 
 Test(regrade, overrides_last_and_moves_are_listed) {
     make_class();
+    scratch_write("out/gradebook-" ADD ".csv", "filled earlier");
     scratch_write("mine.csv",
                   "student,lab,score,reason\nBo's,2,17.5,Guard was <explained>\nan,2,1,\n");
     Ran ran = RUN_CLASS("class", "--overrides", "mine.csv");
     EXPECT_CONTAINS(ran.out, "bo's, " ADD ": 14 -> 17.5 (an override)");
+    EXPECT_CONTAINS(ran.out, "gradebook-" ADD ".csv is out of date");
     EXPECT_CONTAINS(ran.out,
                     "mine.csv:3 was NOT used: there is no student 'an'. Did you mean ann?");
     EXPECT_CONTAINS(result("reports/bo's/report.html"), "Guard was &lt;explained&gt;");
