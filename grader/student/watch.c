@@ -8,7 +8,9 @@
 #include "util/clock.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define CLEAR_SCREEN "\033[H\033[2J"
@@ -21,6 +23,8 @@ typedef struct {
     bool has_screen; // output goes to a terminal that can be cleared
 
     size_t current;   // the lab in hand
+    size_t graded;    // the one that `background` has
+    bool is_awaited;  // its verdict will be shown
     bool *is_pending; // saved, and not yet graded
     Verdicts shown;   // the last verdict, or none
     WatchPage page;
@@ -37,16 +41,22 @@ static void append_footer(const Watch *watch, Text *out, const Terminal *termina
     watch_append_footer(out, terminal, watch->progress, watch->current, watch->keyboard.keys >= 0);
 }
 
+static int screen_rows(void) {
+    struct winsize size;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row ? size.ws_row : USHRT_MAX;
+}
+
 static void show_page(Watch *watch, WatchPage page) {
-    if (!watch->shown.count || watch->background.is_running)
+    if (!watch->shown.count || watch->is_awaited)
         return;
     watch->page = page;
     Terminal terminal = terminal_of(stdout);
     Text out = {0};
     text_append(&out, watch->has_screen ? CLEAR_SCREEN : "");
     // Without keys, nobody can ask for more.
-    watch_append_page(&out, &terminal, watch->progress, watch->keyboard.keys < 0 ? PAGE_FULL : page,
-                      watch->shown.items, watch->current);
+    WatchView view = {watch->keyboard.keys < 0 ? PAGE_FULL : page, watch->shown.items,
+                      watch->current, screen_rows()};
+    watch_append_page(&out, &terminal, watch->progress, &view);
     if (watch->progress->note.length)
         terminal_append_wrapped(&out, &terminal, 0, watch->progress->note.data);
     append_footer(watch, &out, &terminal);
@@ -54,7 +64,7 @@ static void show_page(Watch *watch, WatchPage page) {
 }
 
 static void show_hint(const Watch *watch) {
-    if (watch->background.is_running)
+    if (watch->is_awaited)
         return;
     Terminal terminal = terminal_of(stdout);
     Text out = {0};
@@ -65,30 +75,44 @@ static void show_hint(const Watch *watch) {
     show(&out);
 }
 
-// A run that is dropped for another file's sake stays pending, and comes next.
-static void start_grading(Watch *watch, size_t index) {
+static void grade_quietly(Watch *watch, size_t index) {
     const Verdict *standing = &watch->progress->standings.items[index];
-    watch->current = index;
-    watch->is_pending[index] = true;
+    watch->graded = index;
     background_start(&watch->background, watch->progress->options, standing->lab, standing->path);
+}
+
+static void start_grading(Watch *watch, size_t index) {
+    watch->current = index;
+    watch->is_awaited = watch->is_pending[index] = true;
+    grade_quietly(watch, index);
     Text out = {0};
     text_append(&out, watch->shown.count ? "\nGrading " : "Grading ");
-    terminal_append_safe(&out, path_shorten(standing->path));
+    terminal_append_safe(&out, path_shorten(watch->progress->standings.items[index].path));
     text_append(&out, watch->has_screen ? " ...\n" : " ...\n\n");
     show(&out);
 }
 
-static void finish_grading(Watch *watch) {
+static void show_verdict(Watch *watch, Verdicts verdicts) {
     verdicts_free(&watch->shown);
-    watch->shown = background_finish(&watch->background);
-    watch->is_pending[watch->current] = false;
-    progress_update(watch->progress, watch->current, watch->shown.items);
-    if (watch->shown.items->status == STATUS_PASS)
+    watch->shown = verdicts;
+    watch->is_awaited = false;
+    if (verdicts.items->status == STATUS_PASS)
         watch->current = progress_next(watch->progress, watch->current);
     show_page(watch, PAGE_VERDICT);
+}
+
+// A run that was dropped for another file's sake is made up for, but the last save stays on show.
+static void finish_grading(Watch *watch) {
+    Verdicts verdicts = background_finish(&watch->background);
+    watch->is_pending[watch->graded] = false;
+    progress_update(watch->progress, watch->graded, verdicts.items);
+    if (watch->is_awaited)
+        show_verdict(watch, verdicts);
+    else
+        verdicts_free(&verdicts);
     for (size_t i = 0; i < watch->progress->standings.count && !watch->background.is_running; i++)
         if (watch->is_pending[i])
-            start_grading(watch, i);
+            grade_quietly(watch, i);
 }
 
 static void obey(Watch *watch, int key) {

@@ -9,9 +9,15 @@ typedef enum {
     PAGE_LABS,
 } WatchPage;
 
-// `next` is the index of the lab in hand, which after a pass is no longer the verdict's.
+typedef struct {
+    WatchPage page;
+    const Verdict *verdict;
+    size_t next; // the lab in hand, which after a pass is no longer the verdict's
+    int rows;    // of the screen, which PAGE_VERDICT and the footer keep within
+} WatchView;
+
 void watch_append_page(Text *out, const Terminal *terminal, const Progress *progress,
-                       WatchPage page, const Verdict *verdict, size_t next);
+                       const WatchView *view);
 // The last lines, which say that it waits. Editors' tasks look for their first word, "Watching".
 void watch_append_footer(Text *out, const Terminal *terminal, const Progress *progress,
                          size_t current, bool has_keys);

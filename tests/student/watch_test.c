@@ -75,7 +75,10 @@ Test(watch, grades_each_save_and_moves_on) {
     EXPECT_CONTAINS(passed, "Next: read labs/02-vector-add/README.md");
 
     save_by_rename(ADD, ADD_MISTAKE("no-guard"));
-    EXPECT_CONTAINS(until("Watching"), "error: out-of-bounds");
+    until("\033[2J");
+    const char *failed = until("q quit");
+    cr_expect_eq(line_holding(failed, "error: out-of-bounds"), 1);
+    cr_expect_lt(line_holding(failed, "q quit"), 24, "it does not fit:\n%s", failed);
     press("h");
     until("About the out-of-bounds on line");
     press("l");

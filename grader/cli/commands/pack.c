@@ -53,7 +53,8 @@ static void report(const Progress *progress, size_t packed, const char *path) {
         text_printf(&words, ", of which %zu %s not pass yet", failing, failing == 1 ? "does" : "do");
     text_append(&words, ".");
     if (absent)
-        text_printf(&words, " Left out, being untouched or missing: %zu.", absent);
+        text_printf(&words, " %zu %s untouched or missing, and left out.", absent,
+                    absent == 1 ? "lab is" : "labs are");
     Terminal terminal = terminal_of(stdout);
     progress_append_table(&out, &terminal, progress);
     terminal_append_wrapped(&out, &terminal, 0, words.data);
