@@ -17,5 +17,5 @@ configure_file(cudalab-nvcc ${PROJECT_BINARY_DIR}/bin/cudalab-nvcc COPYONLY)
 # simulator's runtime has no soname, so such a program records its whole path.
 foreach(name libcudart.so libcudart_static.a libcudadevrt.a)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/cudalab/link/${name}
-       CONTENT "INPUT(../libcudalab_runtime.so)\n")
+       CONTENT "EXTERN(cudalab_anchor) INPUT(libcudalab_anchor.a ../libcudalab_runtime.so)\n")
 endforeach()

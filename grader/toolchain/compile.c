@@ -25,22 +25,33 @@ void compile_client_libraries(const Toolchain *toolchain, const BuildRequest *re
         words_addf(paths, "%s/libcudalab_harness.so", toolchain->client);
 }
 
-// nvcc hands this option's value to a shell, quotes and all.
-static void add_linker_word(Words *line, const char *word) {
+// nvcc splits this option's value at commas and hands it to a shell. Quotes carry a space through
+// that; anything worse goes by way of a file, which gcc reads.
+static void add_linker_word(const Compilation *compilation, Words *line, const char *word) {
     words_add(line, "-Xlinker");
-    words_addf(line, is_plain_path(word) ? "%s" : "\"%s\"", word);
+    if (!strpbrk(word, ",'\"`$\\\n")) {
+        words_addf(line, is_plain_path(word) ? "%s" : "\"%s\"", word);
+        return;
+    }
+    Text escaped = {0};
+    for (; *word; word++)
+        text_printf(&escaped, "\\%c", *word);
+    char *name = xformat("linker-word-%zu", line->count);
+    scratch_put(compilation->scratch, name, escaped.data, escaped.length);
+    words_addf(line, "@%s/%s", compilation->scratch->path, name);
+    free(name), text_free(&escaped);
 }
 
 static void add_link_options(const Compilation *compilation, Words *line) {
     const Toolchain *toolchain = compilation->toolchain;
     Words libraries = {0};
     compile_client_libraries(toolchain, compilation->request, &libraries);
-    add_linker_word(line, "--no-as-needed");
+    add_linker_word(compilation, line, "--no-as-needed");
     LIST_FOR_EACH (library, &libraries)
-        add_linker_word(line, *library);
+        add_linker_word(compilation, line, *library);
     words_free(&libraries);
-    add_linker_word(line, "-rpath");
-    add_linker_word(line, toolchain->client);
+    add_linker_word(compilation, line, "-rpath");
+    add_linker_word(compilation, line, toolchain->client);
 
     if (compilation->request->target == BUILD_FOR_SIMULATOR) {
         WORDS_ADD(line, "-cudart=none", "-cudadevrt=none", "-lrt", "-lpthread", "-ldl");
@@ -50,8 +61,8 @@ static void add_link_options(const Compilation *compilation, Words *line) {
     } else if (toolchain->cuda_lib) {
         words_addf(line, "-L%s", toolchain->cuda_lib);
         words_add_all(line, compilation->command->nvidia_libraries.items);
-        add_linker_word(line, "-rpath");
-        add_linker_word(line, toolchain->cuda_lib);
+        add_linker_word(compilation, line, "-rpath");
+        add_linker_word(compilation, line, toolchain->cuda_lib);
     }
     if (compilation->request->target == BUILD_FOR_SIMULATOR ||
         !compilation->command->is_relocatable)

@@ -26,6 +26,11 @@ static const char *const origin_patterns[] = {
     " from (.+):([0-9]+)[,:]$",
 };
 
+#define REMOVED_FIELD "CUDA 13 removed this field. cudaDeviceGetAttribute gives the same facts."
+#define NEEDS_MASK                                                                                 \
+    "Today's GPUs have only the form that ends in _sync, whose first argument is a mask of the "   \
+    "threads that take part: 0xffffffff for a whole warp."
+
 static const struct {
     const char *sign, *help;
 } hints[] = {
@@ -44,6 +49,23 @@ static const struct {
     {"must have a void return type",
      "A kernel cannot return a value: have it write its result through a pointer."},
     {"expected a \";\"", "The semicolon is often missing at the end of the line before."},
+    {"no member \"clockRate\"", REMOVED_FIELD},
+    {"no member \"memoryClockRate\"", REMOVED_FIELD},
+    {"no member \"deviceOverlap\"", REMOVED_FIELD},
+    {"no member \"kernelExecTimeoutEnabled\"", REMOVED_FIELD},
+    {"no member \"computeMode\"", REMOVED_FIELD},
+    {"\"__shfl\" is undefined", NEEDS_MASK},
+    {"\"__shfl_down\" is undefined", NEEDS_MASK},
+    {"\"__shfl_up\" is undefined", NEEDS_MASK},
+    {"\"__shfl_xor\" is undefined", NEEDS_MASK},
+    {"\"__ballot\" is undefined", NEEDS_MASK},
+    {"\"__any\" is undefined", NEEDS_MASK},
+    {"\"__all\" is undefined", NEEDS_MASK},
+    {"\"cudaThreadSynchronize\" is undefined", "Its name is now cudaDeviceSynchronize."},
+    {"to \"cudaMemLocation\"",
+     "Since CUDA 13 this call takes a cudaMemLocation in place of the device's number."},
+    {"requires separate compilation mode",
+     "A kernel that launches a kernel uses dynamic parallelism, which the simulator lacks."},
     {"unrecognized token", "Text that was copied from a web page or a PDF may hold curly quotes, "
                            "long dashes or invisible characters: type that part again."},
     {"uses too much shared data",
@@ -121,6 +143,29 @@ static const char *help_for(const char *message) {
     return NULL;
 }
 
+// The compiler misses a semicolon only where the next statement begins, which may be far below.
+static SourcePlace place_for_semicolon(const Reader *reader, SourcePlace error) {
+    if (!reader->source || !reader->file || !equal(error.file, reader->file))
+        return (SourcePlace){0};
+    Tokens tokens = tokens_of(reader->source);
+    const Token *last = NULL, *first_on_line = NULL;
+    LIST_FOR_EACH (token, &tokens) {
+        if (token->line >= error.line)
+            break;
+        first_on_line = last && last->line == token->line ? first_on_line : token;
+        last = token;
+    }
+    SourcePlace place = {0};
+    if (last && !strchr(";{},", *last->start) && *first_on_line->start != '#') {
+        const char *line = last->start;
+        while (line > reader->source && line[-1] != '\n')
+            line--;
+        place = (SourcePlace){reader->file, last->line, (int)(last->start - line) + last->length};
+    }
+    LIST_FREE(&tokens);
+    return place;
+}
+
 // One past the last line of the error that starts at `first`: quotations and notes are indented.
 static size_t end_of_error(const Reader *reader, size_t first) {
     size_t end = first + 1;
@@ -153,10 +198,14 @@ static bool add_error(const Reader *reader, size_t first, const regmatch_t *grou
     }
     bool is_placed = is_students(reader, place);
     SourcePlace guess = {reader->file, line_of_quoted_function(line, reader->source), 0};
+    SourcePlace earlier = is_direct && starts_with(message.data, "expected a \";\"")
+                              ? place_for_semicolon(reader, place)
+                              : (SourcePlace){0};
     findings_add(findings, &(Finding){.id = FINDING_COMPILE_ERROR,
                                       .place = is_placed ? place : guess,
                                       .message = message.data,
-                                      .help = help_for(message.data)});
+                                      .help = help_for(message.data),
+.other_place = earlier, .other_label = earlier.line ? "the ; may belong after this" : NULL});
     free((void *)place.file);
     text_free(&message);
     return is_placed;

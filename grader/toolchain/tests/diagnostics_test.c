@@ -31,6 +31,16 @@ Test(diagnostics, keeps_the_compilers_words_and_skips_warnings) {
     cr_expect(strstr(error->help, "line before"));
 }
 
+Test(diagnostics, points_at_the_statement_that_lacks_its_semicolon) {
+    static const char source[] = "int f() {\n  g(1) // why\n\n  // more\n}\nint a b;\n";
+    diagnostics_read(&(Toolchain){0},
+                     "a.cu(5): error: expected a \";\"\n\na.cu(6): error: expected a \";\"\n", "a.cu",
+                     source, &findings);
+    cr_assert_eq(findings.count, 2);
+    cr_expect(findings.items[0].other_place.line == 2 && findings.items[0].other_place.column == 6);
+    cr_expect_eq(findings.items[1].other_place.line, 0);
+}
+
 Test(diagnostics, reads_each_tool) {
     expect_place("a.cu:4:10: fatal error: b.h: No such file or directory\n", "a.cu", 4);
     expect_place("a.cu(5): error #20011-D: calling a __host__ function\n", "a.cu", 5);
