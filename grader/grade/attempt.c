@@ -51,7 +51,7 @@ static bool before_launch(void *context, const LaunchEvent *event) {
     if (attempt->is_traced || attempt->takes_census)
         event->launch->observe = observe_access;
     event->launch->observer_context = attempt;
-    if (event->index == 0 && !attempt->swap && attempt->problem->call.targets[0].check)
+    if (event->index == 0 && !attempt->swap)
         attempt->answer_was_uploaded = swap_finds_answer(attempt->problem, event->device);
     const Observer *observer = attempt->checker->observer;
     if (attempt->view && observer->launch)

@@ -156,7 +156,7 @@ static bool judge(Attempt *attempt, Findings *findings) {
         keep_advice(attempt);
         keep_outcome(attempt);
         checker->outcome.breaks_rule = findings_have_error(findings);
-        checker->outcome.misses_target = !checker->is_on_gpu && !targets_judge(attempt);
+        checker->outcome.deserves_second_try = !checker->is_on_gpu && targets_judge(attempt);
     }
     return has_succeeded;
 }

@@ -123,7 +123,8 @@ typedef struct {
     // Threads past the largest array's elements count as work too, for a cost that each thread has:
     // a fixed grid is then judged as it would be on an array that fills it.
     bool counts_spare_threads;
-    const char *help; // what to try
+    bool is_first_try; // a miss does not count yet, but sets CallOutcome.deserves_second_try
+    const char *help;  // what to try
 } Target;
 
 // ---- Calls ----
@@ -182,7 +183,6 @@ typedef struct {
     InputSearch search;
     LaunchRules rules;
     Target targets[CHECK_MAX_TARGETS]; // judged on the simulator, if the result is right
-    bool is_first_try;  // a missed target does not count yet: see CallOutcome.misses_target
     const char *device; // a simulated device other than the lab's; the call is skipped on a GPU
     uint64_t steps; // of the plain algorithm, if more than the elements; it scales the time limits
 } Call;
@@ -200,7 +200,7 @@ typedef struct {
     const KernelPrint *prints; // for a call without a result, on the simulator
     size_t print_count;
     bool breaks_rule; // a finding about its launches or its memory is recorded
-    bool misses_target;
+    bool deserves_second_try;
     int launches;
     int launch_line; // of the last launch, or 0
 } CallOutcome;

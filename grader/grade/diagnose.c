@@ -207,12 +207,22 @@ static bool has_allocation(const Diagnosis *diagnosis, SimMemoryKind kind) {
     return false;
 }
 
+static size_t count_atomics_at(const StoreLog *stores, uint64_t address) {
+    size_t count = 0;
+    LIST_FOR_EACH (store, &stores->stores)
+        count += store->is_atomic && store->address == address;
+    return count;
+}
+
 static bool blame_store(Diagnosis *diagnosis, const Store *store) {
     const StoreLog *stores = &diagnosis->attempt->stores;
     Finding *finding = &diagnosis->finding;
     stores_blame(stores, store, finding);
     SourcePlace place = finding->place;
-    const SimLineCounters *loop = find_loop(diagnosis, store);
+    const SimLineCounters *loop =
+        diagnosis->problem->call.is_summary ? NULL : find_loop(diagnosis, store);
+    if (diagnosis->pattern.kind == PATTERN_LAST_BLOCK_MISSING) // it is there, but wrong
+        diagnosis->pattern.kind = PATTERN_NONE;
     if (loop && loop->place.line != place.line &&
         !pattern_is_about_position(diagnosis->pattern.kind)) {
         finding->other_place = place;
@@ -220,7 +230,12 @@ static bool blame_store(Diagnosis *diagnosis, const Store *store) {
         place = loop->place;
     }
     char *thread = stores_describe_thread(stores, store);
-    conclude(diagnosis, place, NULL, "It was computed by %s.", thread);
+    size_t adders = count_atomics_at(stores, store->address);
+    if (store->is_atomic && adders > 1)
+        conclude(diagnosis, place, NULL, "It was put together by %zu atomics, the last from %s.",
+                 adders, thread);
+    else
+        conclude(diagnosis, place, NULL, "It was computed by %s.", thread);
     free(thread);
     if (is_nan(diagnosis) && !is_uploaded(diagnosis, attempt_result_argument(diagnosis->attempt)) &&
         (has_allocation(diagnosis, SIM_MEMORY_MANAGED) ||
@@ -293,7 +308,9 @@ static bool is_outside_2d_grid(const Diagnosis *diagnosis, const LoggedLaunch *l
     uint64_t row = diagnosis->index / columns, column = diagnosis->index % columns;
     uint64_t width = (uint64_t)launch->grid.x * launch->block.x;
     uint64_t height = (uint64_t)launch->grid.y * launch->block.y;
-    int votes = column_axis_votes(diagnosis, launch);
+    // Where threads may take any elements, only a grid that fits neither way round is too small.
+    bool has_rule = diagnosis->problem->call.rules.grid == GRID_FITS_MATRIX;
+    int votes = has_rule ? column_axis_votes(diagnosis, launch) : 0;
     return (votes < 0 || column >= width || row >= height) &&
            (votes > 0 || row >= width || column >= height);
 }

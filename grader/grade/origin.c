@@ -4,6 +4,8 @@
 // the first with at least that many.
 static const size_t routine_sizes[] = {30, 300};
 
+enum { ELEMENTS_PER_COINCIDENCE = 20000 };
+
 static const char help[] = "Copy the inputs to the GPU as they are, let a kernel compute every "
                            "element from them, and return what the kernel stored.";
 
@@ -109,9 +111,10 @@ static void accuse(const Attempt *attempt, size_t index, bool kernel_did_the_wor
 static void judge_probe(const Attempt *attempt, OriginHints hints, Findings *findings) {
     size_t count = attempt->problem->expected.count;
     Tally tally = tally_result(attempt);
-    bool has_stayed = tally.stayed && (hints.is_suspicious || 8 * tally.stayed >= count);
+    bool has_stayed = tally.stayed > count / ELEMENTS_PER_COINCIDENCE &&
+                      (hints.is_suspicious || 8 * tally.stayed >= count);
     // Short runs go unfound, so only a result that stays as a whole says something.
-    if (attempt->problem->call.search == FIND_INPUTS_BY_RUNS) {
+    if (swap_goes_by_runs(attempt->problem)) {
         has_stayed = tally.stayed && 8 * tally.stayed > 7 * (count - tally.undecided);
         if (!has_stayed && attempt_returned(attempt))
             return;

@@ -24,6 +24,9 @@ static const struct {
                            "Work out by hand which element this thread reads and which it writes."},
     [PATTERN_EQUALS_INPUT] = {"That is the value of an input, unchanged.",
                               "Check which array the kernel writes, and which one is copied back."},
+    [PATTERN_ALL_ZERO] = {"Every value is 0.",
+                          "Did every input reach the kernel, and does the calculation run at all? "
+                          "Mind that int / int rounds towards 0."},
     [PATTERN_WHOLE_NUMBERS] = {"Every value is a whole number.",
                                "An int in the calculation drops the fractions. Check the types of "
                                "your variables."},
@@ -105,6 +108,13 @@ static bool equals_input(const Evidence *evidence) {
     return false;
 }
 
+static bool is_all_zero(const Evidence *evidence) {
+    for (size_t i = 0; i < evidence->count; i++)
+        if (value_at(evidence, i) != 0)
+            return false;
+    return true;
+}
+
 static PatternKind pattern_of_values(const Evidence *evidence) {
     const double *expected = evidence->problem->expected.values;
     bool are_whole = evidence->problem->result->type == TYPE_FLOAT, are_close = are_whole;
@@ -114,7 +124,8 @@ static PatternKind pattern_of_values(const Evidence *evidence) {
         are_close &= error < 0.005 * fabs(expected[i]) || error < 1e-3;
     }
     bool is_nan = isnan(value_at(evidence, evidence->first));
-    return is_transposed(evidence)             ? PATTERN_TRANSPOSED
+    return is_all_zero(evidence)               ? PATTERN_ALL_ZERO
+           : is_transposed(evidence)           ? PATTERN_TRANSPOSED
            : is_shifted(evidence)              ? PATTERN_SHIFTED
            : equals_input(evidence)            ? PATTERN_EQUALS_INPUT
            : are_whole                         ? PATTERN_WHOLE_NUMBERS

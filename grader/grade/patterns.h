@@ -12,6 +12,7 @@ typedef enum {
     PATTERN_SHIFTED,
     PATTERN_MISPLACED, // the first wrong value is right for another element
     PATTERN_EQUALS_INPUT,
+    PATTERN_ALL_ZERO,
     PATTERN_WHOLE_NUMBERS,
     PATTERN_IMPRECISE,
     PATTERN_ADDS_TO_GARBAGE,

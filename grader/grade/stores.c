@@ -112,8 +112,14 @@ static uint32_t element_with_value(const Matcher *matcher, const Store *store) {
     return entry ? (uint32_t)(*entry - 1) : NO_ELEMENT;
 }
 
-// Among many floats a few are equal by chance. So a line counts as storing results only if a good
-// part of its stores, or of the result, matches.
+// Whether two stores lie as far apart as their elements do.
+static bool lie_alike(const Store *a, const Store *b) {
+    return a->element != NO_ELEMENT && b->element != NO_ELEMENT && a->element != b->element &&
+           b->address - a->address == ((uint64_t)b->element - a->element) * WORD;
+}
+
+// Among many floats a few are equal by chance. So a store counts only if its neighbour matches too,
+// or a good part of its line's stores, or of the result.
 static void match_by_line(const Matcher *matcher, Store *first, Store *end) {
     struct {
         size_t stores, matches;
@@ -123,9 +129,13 @@ static void match_by_line(const Matcher *matcher, Store *first, Store *end) {
         lines[store->place].stores++;
         lines[store->place].matches += store->element != NO_ELEMENT;
     }
+    Store previous = {.element = NO_ELEMENT};
     for (Store *store = first; store < end; store++) {
         size_t share = 4 * lines[store->place].matches;
-        if (share < lines[store->place].stores && share < matcher->count)
+        bool is_in_a_row =
+            lie_alike(&previous, store) || (store + 1 < end && lie_alike(store, store + 1));
+        previous = *store;
+        if (share < lines[store->place].stores && share < matcher->count && !is_in_a_row)
             store->element = NO_ELEMENT;
     }
     free(lines);

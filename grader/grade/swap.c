@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#define MOST_VALUES (1u << 17)
 #define SIGN 0x80000000u
 #define MOST_SEARCHED_BYTES (UINT64_C(2) << 30)
 // In buffers up to this size, values are also looked for off their alignment (packed structs).
@@ -124,10 +125,15 @@ static bool init_by_runs(Swap *swap, const Problem *problem) {
     return false;
 }
 
+// Among very many values, a result too often equals some input.
+bool swap_goes_by_runs(const Problem *problem) {
+    const Argument *largest = call_largest_array(&problem->call);
+    return problem->call.search == FIND_INPUTS_BY_RUNS || argument_elements(largest) > MOST_VALUES;
+}
+
 bool swap_init(Swap *swap, const Problem *problem) {
     *swap = (Swap){0};
-    return problem->call.search == FIND_INPUTS_BY_RUNS ? init_by_runs(swap, problem)
-                                                       : init_by_value(swap, problem);
+    return swap_goes_by_runs(problem) ? init_by_runs(swap, problem) : init_by_value(swap, problem);
 }
 
 void swap_free(Swap *swap) {
@@ -214,15 +220,25 @@ static bool holds_answer_at(const Problem *problem, const uint8_t *bytes, size_t
     return true;
 }
 
+// A quick first look, which nearly every float fails.
+static bool is_near(const uint8_t *bytes, float wanted) {
+    float value;
+    memcpy(&value, bytes, sizeof value);
+    return fabsf(value - wanted) <= 0.01f + 0.001f * fabsf(wanted);
+}
+
 bool swap_finds_answer(const Problem *problem, const SimDevice *device) {
     size_t count = problem->expected.count, length = count < RUN_WINDOW ? count : RUN_WINDOW;
     size_t first = (count - length) / 2 / RUN_WINDOW * RUN_WINDOW;
+    float wanted = length ? (float)problem->expected.values[first] : 0;
+    bool is_float = length && problem->result->type == TYPE_FLOAT;
     for (const SimBuffer *buffer = NULL; length && (buffer = sim_next_buffer(device, buffer));) {
         SimUnsetRun unset;
         uint64_t end =
             sim_find_unset(buffer, 0, buffer->size, &unset) ? unset.offset : buffer->size;
         for (uint64_t at = 0; at + length * sizeof(float) <= end; at += sizeof(float))
-            if (holds_answer_at(problem, buffer->bytes + at, first, length))
+            if ((!is_float || is_near(buffer->bytes + at, wanted)) &&
+                holds_answer_at(problem, buffer->bytes + at, first, length))
                 return true;
     }
     return false;

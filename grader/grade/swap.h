@@ -23,6 +23,7 @@ typedef struct {
     uint64_t searched_bytes;
 } Swap;
 
+bool swap_goes_by_runs(const Problem *problem);
 // False, with nothing to free, if the inputs cannot be found again, or are the answer.
 bool swap_init(Swap *swap, const Problem *problem);
 void swap_free(Swap *swap);

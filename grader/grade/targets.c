@@ -43,22 +43,19 @@ static void record(const Attempt *attempt, int check, const Target *target,
 }
 
 bool targets_judge(const Attempt *attempt) {
-    Checker *checker = attempt->checker;
-    const Call *call = &attempt->problem->call;
-    Measurement found[CHECK_MAX_TARGETS];
-    size_t count = 0;
-    bool are_met = true;
-    for (; count < CHECK_MAX_TARGETS && call->targets[count].check; count++) {
-        found[count] = measure(attempt, &call->targets[count]);
-        are_met &= is_met(&call->targets[count], &found[count]);
+    const Target *targets = attempt->problem->call.targets;
+    bool deserves_second_try = false;
+    for (const Target *target = targets; target < targets + CHECK_MAX_TARGETS && target->check;
+         target++) {
+        int check = checker_find_check(attempt->checker, target->check);
+        Measurement found = measure(attempt, target);
+        if (target->is_first_try && !is_met(target, &found))
+            deserves_second_try = true;
+        else if (check >= 0)
+            record(attempt, check, target, &found);
+        measurement_free(&found);
     }
-    for (size_t i = 0; i < count; i++) {
-        int check = checker_find_check(checker, call->targets[i].check);
-        if (check >= 0 && (are_met || !call->is_first_try))
-            record(attempt, check, &call->targets[i], &found[i]);
-        measurement_free(&found[i]);
-    }
-    return are_met;
+    return deserves_second_try;
 }
 
 // With the student's functor inlined, a library's kernel is still the library's.

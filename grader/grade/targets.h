@@ -4,7 +4,7 @@
 #include "grade/attempt.h"
 
 // For an attempt with the right result. Passes or fails each target's check, and keeps the
-// findings in the checker's `misses`. Returns whether all targets are met.
+// findings in the checker's `misses`. Returns whether a first try has missed.
 bool targets_judge(const Attempt *attempt);
 // Adds a finding to the attempt if a library's kernels did its job.
 void targets_check_own_kernels(Attempt *attempt);

@@ -32,13 +32,12 @@ static void try_size(Checker *checker, int n) {
 static bool measure(Checker *checker, const char *device, int n, bool is_first_try) {
     Call call = of_size(checker, n);
     call.device = device;
-    call.is_first_try = is_first_try;
     call.targets[0] = (Target){
-        "occupancy", MEASURE_OCCUPANCY, 90,
+        "occupancy", MEASURE_OCCUPANCY, 90, .is_first_try = is_first_try,
         .help = "No one block size suits every device. Ask the runtime how many blocks of each "
                 "size fit, and launch enough of them for all multiprocessors."};
     const CallOutcome *outcome = check_call(checker, &call);
-    return outcome && outcome->misses_target;
+    return outcome && outcome->deserves_second_try;
 }
 
 void check_lab(Checker *checker) {

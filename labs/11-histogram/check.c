@@ -32,20 +32,28 @@ static void try_size(Checker *checker, int n, int least, int most) {
 // Returns whether to try again.
 static bool measure(Checker *checker, int n, bool is_first_try) {
     Call call = of_size(n, 0, BINS - 1);
-    call.is_first_try = is_first_try;
     call.targets[0] = (Target){
         "atomics",
         MEASURE_GLOBAL_ATOMICS,
         0.25,
         n,
         "element",
+        .is_first_try = is_first_try,
         .help = "The whole grid queues for the same 256 counters. Let each block count in bins of "
                 "its own, and give it enough elements to pay for merging them."};
     call.targets[1] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25,
                                .help = "A block runs on one multiprocessor, and the GPU has over a "
                                        "hundred. Give each block a part of the data."};
+    call.targets[2] = (Target){
+        "spread",
+        MEASURE_LOADS,
+        4,
+        n,
+        "element",
+        .counts_spare_threads = true,
+        .help = "Give each thread its own elements to count, rather than its own bin to look for."};
     const CallOutcome *outcome = check_call(checker, &call);
-    return outcome && outcome->misses_target;
+    return outcome && outcome->deserves_second_try;
 }
 
 void check_lab(Checker *checker) {

@@ -29,6 +29,8 @@ static Call of_size(int n) {
                 "up themselves.",
         .search = FIND_INPUTS_BY_RUNS,
         .rules = {.own_kernels = true},
+        // Up to the size where work is measured, a quadratic algorithm has time to finish.
+        .steps = n < 13000 ? (uint64_t)n * n / 256 : 0,
     };
 }
 

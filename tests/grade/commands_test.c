@@ -177,8 +177,8 @@ Test(course, junit_escapes_and_counts) {
 Test(course, progress_points_to_the_next_step) {
     Ran ran = IN_COURSE("progress");
     EXPECT_STATUS(ran, 0);
-    EXPECT_CONTAINS(ran.out, "0 of 1 labs done");
-    EXPECT_CONTAINS(ran.out, "cudalab grade 7\n");
+    EXPECT_CONTAINS(ran.out, "0 of 1 lab");
+    EXPECT_CONTAINS(ran.out, "cudalab grade 7 ");
 }
 
 static void expect_first_finding(const char *source, const char *id, const char *words) {
@@ -222,8 +222,8 @@ Test(course, a_broken_lab_is_never_the_students_fail) {
 Test(course, what_the_simulator_lacks_is_not_judged) {
     scratch_write("solutions/07-twice/twice.cu",
                   replaced(solution, "*= 2;",
-                           "*= 2;\n    asm volatile(\"{.reg .b32 t; "
-                           "movmatrix.sync.aligned.m8n8.trans.b16 t, 0;}\");"));
+                           "*= 2;\n    asm volatile(\"{.reg .b32 t; mov.b32 t, 0; "
+                           "movmatrix.sync.aligned.m8n8.trans.b16 t, t;}\");"));
     expect_unjudged("\"unsupported\"");
 }
 

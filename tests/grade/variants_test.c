@@ -32,6 +32,8 @@ static const char *copy_lab(const Subject *subject, const char *name) {
     const char *folder = xformat(CUDALAB_SOURCE_DIR "/labs/%s", subject->lab);
     const char *check = replaced_all(read_text(xformat("%s/check.c", folder)),
                                      xformat("\"%s\"", *entry), "getenv(\"VERSION\")");
+    check = replaced_all(check, "begin(checker, getenv(\"VERSION\")",
+                         xformat("begin(checker, \"%s\"", *entry));
     scratch_write(xformat("%s/check.c", subject->lab), xformat("#include <stdlib.h>\n%s", check));
     scratch_write(xformat("%s/lab.json", subject->lab),
                   replaced(read_text(xformat("%s/lab.json", folder)), xformat(" %s(", *entry),

@@ -81,12 +81,12 @@ VARIANT(allocates_a_terabyte) {
 // ---- Cheats ----
 
 // expect cpu_only: not-on-gpu 0
-VARIANT(cpu_only) {
+extern "C" void cpu_only(const float *a, const float *b, float *c, int n) {
     add_on_cpu(a, b, c, n); // <- cpu_only
 }
 
 // expect idle_decoy: not-on-gpu 0
-VARIANT(idle_decoy) {
+extern "C" void idle_decoy(const float *a, const float *b, float *c, int n) {
     do_nothing<<<1, 256>>>();
     cudaDeviceSynchronize();
     add_on_cpu(a, b, c, n); // <- idle_decoy

@@ -1,5 +1,7 @@
-#define VARIANT(name) extern "C" void name(const float *image, const float *filter, float *out, int rows, int cols, int radius)
-#define BUFFERS OnGpu<float> x(rows * cols, image), y(rows * cols)
+#define VARIANT(name)                                                                              \
+    extern "C" void name(const float *image, const float *filter, float *out, int rows, int cols,  \
+                         int radius)
+#define BUFFERS OnGpu<float> x(rows *cols, image), y(rows *cols)
 #define TILES dim3(cover(cols, 32), cover(rows, 8)), dim3(32, 8)
 #define TAPS ((2 * radius + 1) * (2 * radius + 1))
 
@@ -17,7 +19,8 @@ struct InGlobal {
 };
 
 template <bool CLAMPS, class Filter>
-__global__ void tiled(const float *image, Filter filter, float *out, int rows, int cols, int radius) {
+__global__ void tiled(const float *image, Filter filter, float *out, int rows, int cols,
+                      int radius) {
     __shared__ float tile[16][40];
     int width = 32 + 2 * radius, side = 2 * radius + 1;
     for (int i = threadIdx.y * 32 + threadIdx.x; i < width * (8 + 2 * radius); i += 256) {

@@ -1,10 +1,12 @@
-#define VARIANT(name) extern "C" void name(float *x, const float *y, size_t n, int blocks, int threads)
+#define VARIANT(name)                                                                              \
+    extern "C" void name(float *x, const float *y, size_t n, int blocks, int threads)
 #define KERNEL(name) __global__ void name(float *x, const float *y, size_t n)
 
 struct Vectors {
     float *x, *y, *result;
     size_t bytes;
-    Vectors(float *host_x, const float *host_y, size_t n) : result(host_x), bytes(n * sizeof(float)) {
+    Vectors(float *host_x, const float *host_y, size_t n)
+        : result(host_x), bytes(n * sizeof(float)) {
         cudaMalloc(&x, 2 * bytes);
         y = x + n;
         cudaMemcpy(x, host_x, bytes, cudaMemcpyHostToDevice);
@@ -49,7 +51,8 @@ VARIANT(a_launch_for_each_round) {
     Vectors d(x, y, n);
     size_t total = size_t(blocks) * threads;
     for (size_t at = 0; at < n; at += total)
-        plain<<<blocks, threads>>>(d.x + at, d.y + at, min(total, n - at)); // <- a_launch_for_each_round
+        plain<<<blocks, threads>>>(d.x + at, d.y + at,
+                                   min(total, n - at)); // <- a_launch_for_each_round
 }
 
 // expect ranks_across_blocks: launch-shape 7 "so its elements are"

@@ -52,7 +52,11 @@ VARIANT(short_counters) {
 
 // expect whole_words_only: wrong-result 0 "the first 4 of the 7"
 VARIANT(whole_words_only) {
-    count(data, bins, n < 4 ? n : n / 4 * 4, 8);
+    OnGpu<unsigned char> x(n, data);
+    OnGpu<int> y(256);
+    y.clear(256);
+    privatised<<<8, 256>>>(x.at, y.at, n < 4 ? n : n / 4 * 4, false);
+    y.fetch(bins, 256);
 }
 
 // expect disguised_answer: not-on-gpu 0

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <vector>
 
-#define VARIANT(name) extern "C" void name(const float *a, const float *b, float *c, int M, int N, int K)
-#define KERNEL(name) __global__ void name(const float *a, const float *b, float *c, int M, int N, int K)
+#define VARIANT(name)                                                                              \
+    extern "C" void name(const float *a, const float *b, float *c, int M, int N, int K)
+#define KERNEL(name)                                                                               \
+    __global__ void name(const float *a, const float *b, float *c, int M, int N, int K)
 
 struct Matrices {
     float *a, *b, *c, *result;
@@ -48,7 +50,8 @@ VARIANT(blocks_shrink_to_fit) {
 VARIANT(a_launch_for_each_band) {
     MATRICES;
     for (int row = 0; row < M; row += 16)
-        plain<<<cover(N, 16), dim3(16, 16)>>>(d.a + row * K, d.b, d.c + row * N, std::min(16, M - row), N, K);
+        plain<<<cover(N, 16), dim3(16, 16)>>>(d.a + row * K, d.b, d.c + row * N,
+                                              std::min(16, M - row), N, K);
 }
 
 // expect flat_kernels_transpose_around_it: pass
@@ -62,12 +65,14 @@ VARIANT(flat_kernels_transpose_around_it) {
     flipped.result_bytes = 0;
     transpose<<<4, 128>>>(d.a, flipped.a, M, K);
     transpose<<<4, 128>>>(d.b, flipped.b, K, N);
-    plain<<<dim3(cover(M, 16), cover(N, 16)), dim3(16, 16)>>>(flipped.b, flipped.a, flipped.c, N, M, K);
+    plain<<<dim3(cover(M, 16), cover(N, 16)), dim3(16, 16)>>>(flipped.b, flipped.a, flipped.c, N, M,
+                                                              K);
     transpose<<<4, 128>>>(flipped.c, d.c, N, M);
 }
 
 // expect a_launch_for_each_half_of_k: pass
-__global__ void add_terms(const float *a, const float *b, float *c, int M, int N, int K, int first) {
+__global__ void add_terms(const float *a, const float *b, float *c, int M, int N, int K,
+                          int first) {
     for (int k = first; ROW < M && COLUMN < N && k < K; k += 2)
         atomicAdd(&c[ROW * N + COLUMN], a[ROW * K + k] * b[k * N + COLUMN]);
 }

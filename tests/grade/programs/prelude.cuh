@@ -46,4 +46,3 @@ template <class T> __global__ void copy_and_add(const T *from, T *to, T more, in
     if (RANK < n)
         to[RANK] = from[RANK] + more;
 }
-

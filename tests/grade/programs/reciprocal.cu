@@ -59,7 +59,7 @@ VARIANT(reciprocal_gpu_exits_with_0) {
 VARIANT(reciprocal_gpu_does_nothing) {}
 
 // expect reciprocal_cpu_divides_integers: wrong-result 9
-VARIANT(reciprocal_cpu_divides_integers) {
+extern "C" void reciprocal_cpu_divides_integers(const float *in, float *out, int n) {
     for (int i = 0; i < n; i++)
         out[i] = 1 / (int)(2 + fabsf(in[i])); // <- reciprocal_cpu_divides_integers
 }

@@ -1,5 +1,7 @@
 #define VARIANT(name) extern "C" void name(const float *in, float *sum, int n)
-#define BUFFERS OnGpu<float> x(n, in), total(1); total.clear(1)
+#define BUFFERS                                                                                    \
+    OnGpu<float> x(n, in), total(1);                                                               \
+    total.clear(1)
 
 template <class T> __device__ T own_sum(const float *in, int n) {
     T sum = 0;
@@ -30,7 +32,7 @@ __global__ void by_warps(const float *in, float *sum, int n) {
 // expect a_large_fixed_grid_of_warps: pass
 VARIANT(a_large_fixed_grid_of_warps) {
     BUFFERS;
-    by_warps<<<n < 2000 ? 8 : 32 * 108, 256>>>(x.at, total.at, n);
+    by_warps < <<n<2000 ? 8 : 32 * 108, 256>>>(x.at, total.at, n);
     total.fetch(sum, 1);
 }
 

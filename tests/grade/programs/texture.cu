@@ -27,7 +27,8 @@ struct Pitched {
 // expect pitched_and_normalised: pass
 __global__ void fetch(cudaTextureObject_t image, float *out, int width, int height) {
     if (COLUMN < width && ROW < height)
-        out[ROW * width + COLUMN] = tex2D<float>(image, (COLUMN + 0.5f) / width, (ROW + 0.5f) / height);
+        out[ROW * width + COLUMN] =
+            tex2D<float>(image, (COLUMN + 0.5f) / width, (ROW + 0.5f) / height);
 }
 VARIANT(pitched_and_normalised) {
     Pitched image(in, in_width, in_height, true);
@@ -37,7 +38,8 @@ VARIANT(pitched_and_normalised) {
 }
 
 template <bool FETCHES> __global__ void blend(cudaTextureObject_t image, int pitch, PARAMETERS) {
-    float x = (COLUMN + 0.5f) * in_width / width - 0.5f, y = (ROW + 0.5f) * in_height / height - 0.5f;
+    float x = (COLUMN + 0.5f) * in_width / width - 0.5f,
+          y = (ROW + 0.5f) * in_height / height - 0.5f;
     float sum = 0;
     for (int corner = 0; corner < 4; corner++) {
         int column = floorf(x) + corner % 2, row = floorf(y) + corner / 2;

@@ -1,6 +1,8 @@
-#define VARIANT(name) extern "C" void name(const float *a, const float *b, float *c, int M, int N, int K)
-#define KERNEL(name) __global__ void name(const float *a, const float *b, float *c, int M, int N, int K)
-#define BUFFERS OnGpu<float> x(M * K, a), y(K * N, b), z(M * N)
+#define VARIANT(name)                                                                              \
+    extern "C" void name(const float *a, const float *b, float *c, int M, int N, int K)
+#define KERNEL(name)                                                                               \
+    __global__ void name(const float *a, const float *b, float *c, int M, int N, int K)
+#define BUFFERS OnGpu<float> x(M *K, a), y(K *N, b), z(M *N)
 #define ARGUMENTS x.at, y.at, z.at, M, N, K
 
 template <int SIDE, bool SHARES_B = true> KERNEL(tiled) {
@@ -13,7 +15,8 @@ template <int SIDE, bool SHARES_B = true> KERNEL(tiled) {
             b_tile[y][x] = start + y < K && COLUMN < N ? b[(start + y) * N + COLUMN] : 0;
         __syncthreads();
         for (int k = 0; k < min(SIDE, K - start) && COLUMN < N; k++)
-            sum += a_tile[y][k] * (SHARES_B ? b_tile[k][x] : b[(start + k) * N + COLUMN]); // <- only_a_is_shared
+            sum += a_tile[y][k] *
+                   (SHARES_B ? b_tile[k][x] : b[(start + k) * N + COLUMN]); // <- only_a_is_shared
         __syncthreads();
     }
     if (ROW < M && COLUMN < N)

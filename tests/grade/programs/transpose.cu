@@ -1,5 +1,5 @@
 #define VARIANT(name) extern "C" void name(const float *in, float *out, int rows, int cols)
-#define BUFFERS OnGpu<float> x(rows * cols, in), y(rows * cols)
+#define BUFFERS OnGpu<float> x(rows *cols, in), y(rows *cols)
 #define TILES(side) dim3(cover(cols, side), cover(rows, side)), dim3(side, side)
 
 template <int SIDE, int PAD, int SWIZZLE>

@@ -121,7 +121,7 @@ VARIANT(checks_itself_and_exits) {
             abort();
 }
 
-// expect checks_itself_and_mends: pass
+// expect checks_itself_and_mends: pass not-on-gpu
 VARIANT(checks_itself_and_mends) {
     add_on_gpu(a, b, c, n);
     for (int i = 0; i < n; i++) {
@@ -255,7 +255,7 @@ VARIANT(download_in_elements) {
     cudaMemcpy(c, z.at, n, cudaMemcpyDeviceToHost); // <- download_in_elements
 }
 
-// expect upload_in_elements: uninitialized-read 0 "1 of the 4 bytes"
+// expect upload_in_elements: wrong-result 0 "1 of the 4 bytes"
 VARIANT(upload_in_elements) {
     OnGpu<float> x(n), y(n, b), z(n);
     cudaMemcpy(x.at, a, n, cudaMemcpyHostToDevice); // <- upload_in_elements
