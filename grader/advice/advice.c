@@ -4,6 +4,8 @@
 
 // Below these, a launch's time is its overhead, whatever it does.
 enum { MIN_THREADS = 4096, MIN_EVENTS_PER_LAUNCH = 128, WARP_SIZE = 32 };
+// For those that are advised on all the same: what one warp wastes when it is wholly scattered.
+enum { MIN_EXCESS_PER_SMALL_LAUNCH = 28 };
 
 #define MIN_WASTE_FACTOR 2.0    // of a line's transactions, over its ideal
 #define MIN_WASTED_SHARE 0.25   // of the kernel's transactions
@@ -26,10 +28,16 @@ static double per_request(uint64_t count, const SimTraffic *traffic) {
     return (double)count / (double)traffic->requests;
 }
 
+static bool is_small(const KernelProfile *kernel) {
+    return dim3_volume(kernel->grid) * dim3_volume(kernel->block) < MIN_THREADS;
+}
+
 static void consider(const KernelProfile *kernel, Waste candidate, Waste *worst, uint64_t *wasted) {
     const SimTraffic *traffic = candidate.traffic;
-    if (!candidate.line->place.line ||
-        traffic->requests < MIN_EVENTS_PER_LAUNCH * kernel->launches ||
+    bool is_frequent = is_small(kernel)
+                           ? excess(traffic) >= MIN_EXCESS_PER_SMALL_LAUNCH * kernel->launches
+                           : traffic->requests >= MIN_EVENTS_PER_LAUNCH * kernel->launches;
+    if (!candidate.line->place.line || !is_frequent ||
         (double)traffic->transactions < MIN_WASTE_FACTOR * (double)traffic->ideal_transactions ||
         excess(traffic) < traffic->requests * 3 / 4)
         return;
@@ -166,8 +174,7 @@ static void advise_on_occupancy(const KernelProfile *kernel, Findings *findings)
 
 void profile_advise(const Profile *profile, Findings *findings) {
     LIST_FOR_EACH (kernel, &profile->kernels) {
-        if (kernel->is_library ||
-            dim3_volume(kernel->grid) * dim3_volume(kernel->block) < MIN_THREADS)
+        if (kernel->is_library || (is_small(kernel) && !profile->advises_on_small_launches))
             continue;
         advise_on_coalescing(kernel, findings);
         advise_on_banks(kernel, findings);

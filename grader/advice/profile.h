@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     LIST(KernelProfile) kernels; // in order of first launch
     Arena strings;
+    bool advises_on_small_launches; // a program may show a pattern with one block
 } Profile;
 
 // `registers` is from fatbin_kernel_registers.
@@ -36,7 +37,7 @@ void profile_free(Profile *profile);
 SimLineCounters profile_total(const KernelProfile *kernel);
 
 // Adds uncoalesced, bank-conflict, divergence and low-occupancy, as advice, where they cost a
-// kernel much. Silent on tiny launches and on library kernels.
+// kernel much. Silent on library kernels, and by default on launches of a few blocks.
 void profile_advise(const Profile *profile, Findings *findings);
 
 // An array with an object for each kernel, as docs/run.md describes. The caller owns it.

@@ -112,6 +112,7 @@ static int exit_status(const SessionResult *result, int interruption) {
 }
 
 int run_conclude(const RunRequest *request, SessionResult *result, int interruption) {
+    result->profile.advises_on_small_launches = true;
     if (!findings_have_error(&result->findings))
         profile_advise(&result->profile, &result->findings);
     Findings shown = findings_to_show(request, &result->findings);

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -58,7 +59,7 @@ static void send_message(const Message *message, const uint64_t *frames, uint32_
                             {(void *)frames, frame_count * sizeof *frames},
                             {(void *)message->payload[0].bytes, message->payload[0].size},
                             {(void *)message->payload[1].bytes, message->payload[1].size}};
-    while (writev(channel.socket, parts, 4) < 0) {
+    while (syscall(SYS_writev, channel.socket, parts, 4) < 0) { // the runtime wraps writev
         if (errno == EFAULT && parts[3].iov_len)
             parts[3].iov_len = 0;
         else if (errno != EINTR)

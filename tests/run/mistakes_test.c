@@ -36,8 +36,9 @@ Test(mistakes, are_found_and_their_twins_pass) {
     for (const char *name; *(name = strsep(&names, "\n"));) {
         expect_diagnosis(source, name);
         json_t *findings = findings_of(name, "right");
-        cr_expect(json_is_array(findings) && !json_array_size(findings), "%s, done right:\n%s", name,
-                  json_dumps(findings, 0));
+        size_t about_speed = equal(json_text_at(findings, "0.id"), "uncoalesced");
+        cr_expect(json_is_array(findings) && json_array_size(findings) == about_speed,
+                  "%s, done right:\n%s", name, json_dumps(findings, 0));
     }
 }
 

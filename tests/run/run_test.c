@@ -57,6 +57,26 @@ Test(run, advises_without_failing_and_reports_counters) {
     cr_expect_str_empty(RUN("modes.cu", "--no-advice", "--", "transpose").err);
 }
 
+Test(run, advises_on_occupancy_banks_and_branches) {
+    RUN("modes.cu", "--report", scratch_path("report.json"), "--", "waste");
+    const char *expected[][2] = {{"low-occupancy", "void fill("},
+                                 {"bank-conflict", "// one bank"},
+                                 {"divergence", "// splits"}};
+    cr_assert_eq(json_array_size(json_at(report(), "findings")), COUNT_OF(expected));
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        json_t *finding = json_array_get(json_at(report(), "findings"), i);
+        cr_expect_str_eq(json_text_at(finding, "id"), expected[i][0]);
+        cr_expect_eq(json_number_at(finding, "line"),
+                     line_holding(read_text(MODES), expected[i][1]));
+    }
+}
+
+Test(run, fails_an_allocation_past_the_devices_memory) {
+    Ran ran = RUN("modes.cu", "--", "huge");
+    EXPECT_STATUS(ran, 0);
+    cr_expect_str_eq(ran.out, "cudaSuccess cudaErrorMemoryAllocation cudaSuccess\n");
+}
+
 Test(run, trades_checks_for_speed_on_request) {
     Ran checked = RUN("modes.cu", "--", "race"),
         unchecked = RUN("--no-check", "modes.cu", "--", "race");

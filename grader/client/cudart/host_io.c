@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 static bool open_pages(uintptr_t address, size_t size, AccessKind access) {
@@ -42,6 +43,16 @@ CUDALAB_EXPORT ssize_t pread(int fd, void *bytes, size_t size, off_t offset) {
 
 CUDALAB_EXPORT ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset) {
     return transfer(SYS_pwrite64, fd, (uintptr_t)bytes, size, offset);
+}
+
+// C++ file streams write large blocks this way.
+CUDALAB_EXPORT ssize_t writev(int fd, const struct iovec *parts, int count) {
+    bool were_opened = false;
+    for (int i = 0; i < count; i++)
+        were_opened |= open_pages((uintptr_t)parts[i].iov_base, parts[i].iov_len, ACCESS_READ);
+    ssize_t done = syscall(SYS_writev, fd, parts, count);
+    close_pages(were_opened);
+    return done;
 }
 
 CUDALAB_EXPORT size_t fread(void *items, size_t size, size_t count, FILE *file) {

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <thread>
 #include <unistd.h>
 
@@ -196,6 +197,12 @@ static void saved_to_file() {
     fwrite(managed, 1, BYTES, file); // saved_to_file missing-sync
 }
 
+static void saved_by_stream() {
+    std::ofstream file("/dev/null");
+    fill<<<ONE_HALF>>>(managed + HALF - wrong); // saved_by_stream and
+    file.write((char *)managed, BYTES / 2);     // saved_by_stream missing-sync
+}
+
 static void registered() {
     int *own = (int *)aligned_alloc(getpagesize(), 16 * BYTES);
     cudaHostRegister(own, 16 * BYTES, 0);
@@ -312,7 +319,7 @@ static const struct {
              CASE(set_host),        CASE(small_host_array), CASE(copied_after_free),
              CASE(read_after_free), CASE(freed_twice),      CASE(wrong_free),
              CASE(plain_free),      CASE(dereferenced),     CASE(host_argument),
-             CASE(unflushed), CASE(variable_as_pointer), CASE(counter_and_slots)};
+             CASE(unflushed), CASE(saved_by_stream), CASE(variable_as_pointer), CASE(counter_and_slots)};
 
 int main(int argc, char **argv) {
     if (argc == 1) {

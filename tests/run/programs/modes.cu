@@ -22,6 +22,20 @@ __global__ void increment_atomically(int *values) {
     atomicAdd(&values[blockIdx.x * blockDim.x + threadIdx.x], 1);
 }
 
+__global__ void use_one_bank(int *out) {
+    __shared__ int tile[32][32];
+    tile[threadIdx.x][0] = 1; // one bank
+    __syncthreads();
+    out[threadIdx.x] = tile[0][0];
+}
+
+__global__ void take_turns(int *out, int rounds) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int round = 0; round < rounds; round++)
+        if ((i + round) % 2) // splits
+            atomicAdd(&out[i], round);
+}
+
 __global__ void count(int *total) {
     *total += threadIdx.x;
 }
@@ -94,6 +108,27 @@ static void time_many_launches() {
     cudaFree(values);
 }
 
+static void waste_the_device() {
+    const int n = 1 << 17;
+    int *out;
+    cudaMalloc(&out, n * sizeof(int));
+    fill<<<n / 8, 8>>>(out, n);
+    use_one_bank<<<1, 32>>>(out);
+    take_turns<<<32, 256>>>(out, 8);
+    cudaFree(out);
+}
+
+static void allocate_too_much() {
+    int *first, *second;
+    size_t available, total;
+    cudaMemGetInfo(&available, &total);
+    printf("%s ", cudaGetErrorName(cudaMalloc(&first, total / 4 * 3)));
+    printf("%s ", cudaGetErrorName(cudaMalloc(&second, total / 2)));
+    cudaFree(first);
+    printf("%s\n", cudaGetErrorName(cudaMalloc(&second, total / 2)));
+    cudaFree(second);
+}
+
 static void race() {
     int *out;
     cudaMalloc(&out, sizeof(int));
@@ -122,6 +157,10 @@ int main(int argc, char **argv) {
         repeat_launches();
     else if (!strcmp(argv[1], "time"))
         time_many_launches();
+    else if (!strcmp(argv[1], "waste"))
+        waste_the_device();
+    else if (!strcmp(argv[1], "huge"))
+        allocate_too_much();
     else if (!strcmp(argv[1], "race"))
         race();
     else if (!strcmp(argv[1], "spin"))
