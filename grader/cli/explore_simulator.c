@@ -47,11 +47,9 @@ int explore_conclude(Text *out, Verdicts *verdicts) {
 
 static void append_elements_of(Text *out, const Picture *picture, Cell writer) {
     const ElementMap *map = &picture->result;
-    const PictureLaunch *launch = &picture->launches.items[writer.launch];
-    text_append(out, "    thread ");
-    picture_append_position(out, launch->block, writer.thread % dim3_volume(launch->block));
-    text_append(out, " of block ");
-    picture_append_position(out, launch->grid, writer.thread / dim3_volume(launch->block));
+    text_printf(out, "    thread %s of block %s",
+                thread_text(picture, writer.launch, writer.thread, false).text,
+                block_text(picture, writer.launch, writer.thread, false).text);
     size_t count = 0, most = map->count > 9999 ? MOST_ELEMENTS_LISTED / 2 : MOST_ELEMENTS_LISTED;
     for (int64_t index = 0; index < map->count; index++) {
         Cell cell = element_map_at(map, index);
@@ -119,7 +117,8 @@ static void append_comparison(Text *out, const Terminal *terminal, const CallVie
         double value = problem_value_of(problem, call->actual[i]);
         if (wrong && problem_accepts(problem, i, call->actual[i]))
             continue;
-        bool is_unset = call->actual[i] == UNTOUCHED_BITS || call->actual[i] == SESSION_UNSET_PATTERN;
+        bool is_unset =
+            call->actual[i] == UNTOUCHED_BITS || call->actual[i] == SESSION_UNSET_PATTERN;
         int digits = problem->result->type == TYPE_INT ? 10 : 7;
         words_addf(&table.cells, "%s[%zu]", problem->result->name, i);
         words_addf(&table.cells, is_unset ? "not set" : "%.*g", digits, value);

@@ -74,7 +74,8 @@ static void refuse_option(const SizedArguments *sized, const Lab *lab, const cha
 
 Submission *sized_open(Workbench *bench, const SizedArguments *sized) {
     const Arguments *own = &sized->own;
-    if (own->operands.count > 1 || (!own->operands.count && !arguments_value(own, "--file", NULL))) {
+    if (own->operands.count > 1 ||
+        (!own->operands.count && !arguments_value(own, "--file", NULL))) {
         for (size_t i = 0; i < sized->given.count; i += 2)
             refuse_option(sized, NULL, sized->given.items[i]);
         usage_error(own->command, "name one lab, as in 'cudalab %s 2'.", own->command->name);

@@ -77,8 +77,11 @@ static void describe_copy(Picture *picture, const CallView *call, const TraceCop
 }
 
 static void append_extent(Text *out, Dim3 extent) {
-    text_printf(out, extent.z > 1 ? "%ux%ux%u" : extent.y > 1 ? "%ux%u" : "%u", extent.x, extent.y,
-                extent.z);
+    text_printf(out,
+                extent.z > 1   ? "%ux%ux%u"
+                : extent.y > 1 ? "%ux%u"
+                               : "%u",
+                extent.x, extent.y, extent.z);
 }
 
 static void describe_launch(Picture *picture, const TraceLaunch *launch, Event *event) {

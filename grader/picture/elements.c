@@ -64,11 +64,19 @@ static void visit(ElementMap *map, int64_t index, Cell visitor, bool is_reading)
     *cell = visitor;
 }
 
+RequestFilter filter_like(const Picture *picture, const WarpRequest *request) {
+    const Site *site = request_site(picture, request);
+    return (RequestFilter){site->array, site->line, (int)request->launch, site->kind == SIM_READ,
+                           request_block(picture, request)};
+}
+
 static bool passes(const Picture *picture, const WarpRequest *request, RequestFilter filter) {
     const Site *site = request_site(picture, request);
     return site->array == filter.array && (site->kind == SIM_READ) == filter.is_reading &&
            (!filter.line || site->line == filter.line) &&
-           (filter.launch == NO_INDEX || (uint32_t)filter.launch == request->launch);
+           (filter.launch == NO_INDEX || (uint32_t)filter.launch == request->launch) &&
+           (!picture->arrays.items[site->array].is_shared ||
+            request_block(picture, request) == filter.block);
 }
 
 static bool is_outside(const PictureArray *array, int64_t offset, uint32_t bytes) {
@@ -93,7 +101,7 @@ static void add_requests(ElementMap *map, const Picture *picture, RequestFilter 
                                 .mark = is_outside(array, offset, step) ? MARK_OVERRUN : MARK_FINE,
                                 .has_thread = true,
                                 .is_atomic = site->kind == SIM_ATOMIC};
-                // Every block has a shared array of its own.
+                // Between barriers, any thread may write a shared element again.
                 if (index < map->count || visitor.mark == MARK_OVERRUN)
                     visit(map, index, visitor, filter.is_reading || array->is_shared);
             }
@@ -109,6 +117,14 @@ ElementMap element_map_of(const Picture *picture, RequestFilter filter, uint32_t
     add_requests(&map, picture, filter, element_bytes);
     finish_map(&map);
     return map;
+}
+
+void element_map_mark_gaps(ElementMap *map) {
+    for (int64_t index = 0; index < map->count; index++) {
+        Cell *cell = &map->cells[index - map->first];
+        map->marks[MARK_GAP] += cell->mark == MARK_NONE;
+        cell->mark = cell->mark == MARK_NONE ? MARK_GAP : cell->mark;
+    }
 }
 
 // ---- The result ----

@@ -7,10 +7,16 @@
 typedef struct {
     int array, line, launch;
     bool is_reading;
+    uint64_t block; // for a shared array, of which each block has its own
 } RequestFilter;
+
+// For those that one line makes to the same array in the same launch.
+RequestFilter filter_like(const Picture *picture, const WarpRequest *request);
 
 // Elements that were accessed are MARK_FINE, MARK_TWICE or MARK_OVERRUN, and the others MARK_NONE.
 ElementMap element_map_of(const Picture *picture, RequestFilter filter, uint32_t element_bytes);
+// Turns MARK_NONE into MARK_GAP.
+void element_map_mark_gaps(ElementMap *map);
 void element_map_free(ElementMap *map);
 // An empty cell for an index outside the map.
 Cell element_map_at(const ElementMap *map, int64_t index);

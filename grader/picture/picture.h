@@ -112,7 +112,7 @@ typedef struct {
     const Lab *lab;
     const char *call; // "n = 33"
     const char *device;
-    bool has_returned; // else the program was stopped, and the result is not known
+    bool has_returned;              // else the program was stopped, and the result is not known
     bool lacks_reads, lacks_writes; // there were too many to keep; shared memory counts as reads
     uint64_t finding_ids;           // a bit for each FindingId that this call gave
 
@@ -124,7 +124,7 @@ typedef struct {
     LIST(PictureLaunch) launches; // those that ran
     LIST(PicturePrint) prints;
     LIST(Event) events;
-    uint64_t call_count; // of which `events` are the first
+    uint64_t call_count;                                      // of which `events` are the first
     uint64_t global_atomics, shared_atomics, texture_fetches; // by thread
 
     // All zero in a call without a result.
@@ -169,6 +169,9 @@ static inline int64_t element_at(int64_t offset, uint32_t element_bytes) {
     return offset >= 0 ? offset / element_bytes : -((element_bytes - 1 - offset) / element_bytes);
 }
 
+static inline const char *verb_of_access(SimAccessKind kind) {
+    return kind == SIM_READ ? "reads" : kind == SIM_WRITE ? "writes" : "updates";
+}
+
 // The subject of a lab's own picture: "picture" in lab.json.
-#define PICTURE_KINDS "writers|warp|steps|loads|bars|occupancy|image"
 bool picture_is_kind(const Picture *picture, const char *kind);

@@ -14,8 +14,8 @@ enum {
     MOST_PRINTS = 1 << 15,
     LONGEST_PRINT = 100,
     // A failed call is made again only if that is quick.
-    LARGEST_REPLAYED = 1 << 20,  // steps
-    LARGEST_EXPLORED = 1 << 22,  // elements of the result
+    LARGEST_REPLAYED = 1 << 20, // steps
+    LARGEST_EXPLORED = 1 << 22, // elements of the result
     LONGEST_EXPLORED = 1 << 25, // steps
 };
 
@@ -84,9 +84,10 @@ static CallInterest begin(void *context, const CallView *call) {
 static void see_launch(void *context, const CallView *call, const LaunchEvent *event) {
     (void)context;
     Picture *picture = call->verdict->attachment;
-    LIST_PUSH(&picture->launches, (PictureLaunch){.kernel = picture_keep(picture, event->kernel->name),
-                                                  .grid = event->launch->grid,
-                                                  .block = event->launch->block});
+    LIST_PUSH(&picture->launches,
+              (PictureLaunch){.kernel = picture_keep(picture, event->kernel->name),
+                              .grid = event->launch->grid,
+                              .block = event->launch->block});
 }
 
 static int find_array(Picture *picture, const SimAccess *access) {

@@ -3,6 +3,7 @@
 #include "picture/elements.h"
 #include "sim/shape.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { SAMPLES_OF_A_SITE = 256, MOST_STEPS = 200, BANK_BYTES = 4 };
@@ -46,11 +47,13 @@ static uint64_t rank_of(Dim3 extent, Dim3 position) {
     return position.x + (uint64_t)extent.x * (position.y + (uint64_t)extent.y * position.z);
 }
 
-const WarpRequest *picture_blamed_request(const Picture *picture, const Finding *finding) {
+const WarpRequest *picture_blamed_request(const Picture *picture, const Finding *finding,
+                                          const WarpRequest *previous) {
     if (!finding->has_thread || !finding->has_index)
         return NULL;
-    const WarpRequest *unnamed = NULL;
-    LIST_FOR_EACH (request, &picture->requests) {
+    for (size_t i = previous ? (size_t)(previous + 1 - picture->requests.items) : 0;
+         i < picture->requests.count; i++) {
+        const WarpRequest *request = &picture->requests.items[i];
         const Site *site = request_site(picture, request);
         const PictureLaunch *launch = &picture->launches.items[request->launch];
         uint64_t lane = rank_of(launch->grid, finding->block) * dim3_volume(launch->block) +
@@ -59,11 +62,10 @@ const WarpRequest *picture_blamed_request(const Picture *picture, const Finding 
             !(request_lanes(picture, request) >> lane & 1) ||
             element_at(request_offset(picture, request, (int)lane), site->bytes) != finding->index)
             continue;
-        if (equal(finding->buffer, picture->arrays.items[site->array].name))
+        if (!finding->buffer || equal(finding->buffer, picture->arrays.items[site->array].name))
             return request;
-        unnamed = unnamed || finding->buffer ? unnamed : request;
     }
-    return unnamed;
+    return NULL;
 }
 
 // A warp's second write at a site within one round goes with the other warps' second.
@@ -125,12 +127,23 @@ uint32_t *picture_count_loads(const Picture *picture, BlockChoice choice, int ar
     return loads;
 }
 
-void picture_append_position(Text *out, Dim3 extent, uint64_t rank) {
-    Dim3 position = dim3_position(extent, rank);
-    if (extent.z > 1)
-        text_printf(out, "(%u, %u, %u)", position.x, position.y, position.z);
-    else if (extent.y > 1)
-        text_printf(out, "(%u, %u)", position.x, position.y);
-    else
-        text_printf(out, "%u", position.x);
+PositionText position_text(Dim3 extent, uint64_t rank, bool is_terse) {
+    Dim3 at = dim3_position(extent, rank);
+    PositionText position;
+    snprintf(position.text, sizeof position.text,
+             extent.z > 1   ? (is_terse ? "%u,%u,%u" : "(%u, %u, %u)")
+             : extent.y > 1 ? (is_terse ? "%u,%u" : "(%u, %u)")
+                            : "%u",
+             at.x, at.y, at.z);
+    return position;
+}
+
+PositionText thread_text(const Picture *picture, uint32_t launch, uint64_t thread, bool is_terse) {
+    Dim3 block = picture->launches.items[launch].block;
+    return position_text(block, thread % dim3_volume(block), is_terse);
+}
+
+PositionText block_text(const Picture *picture, uint32_t launch, uint64_t thread, bool is_terse) {
+    return position_text(picture->launches.items[launch].grid,
+                         thread / picture_block_size(picture, launch), is_terse);
 }

@@ -12,8 +12,9 @@ RequestCost request_cost(const Picture *picture, const WarpRequest *request);
 // Of the fullest requests to shared or to global memory, the first that wastes most, writes before
 // reads. With a `line`, only that line's. NULL if there is none.
 const WarpRequest *picture_worst_request(const Picture *picture, bool is_shared, int line);
-// The request that a finding is about, by its line, thread and index; else NULL.
-const WarpRequest *picture_blamed_request(const Picture *picture, const Finding *finding);
+// The next request with a finding's line, thread, buffer and index, or NULL. Start with NULL.
+const WarpRequest *picture_blamed_request(const Picture *picture, const Finding *finding,
+                                          const WarpRequest *previous);
 
 enum { MOST_WARPS = 32 };
 
@@ -40,5 +41,11 @@ BlockChoice picture_middle_block(const Picture *picture);
 // else the caller frees the counts.
 uint32_t *picture_count_loads(const Picture *picture, BlockChoice choice, int argument);
 
-// "3", "(3, 0)" or "(3, 0, 1)", as many as `extent` has axes.
-void picture_append_position(Text *out, Dim3 extent, uint64_t rank);
+typedef struct {
+    char text[40];
+} PositionText;
+
+// "3", or with more axes "(3, 0)", which in terse form is "3,0". `thread` is a rank in the grid.
+PositionText position_text(Dim3 extent, uint64_t rank, bool is_terse);
+PositionText thread_text(const Picture *picture, uint32_t launch, uint64_t thread, bool is_terse);
+PositionText block_text(const Picture *picture, uint32_t launch, uint64_t thread, bool is_terse);

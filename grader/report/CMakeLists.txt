@@ -13,4 +13,5 @@ function(embed_page_files name)
   target_sources(cudalab_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
 endfunction()
 
-embed_page_files(page_style page.css)
+embed_page_files(page_style page.css picture.css)
+embed_page_files(page_script common.js inspector.js map.js warps.js main.js)

@@ -1,5 +1,6 @@
 // Pictures of matrices, side by side.
 #include "picture/elements.h"
+#include "picture/images.h"
 #include "picture/warps.h"
 #include "report/drawing.h"
 
@@ -125,14 +126,13 @@ static int name_threads(Drawing *drawing, Panel panel) {
         int row = 1 + (int)(index / panel.columns);
         int left = panel.left + NAMED_WIDTH * (int)(index % panel.columns);
         if (cell.has_thread) {
-            Dim3 block = picture->launches.items[cell.launch].block;
-            Dim3 thread = dim3_position(block, cell.thread % dim3_volume(block));
             Dot dot = dot_of_block(picture, cell);
-            left = canvas_print(&drawing->canvas, row, left, dot.paint,
-                                block.y > 1 ? "%c:%u,%u" : "%c:%u", dot.glyph, thread.x, thread.y);
+            left = canvas_print(&drawing->canvas, row, left, dot.paint, "%c:%s", dot.glyph,
+                                thread_text(picture, cell.launch, cell.thread, true).text);
         }
         if (!cell.has_thread || cell.mark > MARK_WRONG)
-            canvas_fill(&drawing->canvas, row, left, cell.has_thread ? 1 : 5, dot_of_mark(cell.mark));
+            canvas_fill(&drawing->canvas, row, left, cell.has_thread ? 1 : 5,
+                        dot_of_mark(cell.mark));
     }
     text_append(drawing_legend(drawing), "A:1,0 is thread (1, 0) of block A");
     return panel.left + NAMED_WIDTH * (int)panel.columns - 1;
@@ -152,8 +152,8 @@ bool draw_matrix(Drawing *drawing) {
                          (int)map->columns * (NAMED_WIDTH + 1) + BETWEEN <= room;
     Panel panel = {.rows = map->rows, .columns = map->columns};
     if (!names_threads) {
-        size_t rows = writers.grid.rows ? writers.grid.rows
-                                        : steps_across((size_t)map->end, map->columns);
+        size_t rows =
+            writers.grid.rows ? writers.grid.rows : steps_across((size_t)map->end, map->columns);
         panel.rows = rows > map->rows ? rows : map->rows;
         panel.columns = writers.grid.columns > map->columns ? writers.grid.columns : map->columns;
     }
@@ -226,7 +226,8 @@ bool draw_loads(Drawing *drawing) {
     size_t count = 0, rows = 0, columns = 0;
     for (size_t i = 0; i < picture->arguments.count && count < MOST_PANELS; i++) {
         const PictureArgument *input = &picture->arguments.items[i];
-        uint32_t *counts = picture->lacks_reads ? NULL : picture_count_loads(picture, choice, (int)i);
+        uint32_t *counts =
+            picture->lacks_reads ? NULL : picture_count_loads(picture, choice, (int)i);
         if (!counts)
             continue;
         inputs[count++] = (Loads){input, counts};
@@ -241,10 +242,9 @@ bool draw_loads(Drawing *drawing) {
         panel.left = draw_input_loads(drawing, &inputs[i], panel) + BETWEEN;
         free(inputs[i].counts);
     }
-    text_append(&drawing->caption, "What block ");
-    picture_append_position(&drawing->caption, picture->launches.items[choice.launch].grid,
-                            choice.block);
-    text_append(&drawing->caption, " loaded from global memory");
+    text_printf(
+        &drawing->caption, "What block %s loaded from global memory",
+        position_text(picture->launches.items[choice.launch].grid, choice.block, false).text);
     drawing_end_caption(drawing);
     text_append(drawing_legend(drawing), "1-9 loads of one element; + more; . none");
     explain_scale(drawing, panel);
@@ -253,69 +253,41 @@ bool draw_loads(Drawing *drawing) {
 
 // ---- Images ----
 
-typedef struct {
-    const char *title;
-    size_t rows, columns;
-    const float *floats; // or else
-    const double *doubles;
-} Image;
-
-static double pixel(const Image *image, size_t index) {
-    return image->floats ? image->floats[index] : image->doubles[index];
-}
-
 static Dot dot_of_brightness(double share) {
     static const char ramp[] = " .:-=+*#%@";
-    if (!isfinite(share))
+    if (isnan(share))
         return (Dot){'?', PAINT_MISTAKE};
-    share = fmin(fmax(share, 0), 0.999);
     return (Dot){ramp[(int)(share * (sizeof ramp - 1))],
                  (uint8_t)(PAINT_GREY + (int)(share * GREY_PAINTS))};
 }
 
-// All are drawn at the size and with the range of brightness of the last, which is the right one.
-static void draw_images(Drawing *drawing, const Image *images, int count) {
-    const Image *right = &images[count - 1];
-    double darkest = INFINITY, brightest = -INFINITY;
-    for (size_t i = 0; i < right->rows * right->columns; i++) {
-        darkest = fmin(darkest, pixel(right, i));
-        brightest = fmax(brightest, pixel(right, i));
-    }
-    double range = brightest > darkest ? brightest - darkest : 1;
-    double aspect = 2.0 * (double)right->columns / (double)right->rows; // characters are tall
-    int room = (drawing->columns + BETWEEN) / count - BETWEEN;
-    int width = (int)fmax(1, fmin(room, aspect * (drawing->rows - 1)));
-    int height = (int)fmax(1, fmin(drawing->rows - 1, round(width / aspect)));
-    for (int i = 0, left = 0; i < count; i++) {
-        const Image *image = &images[i];
+// All at one size, which has the shape of the result.
+static void draw_images(Drawing *drawing, const Images *images) {
+    const ElementMap *map = &drawing->picture->result;
+    double aspect = 2.0 * (double)map->columns / (double)map->rows; // characters are tall
+    int room = (drawing->columns + BETWEEN) / images->count - BETWEEN, left = 0;
+    size_t width = (size_t)fmax(1, fmin(room, aspect * (drawing->rows - 1)));
+    size_t height = (size_t)fmax(1, fmin(drawing->rows - 1, round((double)width / aspect)));
+    for (const Image *image = images->items; image < images->items + images->count; image++) {
         int title_end = canvas_print(&drawing->canvas, 0, left, PAINT_DIM, "%s, %zu x %zu",
                                      image->title, image->columns, image->rows);
-        for (int dot = 0; dot < width * height; dot++) {
-            size_t row = (size_t)(2 * (dot / width) + 1) * image->rows / (size_t)(2 * height);
-            size_t column = (size_t)(2 * (dot % width) + 1) * image->columns / (size_t)(2 * width);
-            canvas_fill(&drawing->canvas, 1 + dot / width, left + dot % width, 1,
-                        dot_of_brightness((pixel(image, row * image->columns + column) - darkest) /
-                                          range));
-        }
-        left = (left + width > title_end ? left + width : title_end) + BETWEEN;
+        for (size_t row = 0; row < height; row++)
+            for (size_t column = 0; column < width; column++)
+                canvas_fill(
+                    &drawing->canvas, 1 + (int)row, left + (int)column, 1,
+                    dot_of_brightness(image_sample(images, image, row, height, column, width)));
+        left = (left + (int)width > title_end ? left + (int)width : title_end) + BETWEEN;
     }
 }
 
 bool draw_image(Drawing *drawing) {
     const Picture *picture = drawing->picture;
     const ElementMap *map = &picture->result;
-    if (!picture->actual || !map->is_matrix)
+    Images images = picture_images(picture);
+    if (!images.count)
         return false;
-    Image images[MOST_PANELS];
-    int count = 0;
-    LIST_FOR_EACH (input, &picture->arguments)
-        if (input->values && !count)
-            images[count++] = (Image){input->name, input->rows, input->columns, input->values, NULL};
-    images[count++] = (Image){"yours", map->rows, map->columns, NULL, picture->actual};
-    if (map->wrong)
-        images[count++] = (Image){"expected", map->rows, map->columns, NULL, picture->expected};
-    draw_images(drawing, images, count);
-    drawing->is_of_result = true;
+    draw_images(drawing, &images);
+    drawing->is_also_on_page = true;
     text_append(&drawing->caption, "Your image");
     drawing_end_caption(drawing);
     if (map->wrong)

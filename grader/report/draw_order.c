@@ -8,7 +8,7 @@
 
 // ---- A race ----
 
-enum { MOST_ELEMENTS = 8, RACE_LABEL_WIDTH = 18, MOST_SIDES = 4 };
+enum { MOST_ELEMENTS = 8, RACE_LABEL_WIDTH = 18, MOST_SIDES = 4, MOST_ROUNDS_TRIED = 16 };
 
 // The threads that one site brings to one element.
 typedef struct {
@@ -35,7 +35,6 @@ static Side gather_side(const Picture *picture, const WarpRequest *blamed, const
                         int64_t first) {
     Side side = {.site = site};
     bool is_shared = picture->arrays.items[site->array].is_shared;
-    uint64_t origin = request_block(picture, blamed) * picture_block_size(picture, blamed->launch);
     LIST_FOR_EACH (request, &picture->requests) {
         if (request_site(picture, request) != site || request->launch != blamed->launch ||
             (is_shared && (request->round != blamed->round ||
@@ -45,70 +44,113 @@ static Side gather_side(const Picture *picture, const WarpRequest *blamed, const
             int64_t index = element_at(request_offset(picture, request, (int)lane),
                                        request_site(picture, blamed)->bytes);
             if (index >= first && index < first + MOST_ELEMENTS)
-                add_visitor(&side.elements[index - first],
-                            request->thread + lane - (is_shared ? origin : 0));
+                add_visitor(&side.elements[index - first], request->thread + lane);
         }
     }
     return side;
 }
 
-static int draw_visitors(Canvas *canvas, int row, int left, int paint, Visitors visitors) {
-    if (!visitors.count)
-        return canvas_print(canvas, row, left, PAINT_DIM, ".");
-    return canvas_print(canvas, row, left, paint,
-                        visitors.count == 1   ? "t%" PRIu64
-                        : visitors.count == 2 ? "t%" PRIu64 ",t%" PRIu64
-                                              : "t%" PRIu64 ",t%" PRIu64 ",..",
-                        visitors.threads[0], visitors.threads[1]);
+// What the sites on a race's two lines do to the elements around its own.
+typedef struct {
+    uint32_t launch;
+    const PictureArray *array;
+    bool names_blocks;
+    int64_t first, count;
+    int focus; // the race's element is first + focus
+    Side sides[MOST_SIDES];
+    int side_count;
+} Meeting;
+
+// Returns whether a thread that writes the element meets another.
+static bool gather_meeting(const Picture *picture, const Finding *finding,
+                           const WarpRequest *blamed, Meeting *meeting) {
+    const Site *own = request_site(picture, blamed);
+    const PictureArray *array = &picture->arrays.items[own->array];
+    int focus = finding->index < 2 ? (int)finding->index : 2;
+    *meeting =
+        (Meeting){.launch = blamed->launch,
+                  .array = array,
+                  .names_blocks = !array->is_shared &&
+                                  dim3_volume(picture->launches.items[blamed->launch].grid) > 1,
+                  .first = finding->index - focus,
+                  .count = (int64_t)(array->bytes / own->bytes),
+                  .focus = focus};
+    Visitors all = {0};
+    bool has_write = false;
+    LIST_FOR_EACH (site, &picture->sites) {
+        if (site->array != own->array || meeting->side_count == MOST_SIDES || focus < 0 ||
+            (site->line != finding->place.line && site->line != finding->other_place.line))
+            continue;
+        Side side = gather_side(picture, blamed, site, meeting->first);
+        for (int i = 0; i < side.elements[focus].count && i < 2; i++)
+            add_visitor(&all, side.elements[focus].threads[i]);
+        if (side.elements[focus].count) {
+            meeting->sides[meeting->side_count++] = side;
+            has_write |= site->kind != SIM_READ;
+        }
+    }
+    return has_write && all.count > 1;
 }
 
-static void draw_sides(Drawing *drawing, const Side *sides, int count, int64_t first, int focus) {
-    Canvas *canvas = &drawing->canvas;
-    canvas_print(canvas, 0, 0, PAINT_DIM, "element");
-    for (int i = 0; i < count; i++)
-        canvas_print(canvas, 1 + i, 0, PAINT_DIM, "line %d %s", sides[i].site->line,
-                     verb_of_access(sides[i].site->kind));
-    for (int column = 0, left = RACE_LABEL_WIDTH, width = 0; column < MOST_ELEMENTS; column++) {
-        if (column > focus && left + width + 4 > drawing->columns)
-            break;
-        int end = canvas_print(canvas, 0, left, PAINT_NONE, "%" PRId64, first + column);
-        for (int i = 0; i < count; i++) {
-            int paint = column == focus ? PAINT_MISTAKE : PAINT_BLOCK + i;
-            int its_end = draw_visitors(canvas, 1 + i, left, paint, sides[i].elements[column]);
-            end = its_end > end ? its_end : end;
-        }
-        if (column == focus)
-            canvas_print(canvas, 1 + count, left, PAINT_NONE, "^ in either order");
-        width = end - left + 2 > 5 ? end - left + 2 : 5;
-        left += width;
+// The caller frees the text.
+static char *describe_visitors(const Picture *picture, const Meeting *meeting, Visitors visitors) {
+    Text text = {0};
+    for (int i = 0; i < visitors.count && i < 2; i++) {
+        text_append(&text, i ? "+" : "");
+        if (meeting->names_blocks)
+            text_printf(&text, "b%s:",
+                        block_text(picture, meeting->launch, visitors.threads[i], true).text);
+        text_printf(&text, "t%s",
+                    thread_text(picture, meeting->launch, visitors.threads[i], true).text);
     }
+    text_append(&text, visitors.count > 2 ? "+.." : visitors.count ? "" : ".");
+    return text_take(&text);
+}
+
+// Returns the column after it, or `left` if it does not fit.
+static int draw_meeting_at(Drawing *drawing, const Meeting *meeting, int column, int left) {
+    char *texts[MOST_SIDES + 1] = {xformat("%-3" PRId64, meeting->first + column)};
+    int width = (int)strlen(texts[0]);
+    for (int i = 0; i < meeting->side_count; i++) {
+        texts[1 + i] =
+            describe_visitors(drawing->picture, meeting, meeting->sides[i].elements[column]);
+        width = (int)strlen(texts[1 + i]) > width ? (int)strlen(texts[1 + i]) : width;
+    }
+    bool is_focus = column == meeting->focus;
+    bool fits = is_focus || left + width * (column < meeting->focus ? 3 : 1) <= drawing->columns;
+    for (int row = 0; row <= meeting->side_count; row++) {
+        int paint = !row || *texts[row] == '.' ? PAINT_NONE
+                    : is_focus                 ? PAINT_MISTAKE
+                                               : PAINT_BLOCK;
+        if (fits)
+            canvas_print(&drawing->canvas, row, left, paint, "%s", texts[row]);
+        free(texts[row]);
+    }
+    if (is_focus)
+        canvas_print(&drawing->canvas, 1 + meeting->side_count, left, PAINT_NONE,
+                     "^ in either order");
+    return fits ? left + width + 2 : left;
 }
 
 bool draw_race(Drawing *drawing, const Finding *finding) {
     const Picture *picture = drawing->picture;
-    const WarpRequest *blamed = picture_blamed_request(picture, finding);
-    if (!blamed)
+    const WarpRequest *blamed = picture_blamed_request(picture, finding, NULL);
+    Meeting meeting;
+    for (int tries = 1; blamed && !gather_meeting(picture, finding, blamed, &meeting); tries++)
+        blamed =
+            tries < MOST_ROUNDS_TRIED ? picture_blamed_request(picture, finding, blamed) : NULL;
+    if (!blamed) // the other side may be in another launch
         return false;
-    int array = request_site(picture, blamed)->array, count = 0, visitors = 0;
-    int focus = finding->index < 2 ? (int)finding->index : 2;
-    Side sides[MOST_SIDES];
-    LIST_FOR_EACH (site, &picture->sites) {
-        if (site->array != array || count == MOST_SIDES || focus < 0 ||
-            (site->line != finding->place.line && site->line != finding->other_place.line))
-            continue;
-        sides[count] = gather_side(picture, blamed, site, finding->index - focus);
-        visitors += sides[count].elements[focus].count;
-        count += sides[count].elements[focus].count > 0;
-    }
-    if (visitors < 2) // the other side is in another launch
-        return false;
-    draw_sides(drawing, sides, count, finding->index - focus, focus);
-    bool is_shared = picture->arrays.items[array].is_shared;
-    text_printf(&drawing->caption, "Which threads meet in %s%s", picture->arrays.items[array].name,
-                is_shared ? " with no barrier between them" : "");
+    canvas_print(&drawing->canvas, 0, 0, PAINT_DIM, "element");
+    for (int i = 0; i < meeting.side_count; i++)
+        canvas_print(&drawing->canvas, 1 + i, 0, PAINT_DIM, "line %d %s",
+                     meeting.sides[i].site->line, verb_of_access(meeting.sides[i].site->kind));
+    for (int column = 0, left = RACE_LABEL_WIDTH; column < MOST_ELEMENTS; column++)
+        if (meeting.first + column < meeting.count)
+            left = draw_meeting_at(drawing, &meeting, column, left);
+    text_printf(&drawing->caption, "Which threads meet in %s%s", meeting.array->name,
+                meeting.array->is_shared ? " between barriers" : "");
     drawing_end_caption(drawing);
-    if (!is_shared && dim3_volume(picture->launches.items[blamed->launch].grid) > 1)
-        text_append(drawing_legend(drawing), "threads are numbered through the whole grid");
     return true;
 }
 
@@ -123,12 +165,15 @@ static void draw_event(Drawing *drawing, const Event *event, int row, bool is_bl
         canvas_print(canvas, row, 0, PAINT_MISTAKE, ">");
     canvas_print(canvas, row, CALL_LEFT + 1, PAINT_NONE, "%.*s", HOST_LEFT - CALL_LEFT - 2,
                  event->call);
-    canvas_print(canvas, row, HOST_LEFT, PAINT_BLOCK, "%.*s", ARROW_LEFT - HOST_LEFT - 1, event->host);
+    canvas_print(canvas, row, HOST_LEFT, PAINT_BLOCK, "%.*s", ARROW_LEFT - HOST_LEFT - 1,
+                 event->host);
     if (event->kind == EVENT_UPLOAD || event->kind == EVENT_DOWNLOAD)
-        canvas_print(canvas, row, ARROW_LEFT, PAINT_NONE, event->kind == EVENT_UPLOAD ? "--->" : "<---");
+        canvas_print(canvas, row, ARROW_LEFT, PAINT_NONE,
+                     event->kind == EVENT_UPLOAD ? "--->" : "<---");
     int end = canvas_print(canvas, row, DEVICE_LEFT, PAINT_BLOCK + 1, "%s", event->device);
     if (event->is_leaked || event->has_failed)
-        canvas_print(canvas, row, end + 1, PAINT_MISTAKE, event->is_leaked ? "never freed" : "failed");
+        canvas_print(canvas, row, end + (end > DEVICE_LEFT), PAINT_MISTAKE,
+                     event->is_leaked ? "never freed" : "failed");
     else if (event->bytes)
         canvas_print(canvas, row, end, PAINT_DIM, ", %" PRIu64 " bytes", event->bytes);
 }
@@ -149,16 +194,19 @@ bool draw_calls(Drawing *drawing, const Finding *finding) {
     if (!shown.count)
         return false;
     size_t first = blamed >= room ? blamed + 1 - room : 0, count = 0;
-    canvas_print(&drawing->canvas, 0, HOST_LEFT, PAINT_DIM, "%-*sGPU", DEVICE_LEFT - HOST_LEFT, "CPU");
+    canvas_print(&drawing->canvas, 0, HOST_LEFT, PAINT_DIM, "%-*sGPU", DEVICE_LEFT - HOST_LEFT,
+                 "CPU");
     for (; count < room && first + count < shown.count; count++) {
         const Event *event = shown.items[first + count];
-        draw_event(drawing, event, 1 + (int)count, event->line && event->line == finding->place.line);
+        draw_event(drawing, event, 1 + (int)count,
+                   event->line && event->line == finding->place.line);
     }
-    drawing->is_of_calls = true;
-    text_append(&drawing->caption, "Your CUDA calls in order");
-    drawing_end_caption(drawing);
+    drawing->is_also_on_page = true;
+    text_printf(&drawing->caption, "Your CUDA calls in order%s%s:", *picture->call ? ", with " : "",
+                picture->call);
     if (count < picture->call_count)
-        text_printf(drawing_legend(drawing), "%zu of %" PRIu64 " calls", count, picture->call_count);
+        text_printf(drawing_legend(drawing), "%zu of %" PRIu64 " calls", count,
+                    picture->call_count);
     LIST_FREE(&shown);
     return true;
 }

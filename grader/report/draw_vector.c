@@ -1,5 +1,6 @@
 // Pictures of arrays with one axis.
 #include "picture/elements.h"
+#include "picture/warps.h"
 #include "report/drawing.h"
 
 #include <inttypes.h>
@@ -20,22 +21,17 @@ static uint64_t block_of(const Picture *picture, Cell cell) {
     return cell.has_thread ? cell.thread / picture_block_size(picture, cell.launch) : 0;
 }
 
-static uint64_t thread_of(const Picture *picture, Cell cell) {
-    return cell.has_thread ? cell.thread % picture_block_size(picture, cell.launch) : 0;
-}
-
-static int digits(int64_t number) {
-    return snprintf(NULL, 0, "%" PRId64, number);
-}
-
 // With the space before it.
 static int column_width(const Strip *strip, int64_t index) {
     Cell cell = element_map_at(strip->map, index);
-    int width = digits(index), block = digits((int64_t)block_of(strip->picture, cell));
-    int thread = digits((int64_t)thread_of(strip->picture, cell));
-    width = block > width ? block : width;
-    width = thread > width ? thread : width;
-    return 1 + (width < 2 ? 2 : width);
+    size_t width = (size_t)snprintf(NULL, 0, "%2" PRId64, index);
+    if (cell.has_thread) {
+        size_t block = strlen(block_text(strip->picture, cell.launch, cell.thread, true).text);
+        size_t thread = strlen(thread_text(strip->picture, cell.launch, cell.thread, true).text);
+        width = block > width ? block : width;
+        width = thread > width ? thread : width;
+    }
+    return 1 + (int)width;
 }
 
 static bool crosses_edge(const ElementMap *map, int64_t before, int64_t index) {
@@ -90,9 +86,8 @@ static void choose_columns(Strip *strip, int64_t focus) {
     if (strip->count == map->end - map->first)
         return;
     strip->count = 0;
-    const int64_t first[] = {focus,          focus - 1,  0, map->count - 1,
-                             map->end - 1,   map->first, 1, focus + 1,
-                             map->count};
+    const int64_t first[] = {focus,      focus - 1, 0,         map->count - 1, map->end - 1,
+                             map->first, 1,         focus + 1, map->count};
     for (size_t i = 0; i < COUNT_OF(first); i++)
         show_if_it_fits(strip, first[i]);
     int64_t start = map->first;
@@ -105,10 +100,21 @@ static void choose_columns(Strip *strip, int64_t focus) {
     }
 }
 
-// To scale: each character is the last digit of a block's number, or the gravest mark there.
-static void draw_overview(Drawing *drawing, const ElementMap *map, int row, int left) {
+// Whether blocks keep to stretches of `length` elements or so, which can then be numbered.
+static bool has_long_stretches(const Picture *picture, const ElementMap *map, int64_t length) {
+    int64_t changes = 0;
+    for (int64_t index = map->first + 1; index < map->end; index++)
+        changes += block_of(picture, element_map_at(map, index)) !=
+                   block_of(picture, element_map_at(map, index - 1));
+    return changes * length * 2 <= map->end - map->first;
+}
+
+// To scale: each character is the gravest mark there, else the last digit of the block's number or,
+// where blocks are too many for that, '='. Returns whether blocks are numbered.
+static bool draw_overview(Drawing *drawing, const ElementMap *map, int row, int left) {
     int64_t span = map->end - map->first, width = drawing->columns - left;
     width = width < BAR_WIDTH ? width : BAR_WIDTH;
+    bool numbers_blocks = has_long_stretches(drawing->picture, map, span / width);
     for (int64_t column = 0; column < width; column++) {
         int64_t start = map->first + column * span / width;
         Cell gravest = element_map_at(map, start);
@@ -119,10 +125,12 @@ static void draw_overview(Drawing *drawing, const ElementMap *map, int row, int 
         if (gravest.mark == MARK_OVERRUN && start == 0 && map->count)
             gravest = element_map_at(map, 0);
         uint64_t block = block_of(drawing->picture, gravest);
-        canvas_fill(&drawing->canvas, row, left + (int)column, 1,
-                    gravest.mark == MARK_FINE ? (Dot){(char)('0' + block % 10), paint_of_block(block)}
-                                              : dot_of_mark(gravest.mark));
+        Dot dot = gravest.mark != MARK_FINE ? dot_of_mark(gravest.mark)
+                  : numbers_blocks          ? (Dot){(char)('0' + block % 10), paint_of_block(block)}
+                                            : (Dot){'=', PAINT_BLOCK};
+        canvas_fill(&drawing->canvas, row, left + (int)column, 1, dot);
     }
+    return numbers_blocks;
 }
 
 static void draw_column(Drawing *drawing, const Strip *strip, int64_t index, int top, int left) {
@@ -131,13 +139,16 @@ static void draw_column(Drawing *drawing, const Strip *strip, int64_t index, int
     Cell cell = element_map_at(strip->map, index);
     int width = column_width(strip, index), row = top;
     canvas_print(canvas, row++, left, PAINT_NONE, "%*" PRId64, width, index);
-    const uint64_t numbers[] = {cell.launch + 1, block_of(picture, cell), thread_of(picture, cell)};
-    for (size_t i = picture->launches.count > 1 ? 0 : 1; i < COUNT_OF(numbers); i++, row++)
-        if (cell.has_thread)
-            canvas_print(canvas, row, left, paint_of_block(numbers[1]), "%*" PRIu64, width,
-                         numbers[i]);
-        else
-            canvas_print(canvas, row, left, PAINT_DIM, "%*s", width, ".");
+    bool shows_launch = picture->launches.count > 1;
+    PositionText texts[] = {{"."}, {"."}, {"."}};
+    if (cell.has_thread) {
+        snprintf(texts[0].text, sizeof texts[0].text, "%u", cell.launch + 1);
+        texts[1] = block_text(picture, cell.launch, cell.thread, true);
+        texts[2] = thread_text(picture, cell.launch, cell.thread, true);
+    }
+    int paint = cell.has_thread ? paint_of_block(block_of(picture, cell)) : PAINT_DIM;
+    for (size_t i = shows_launch ? 0 : 1; i < COUNT_OF(texts); i++)
+        canvas_print(canvas, row++, left, paint, "%*s", width, texts[i].text);
     if (cell.mark != MARK_FINE && cell.mark != MARK_NONE)
         canvas_fill(canvas, row, left + 1, width - 1, dot_of_mark(cell.mark));
 }
@@ -147,10 +158,9 @@ bool draw_vector(Drawing *drawing, const ElementMap *map, const char *verb, int6
     Strip strip = {drawing->picture, map, drawing->columns - LABEL_WIDTH + 1, {0}, 0};
     choose_columns(&strip, focus);
     int top = strip.count < map->end - map->first;
-    if (top) {
-        canvas_print(canvas, 0, 0, PAINT_DIM, "by block");
-        draw_overview(drawing, map, 0, LABEL_WIDTH);
-    }
+    if (top)
+        canvas_print(canvas, 0, 0, PAINT_DIM,
+                     draw_overview(drawing, map, 0, LABEL_WIDTH) ? "by block" : "overview");
     int row = top, left = LABEL_WIDTH - 1;
     canvas_print(canvas, row++, 0, PAINT_DIM, "element");
     if (drawing->picture->launches.count > 1)
@@ -203,7 +213,8 @@ bool draw_launches(Drawing *drawing) {
     }
     text_printf(&drawing->caption, "What each launch wrote of %s", picture->result.name);
     drawing_end_caption(drawing);
-    text_append(drawing_legend(drawing), "0-9 the block that wrote there; . left alone");
+    text_append(drawing_legend(drawing),
+                "a digit is the block that wrote there, = several; . left alone");
     return true;
 }
 
@@ -245,8 +256,9 @@ bool draw_bars(Drawing *drawing) {
                 canvas_fill(&drawing->canvas, height - 1 - level, column, 1,
                             actual > threshold ? (Dot){'|', PAINT_BLOCK} : (Dot){':', PAINT_DIM});
         }
-        canvas_fill(&drawing->canvas, height, column, 1,
-                    dot_of_mark(has_wrong_element(map, column, width) ? MARK_WRONG : MARK_UNTRACED));
+        canvas_fill(
+            &drawing->canvas, height, column, 1,
+            dot_of_mark(has_wrong_element(map, column, width) ? MARK_WRONG : MARK_UNTRACED));
     }
     canvas_print(&drawing->canvas, height + 1, 0, PAINT_DIM, "0%*" PRId64, width - 1,
                  map->count - 1);

@@ -14,6 +14,7 @@ static void start_caption(Drawing *drawing, const WarpRequest *request) {
     if (site->line)
         text_printf(&drawing->caption, " at line %d", site->line);
     drawing_end_caption(drawing);
+    drawing->is_also_on_page = true;
 }
 
 static void explain_cost(Drawing *drawing, RequestCost cost, const char *unit) {
@@ -40,8 +41,9 @@ static void draw_sector(Drawing *drawing, const WarpRequest *request, int64_t se
     const Picture *picture = drawing->picture;
     const Site *site = request_site(picture, request);
     Canvas *canvas = &drawing->canvas;
-    canvas_print(canvas, 0, left + 1, PAINT_NONE, "%" PRId64,
-                 element_at(sector * SECTOR_BYTES, picture->arrays.items[site->array].element_bytes));
+    canvas_print(
+        canvas, 0, left + 1, PAINT_NONE, "%" PRId64,
+        element_at(sector * SECTOR_BYTES, picture->arrays.items[site->array].element_bytes));
     canvas_print(canvas, 1, left, PAINT_DIM, "[........]");
     uint32_t lanes = 0;
     FOR_EACH_LANE (lane, request_lanes(picture, request)) {
@@ -55,7 +57,10 @@ static void draw_sector(Drawing *drawing, const WarpRequest *request, int64_t se
     uint32_t first = first_lane(lanes), last = 31 - (uint32_t)__builtin_clz(lanes);
     bool is_run = last - first + 1 == count_lanes(lanes);
     canvas_print(canvas, 2, left + 1, PAINT_NONE,
-                 first == last ? "%u" : is_run ? "%u-%u" : count_lanes(lanes) == 2 ? "%u,%u" : "%u,..,%u",
+                 first == last             ? "%u"
+                 : is_run                  ? "%u-%u"
+                 : count_lanes(lanes) == 2 ? "%u,%u"
+                                           : "%u,..,%u",
                  first, last);
 }
 
@@ -199,7 +204,8 @@ bool draw_occupancy(Drawing *drawing) {
                         ? (Dot){(char)('A' + block % 26), paint_of_block((uint64_t)block)}
                         : dot_of_mark(MARK_GAP));
     }
-    canvas_print(&drawing->canvas, 0, left, PAINT_DIM, "] %.0f%%", 100 * occupancy_share(occupancy));
+    canvas_print(&drawing->canvas, 0, left, PAINT_DIM, "] %.0f%%",
+                 100 * occupancy_share(occupancy));
     text_printf(&drawing->caption, "How your blocks fill one multiprocessor of the %s",
                 picture->device);
     drawing_end_caption(drawing);

@@ -25,10 +25,6 @@ Dot dot_of_mark(Mark mark) {
     return (Dot){marks[mark].glyph, mark >= MARK_WRONG ? PAINT_MISTAKE : PAINT_DIM};
 }
 
-const char *verb_of_access(SimAccessKind kind) {
-    return kind == SIM_READ ? "reads" : kind == SIM_WRITE ? "writes" : "updates";
-}
-
 Text *drawing_legend(Drawing *drawing) {
     text_append(&drawing->legend, drawing->legend.length ? "; " : "");
     return &drawing->legend;
@@ -49,11 +45,12 @@ void drawing_explain_marks(Drawing *drawing, const ElementMap *map, Mark least) 
 
 void drawing_end_caption(Drawing *drawing) {
     const Picture *picture = drawing->picture;
-    if (*picture->call && (picture->result.cells || drawing->is_of_calls))
+    bool has_sizes = *picture->call && (picture->result.cells || picture->launches.count != 1);
+    if (has_sizes)
         text_printf(&drawing->caption, ", with %s", picture->call);
-    if (picture->launches.count == 1 && !drawing->is_of_calls) {
-        char *shape = rules_describe_shape(picture->launches.items->grid,
-                                           picture->launches.items->block);
+    if (picture->launches.count == 1) {
+        char *shape =
+            rules_describe_shape(picture->launches.items->grid, picture->launches.items->block);
         text_printf(&drawing->caption, " (%s)", shape);
         free(shape);
     }
@@ -75,7 +72,8 @@ static void explain_idle_blocks(Drawing *drawing) {
         return;
     uint64_t busy = 0, blocks = dim3_volume(picture->launches.items->grid);
     LIST_FOR_EACH (request, &picture->requests)
-        if (request_site(picture, request)->kind != SIM_READ && request_block(picture, request) >= busy)
+        if (request_site(picture, request)->kind != SIM_READ &&
+            request_block(picture, request) >= busy)
             busy = request_block(picture, request) + 1;
     if (busy < blocks)
         text_printf(drawing_legend(drawing), "%" PRIu64 " of the %" PRIu64 " blocks wrote nothing",
@@ -89,7 +87,7 @@ bool draw_writers(Drawing *drawing) {
         return draw_prints(drawing);
     if (!picture->launches.count || (!picture->has_returned && !has_writers(map)))
         return false;
-    drawing->is_of_result = true;
+    drawing->is_also_on_page = true;
     if (map->is_matrix)
         return draw_matrix(drawing);
     draw_vector(drawing, map, "wrote", element_map_focus(map));
@@ -119,16 +117,34 @@ bool draw_for_lab(Drawing *drawing) {
 static bool draw_overrun(Drawing *drawing, const Finding *finding) {
     const Picture *picture = drawing->picture;
     const ElementMap *result = &picture->result;
-    if (result->is_matrix && result->marks[MARK_OVERRUN])
+    const WarpRequest *request = picture_blamed_request(picture, finding, NULL);
+    if (result->marks[MARK_OVERRUN] && (result->is_matrix || !request))
         return draw_writers(drawing);
-    const WarpRequest *request = picture_blamed_request(picture, finding);
     if (!request)
-        return result->marks[MARK_OVERRUN] && draw_writers(drawing);
+        return false;
     const Site *site = request_site(picture, request);
-    RequestFilter filter = {site->array, site->line, (int)request->launch, site->kind == SIM_READ};
+    RequestFilter filter = filter_like(picture, request);
     ElementMap map = element_map_of(picture, filter, site->bytes);
-    bool has_drawn =
-        map.cells && draw_vector(drawing, &map, filter.is_reading ? "read" : "wrote", finding->index);
+    bool has_drawn = map.cells && draw_vector(drawing, &map, filter.is_reading ? "read" : "wrote",
+                                              finding->index);
+    element_map_free(&map);
+    return has_drawn;
+}
+
+// Only kernels fill a shared array, so its gaps are known.
+static bool draw_unset(Drawing *drawing, const Finding *finding) {
+    const Picture *picture = drawing->picture;
+    const WarpRequest *request = picture_blamed_request(picture, finding, NULL);
+    const Site *site = request ? request_site(picture, request) : NULL;
+    if (!site || !picture->arrays.items[site->array].is_shared || picture->lacks_reads)
+        return picture->result.marks[MARK_GAP] && draw_writers(drawing);
+    RequestFilter filter = filter_like(picture, request);
+    filter.line = 0;
+    filter.is_reading = false;
+    ElementMap map = element_map_of(picture, filter, site->bytes);
+    element_map_mark_gaps(&map);
+    bool has_drawn = element_map_at(&map, finding->index).mark == MARK_GAP &&
+                     draw_vector(drawing, &map, "wrote", finding->index);
     element_map_free(&map);
     return has_drawn;
 }
@@ -142,7 +158,9 @@ static bool draw_wrong_result(Drawing *drawing, const Finding *finding) {
                        (event->kind == EVENT_UPLOAD || event->kind == EVENT_DOWNLOAD);
     if (is_stranded || !picture->launches.count)
         return draw_calls(drawing, finding);
-    if (picture_is_kind(picture, "bars") || picture->result.count == 1 ||
+    if (picture->result.count == 1) // a map of one element shows nothing
+        return picture_is_kind(picture, "steps") && draw_for_kind(drawing);
+    if (picture_is_kind(picture, "bars") ||
         (picture_is_kind(picture, "image") && !picture->result.marks[MARK_GAP]))
         return draw_for_lab(drawing);
     return draw_writers(drawing);
@@ -156,13 +174,14 @@ static bool draw_mistake(Drawing *drawing, const Finding *finding) {
     case FINDING_RACE:
         return draw_race(drawing, finding);
     case FINDING_UNINITIALIZED_READ:
-        return drawing->picture->result.marks[MARK_GAP] && draw_writers(drawing);
+        return draw_unset(drawing, finding);
     case FINDING_WRONG_RESULT:
         return draw_wrong_result(drawing, finding);
     case FINDING_GRID_TOO_SMALL:
     case FINDING_GRID_TOO_LARGE:
     case FINDING_LAUNCH_SHAPE:
-        return draw_writers(drawing);
+        return picture_is_kind(drawing->picture, "bars") ? draw_for_lab(drawing)
+                                                         : draw_writers(drawing);
     case FINDING_NOT_ON_GPU:
     case FINDING_HOST_POINTER_ON_DEVICE:
     case FINDING_BAD_COPY:
@@ -190,7 +209,8 @@ bool draw_for_finding(Drawing *drawing, const Finding *finding) {
     case FINDING_DIVERGENCE:
         return picture_is_kind(picture, "steps") && draw_steps(drawing);
     case FINDING_LOW_OCCUPANCY:
-        return draw_occupancy(drawing);
+        return picture->launches.count && occupancy_share(picture->launches.items->occupancy) < 1 &&
+               draw_occupancy(drawing);
     case FINDING_EXCESS_TRAFFIC:
     case FINDING_EXCESS_ATOMICS:
     case FINDING_MEMORY_SPACE:

@@ -11,8 +11,7 @@ typedef struct {
 
     Text caption, legend;
     Canvas canvas;
-    bool is_of_result; // it shows the map of the result, or its image
-    bool is_of_calls;
+    bool is_also_on_page; // the HTML report has a view of its own for this
 } Drawing;
 
 // An empty one that, with its words, should take `lines` lines.
@@ -72,7 +71,6 @@ static inline const char *plural(uint64_t count) {
 }
 
 Dot dot_of_mark(Mark mark);
-const char *verb_of_access(SimAccessKind kind); // "reads"
 // Ends the caption with the call and, if there was one launch, its shape.
 void drawing_end_caption(Drawing *drawing);
 // Starts the next entry of the legend.

@@ -36,7 +36,7 @@ char *quoted_line(const QuotedSource *source, SourcePlace place) {
 }
 
 void report_place_text(Text *out, const Terminal *terminal, const QuotedSource *source,
-                         SourcePlace place) {
+                       SourcePlace place) {
     if (!place.file)
         return;
     const char *path = shown_path(source, place.file);
@@ -94,9 +94,10 @@ static void append_excerpt(Text *out, const Terminal *terminal, const QuotedSour
         if (count >= MOST_PIECES && end > caret)
             terminal_append_clipped(out, rest, room - offset);
         else
-            terminal_append_safe_bytes(out, rest, (size_t)(end - rest) - (end[-1] == ' ' && end > rest));
+            terminal_append_safe_bytes(out, rest,
+                                       (size_t)(end - rest) - (end[-1] == ' ' && end > rest));
         text_append(out, "\n");
-        if (has_caret) {
+        if (has_caret && (caret > line + blank || !*end)) {
             terminal_append_inked(out, terminal, INK_DIM, "%*s | ", digits, "");
             terminal_append_inked(out, terminal, ink, "%*s^", offset, "");
             text_append(out, "\n");

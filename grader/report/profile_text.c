@@ -28,7 +28,8 @@ static void append_traffic(Text *out, const Terminal *terminal, const char *labe
     if (unit)
         text_printf(out, "%7.1f %-7s%6.1f", (double)traffic.transactions / requests, unit,
                     (double)traffic.ideal_transactions / requests);
-    if (unit && traffic.ideal_transactions && traffic.transactions >= 2 * traffic.ideal_transactions)
+    if (unit && traffic.ideal_transactions &&
+        traffic.transactions >= 2 * traffic.ideal_transactions)
         terminal_append_inked(out, terminal, INK_YELLOW, "  <- %.0fx",
                               (double)traffic.transactions / (double)traffic.ideal_transactions);
     text_append(out, "\n");
@@ -80,8 +81,9 @@ static void append_kernel_heading(Text *out, const Terminal *terminal, const Quo
     terminal_append_wrapped(out, terminal, 0, kernel->name);
     char *shape = rules_describe_shape(kernel->grid, kernel->block);
     Text facts = {0};
-    text_printf(&facts, "%" PRIu64 " launch%s %s. %" PRIu64 " warp instructions. ", kernel->launches,
-                kernel->launches == 1 ? " of" : "es, the largest of", shape, kernel->instructions);
+    text_printf(&facts, "%" PRIu64 " launch%s %s. %" PRIu64 " warp instructions. ",
+                kernel->launches, kernel->launches == 1 ? " of" : "es, the largest of", shape,
+                kernel->instructions);
     if (kernel->resources.registers)
         text_printf(&facts, "%d registers a thread and ", kernel->resources.registers);
     text_printf(&facts, "%u bytes of shared memory a block allow %.0f%% occupancy.",

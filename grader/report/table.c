@@ -32,7 +32,9 @@ static void append_row(Text *out, const Terminal *terminal, int indent, const Ta
         if (terminal_column(out) + needed > terminal->width)
             text_printf(out, "\n%*s", indent + BETWEEN, "");
         Text cell = {0};
-        text_printf(&cell, "%*s", is_last ? 0 : widths[column] - (int)strlen(table->cells.items[first + column]), "");
+        text_printf(&cell, "%*s",
+                    is_last ? 0 : widths[column] - (int)strlen(table->cells.items[first + column]),
+                    "");
         terminal_append_clipped(&cell, table->cells.items[first + column],
                                 terminal->width - terminal_column(out));
         if (first == 0)

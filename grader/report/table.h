@@ -13,7 +13,7 @@ typedef struct {
     Words cells;
 } Table;
 
-void table_add_count(Table *table, uint64_t count); // 1,048,576
+void table_add_count(Table *table, uint64_t count);   // 1,048,576
 void table_add_seconds(Table *table, double seconds); // 12.3 us
 // Appends the table, and empties it.
 void table_append(Text *out, const Terminal *terminal, int indent, Table *table);

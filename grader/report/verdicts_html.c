@@ -1,6 +1,7 @@
 #include "report/verdicts_html.h"
 
 #include "report/html.h"
+#include "report/picture_html.h"
 #include "report/source_html.h"
 #include "report/verdicts.h"
 
@@ -142,8 +143,9 @@ static void append_section(Text *out, const Verdict *verdict, size_t bytes) {
     text_append(out, "</header>\n");
     append_findings(out, verdict, bytes / 4);
     append_remarks(out, verdict, bytes < LONGEST_MESSAGE ? (int)bytes : LONGEST_MESSAGE);
-    append_output(out, verdict, bytes / 16);
     append_checks(out, verdict);
+    html_picture(out, verdict, bytes * 3 / 4);
+    append_output(out, verdict, bytes / 16);
     if (verdict->source && verdict->status != STATUS_TODO) {
         text_append(out, "<details class=\"card\" open>");
         html_element(out, "summary", NULL, "%s", verdict->lab->file);
@@ -170,8 +172,17 @@ void html_report(Text *out, const char *title, const Verdicts *verdicts) {
     html_element(out, "h1", NULL, "%s", title);
     if (verdicts->count > 1)
         html_verdict_table(out, verdicts);
-    LIST_FOR_EACH (verdict, verdicts)
-        html_verdict_section(out, verdict, BYTES_FOR_LABS / verdicts->count);
+    // What one lab leaves over goes to those after it.
+    size_t start = out->length, left = verdicts->count;
+    bool has_picture = false;
+    LIST_FOR_EACH (verdict, verdicts) {
+        size_t used = out->length - start;
+        html_verdict_section(out, verdict,
+                             (used < BYTES_FOR_LABS ? BYTES_FOR_LABS - used : 0) / left--);
+        has_picture |= picture_of(verdict) != NULL;
+    }
+    if (has_picture)
+        html_picture_script(out);
     html_page_end(out);
 }
 

@@ -1,5 +1,6 @@
 #include "report/findings_json.h"
 #include "report/verdicts.h"
+#include "util/files.h"
 
 #include <math.h>
 
@@ -59,6 +60,21 @@ static void set_optional_fields(json_t *object, const Verdict *verdict) {
                       verdict->gpu_call ? json_real(verdict->gpu_seconds) : json_null()));
 }
 
+static void rename_file(json_t *object, const Verdict *verdict) {
+    if (equal(json_string_value(json_object_get(object, "file")), verdict->lab->file))
+        json_object_set_new(object, "file", report_json_string(path_name(verdict->path)));
+}
+
+// A submission is built under the lab's name for it, but its reader knows it by its own.
+static json_t *findings_json(const Verdict *verdict) {
+    json_t *array = report_findings_json(&verdict->findings);
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        rename_file(json_array_get(array, i), verdict);
+        rename_file(json_object_get(json_array_get(array, i), "related"), verdict);
+    }
+    return array;
+}
+
 json_t *report_verdict_json(const Verdict *verdict) {
     json_t *object = json_object();
     json_object_set_new(object, "lab", report_json_string(verdict->lab->id));
@@ -66,7 +82,7 @@ json_t *report_verdict_json(const Verdict *verdict) {
     json_object_set_new(object, "score", score_json(verdict, verdict->score));
     json_object_set_new(object, "max_score", points_json(lab_max_score(verdict->lab)));
     json_object_set_new(object, "devices", devices_json(verdict));
-    json_object_set_new(object, "findings", report_findings_json(&verdict->findings));
+    json_object_set_new(object, "findings", findings_json(verdict));
     json_object_set_new(object, "checks", checks_json(verdict));
     json_object_set_new(object, "title", report_json_string(verdict->lab->title));
     json_object_set_new(object, "revision", report_json_string(verdict->lab->revision));

@@ -83,7 +83,8 @@ static int time_on_gpu(Workbench *bench, const SizedArguments *sized, const Inst
     for (size_t row = 1; row < timed.count; row++) {
         for (size_t i = 0; i < lab->parameters.count; i++) {
             int value = timed.items[row].values[i], previous = timed.items[row - 1].values[i];
-            sizes_rise &= is_size(&lab->parameters.items[i]) ? value >= previous : value == previous;
+            sizes_rise &=
+                is_size(&lab->parameters.items[i]) ? value >= previous : value == previous;
         }
     }
     int status = explore_times(bench, &timed, sizes_rise);
@@ -139,7 +140,8 @@ const Command command_explore = {
     .operands = "LAB [--SIZE VALUE...]",
     .summary = "run a lab at any size or launch shape, and see who handled what",
     .description =
-        "Makes one call of a lab's function, draws which thread handled which element, and compares "
+        "Makes one call of a lab's function, draws which thread handled which element, and "
+        "compares "
         "the result with the CPU's. On a GPU it also compares their times, and finds the size at "
         "which the GPU starts to win.\n\n"
         "Each of the lab's sizes is an option, as in --n 2^20, or --n 10 --blocks 1 --threads 5. "

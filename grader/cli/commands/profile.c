@@ -79,7 +79,8 @@ static void print_counters(const SessionResult *result) {
     Terminal terminal = terminal_of(stdout);
     Text out = {0};
     text_append(&out, "\n");
-    report_counters_text(&out, &terminal, &(QuotedSource){.may_read_files = true}, &result->profile);
+    report_counters_text(&out, &terminal, &(QuotedSource){.may_read_files = true},
+                         &result->profile);
     print_and_free(&out);
 }
 
