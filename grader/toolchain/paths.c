@@ -200,7 +200,7 @@ static bool find_host_compiler(Toolchain *toolchain, Text *error) {
 static bool find_toolkit(Toolchain *toolchain, Text *error) {
     static const char *const includes[] = {TOOLKIT_TARGET "/include", "include", NULL};
     static const char *const libraries[] = {
-        TOOLKIT_TARGET "/lib",   "lib64", "lib", "lib/x86_64-linux-gnu",
+        (TOOLKIT_TARGET "/lib"), "lib64", "lib", "lib/x86_64-linux-gnu",
         "lib/aarch64-linux-gnu", NULL};
     toolchain->toolkit = grandparent(toolchain->nvcc);
     toolchain->cuda_include = find_below(toolchain->toolkit, includes, "cuda_runtime.h");

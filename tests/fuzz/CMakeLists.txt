@@ -1,12 +1,3 @@
-# The fuzzers need clang and an instrumented grader, so ./run builds them in a folder of their own,
-# with CUDALAB_FUZZ set.
-if(NOT CUDALAB_FUZZ)
-  add_test(NAME fuzz COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run)
-  set_tests_properties(fuzz PROPERTIES LABELS "project;fuzz" SKIP_RETURN_CODE 77 TIMEOUT 1800
-    ENVIRONMENT "FUZZ_BUILD=${PROJECT_BINARY_DIR}/fuzz;CUDALAB_NVCC=${CUDALAB_NVCC};CUDALAB_HOST_CXX=${CUDALAB_HOST_CXX}")
-  return()
-endif()
-
 # Seeds name their operations, so that they outlive a renumbering.
 set(protocol ${PROJECT_SOURCE_DIR}/grader/client/protocol.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${protocol})
@@ -18,10 +9,18 @@ list(JOIN operations "\n" words)
 file(CONFIGURE OUTPUT operations.def CONTENT "${names}\n")
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/protocol.dict CONTENT "${words}\n\" $1\"\n\" -1\"\n")
 
+# The fuzzers need clang and an instrumented grader, so ./run builds them in a folder of their own.
+# Other builds only know how to compile them, for clang-tidy and editors.
 foreach(name ptx protocol)
-  add_executable(fuzz_${name} ${name}_fuzzer.c)
+  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}_fuzzer.c)
   target_include_directories(fuzz_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
 target_link_libraries(fuzz_ptx PRIVATE cudalab_sim)
 target_link_libraries(fuzz_protocol PRIVATE cudalab_runtime)
+
+set(settings FUZZ_BUILD=${PROJECT_BINARY_DIR}/fuzz CUDALAB_NVCC=${CUDALAB_NVCC}
+             CUDALAB_HOST_CXX=${CUDALAB_HOST_CXX})
+add_test(NAME fuzz COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run)
+set_tests_properties(fuzz PROPERTIES LABELS "project;fuzz" SKIP_RETURN_CODE 77 TIMEOUT 1800
+                                     ENVIRONMENT "${settings}")

@@ -3,17 +3,17 @@
 // It is moved after the install, as a tarball is.
 static void install(void) {
     shell_ok(".", "'" CMAKE_PROGRAM "' --install '" CUDALAB_BUILD_DIR "' --prefix \"$PWD/staged\"; "
-                  "mv staged \"it is here\"; \"it is here/bin/cudalab\" init work");
+                  "mv staged \"it's here\"; \"it's here/bin/cudalab\" init work");
 }
 
 TestSuite(installed, .init = install, .timeout = 600);
 
 Test(installed, grades_in_a_workspace_with_its_own_files_alone) {
     // Every file that the build put beside the program is there.
-    const char *list = "cd '%s/lib/cudalab'; find . -type f ! -path './checks/*' | sort";
-    cr_expect_str_eq(shell_ok("it is here", xformat(list, ".")).out,
+    const char *list = "cd \"%s/lib/cudalab\"; find . -type f ! -path './checks/*' | sort";
+    cr_expect_str_eq(shell_ok("it's here", xformat(list, ".")).out,
                      shell_ok(".", xformat(list, CUDALAB_BUILD_DIR)).out);
-    cr_expect_str_empty(shell_ok("it is here",
+    cr_expect_str_empty(shell_ok("it's here",
                                  "ldd bin/cudalab lib/cudalab/*.so | grep -F '" CUDALAB_BUILD_DIR
                                  "' || true")
                             .out);
