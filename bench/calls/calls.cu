@@ -49,9 +49,12 @@ static void time_small_calls() {
     cudaMalloc(&device, sizeof host);
     cudaMallocManaged(&managed, sizeof host);
     double least = round_trip();
-    auto time = [&](const char *name, auto call) { show(name, microseconds_for(CALLS, call), least); };
+    auto time = [&](const char *name, auto call) {
+        show(name, microseconds_for(CALLS, call), least);
+    };
     show("a round trip", least, least);
-    time("upload 128 bytes", [&] { cudaMemcpy(device, host, sizeof host, cudaMemcpyHostToDevice); });
+    time("upload 128 bytes",
+         [&] { cudaMemcpy(device, host, sizeof host, cudaMemcpyHostToDevice); });
     time("launch one warp", [&] { increment<<<1, 32>>>(device); });
     time("download 128 bytes", [&] { cudaMemcpy(host, device, sizeof host, cudaMemcpyDefault); });
     time("allocate and free", [&] { cudaMalloc(&scratch, 4096), cudaFree(scratch); });

@@ -6,8 +6,9 @@
 
 #define TRAFFIC_KINDS(X)                                                                           \
     X(global_loads)                                                                                \
-    X(global_stores) X(global_atomics) X(shared_loads) X(shared_stores) X(shared_atomics)          \
-        X(constant_loads) X(texture_fetches)
+    X(global_stores)                                                                               \
+    X(global_atomics) X(shared_loads) X(shared_stores) X(shared_atomics) X(constant_loads)         \
+        X(texture_fetches)
 #define PLAIN_COUNTERS(X) X(branches) X(divergent_branches) X(barriers) X(shuffles)
 
 static void add_traffic(SimTraffic *sum, const SimTraffic *more) {

@@ -124,9 +124,9 @@ static bool needs_library(const char *program, const char *prefix) {
 }
 
 static bool needs_nvidia_library(const char *program) {
-    static const char *const names[] = {"libcudart.", "libcuda.",  "libcublas",   "libcudnn",
-                                        "libcufft",   "libcurand", "libcusolver", "libcusparse",
-                                        "libnccl"};
+    static const char *const names[] = {"libcudart.",  "libcuda.",    "libcublas",
+                                        "libcudnn",    "libcufft",    "libcurand",
+                                        "libcusolver", "libcusparse", "libnccl"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (needs_library(program, names[i]))
             return true;
@@ -176,7 +176,8 @@ static void read_own_options(const Arguments *own, RunRequest *request) {
     request->unchecked = arguments_flag(own, "--no-check");
     request->gives_advice = !arguments_flag(own, "--no-advice");
     request->skips_repeats = !arguments_flag(own, "--every-launch");
-    request->threads = (int)arguments_number(own, "--jobs", 1, MAX_THREADS, (uint64_t)cores_available());
+    request->threads =
+        (int)arguments_number(own, "--jobs", 1, MAX_THREADS, (uint64_t)cores_available());
     request->seconds_allowed = arguments_number(own, "--timeout", 1, MAX_SECONDS, 0);
     if (!request->built)
         check_inputs(own->command, request);

@@ -6,11 +6,11 @@
 #include "util/words.h"
 
 typedef struct {
-    Words compiler;     // files and options for nvcc
-    Words argv;         // the program's, from argv[0]
-    const char *built;  // a program that `cudalab nvcc` linked, to run instead; or NULL
+    Words compiler;            // files and options for nvcc
+    Words argv;                // the program's, from argv[0]
+    const char *built;         // a program that `cudalab nvcc` linked, to run instead; or NULL
     bool has_nvidia_libraries; // linked into `built`
-    const char *report; // or NULL
+    const char *report;        // or NULL
     bool on_gpu, unchecked, gives_advice, skips_repeats;
     int threads;
     uint64_t seconds_allowed; // 0 for no limit

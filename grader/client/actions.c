@@ -74,7 +74,8 @@ static void call_host_function(const Action *action) {
     void *data = (void *)action->offset;
     is_in_host_function = true;
     if (action->value)
-        ((void (*)(void *, int, void *))action->address)((void *)action->size, (int)action->value - 1, data);
+        ((void (*)(void *, int, void *))action->address)((void *)action->size,
+                                                         (int)action->value - 1, data);
     else
         ((void (*)(void *))action->address)(data);
     is_in_host_function = false;

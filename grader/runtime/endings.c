@@ -38,9 +38,9 @@ void end_for_cpu_time(Session *session, CallSite site) {
     session->link.is_unresponsive = true;
     end_with(session, SESSION_STOPPED, site,
              (Finding){.id = FINDING_TIMEOUT,
-                       .message =
-                           say(session, "Host code was still running after %.3g seconds of CPU time.",
-                               session->config.limits.cpu_seconds),
+                       .message = say(session,
+                                      "Host code was still running after %.3g seconds of CPU time.",
+                                      session->config.limits.cpu_seconds),
                        .help = LOOP_HELP});
 }
 
@@ -86,12 +86,12 @@ void end_for_host_memory(Session *session, CallSite site) {
 
 void end_for_flood(Session *session) {
     session->link.is_unresponsive = true;
-    end_with(
-        session, SESSION_STOPPED, 0,
-        (Finding){.id = FINDING_OUTPUT_LIMIT,
-                  .message = say(session, "The program printed more than %.0f MB and was still going.",
-                                 (double)session->config.limits.output_flood_bytes / 1e6),
-                  .help = "Look for a print in a loop that never ends."});
+    end_with(session, SESSION_STOPPED, 0,
+             (Finding){.id = FINDING_OUTPUT_LIMIT,
+                       .message = say(session,
+                                      "The program printed more than %.0f MB and was still going.",
+                                      (double)session->config.limits.output_flood_bytes / 1e6),
+                       .help = "Look for a print in a loop that never ends."});
 }
 
 // ---- Crashes ----
@@ -120,9 +120,9 @@ static Finding explain_device_address(Session *session, const SimBuffer *buffer,
         finding.help = "Free a buffer only after its last use.";
     } else {
         finding.id = FINDING_OUT_OF_BOUNDS;
-        finding.message =
-            say(session, "Host code %s %s of %s, which has %s.", verb,
-                address < buffer->address ? "before the start" : "past the end", name, say_bytes(session, buffer->size));
+        finding.message = say(session, "Host code %s %s of %s, which has %s.", verb,
+                              address < buffer->address ? "before the start" : "past the end", name,
+                              say_bytes(session, buffer->size));
         finding.help =
             "Check the index, and that the size of the allocation is in bytes, not elements.";
     }

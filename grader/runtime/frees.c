@@ -33,8 +33,9 @@ static Finding explain_foreign_pointer(const Request *request) {
         return (Finding){
             .id = FINDING_BAD_FREE,
             .buffer = argument->name,
-            .message = say(session, "%s was given `%s`, which is the caller's array in host memory.",
-                           request->name, argument->name),
+            .message =
+                say(session, "%s was given `%s`, which is the caller's array in host memory.",
+                    request->name, argument->name),
             .help = "Free only what you allocated yourself. Did you mean the device's copy of "
                     "this array?"};
     return (Finding){

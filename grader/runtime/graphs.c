@@ -63,7 +63,8 @@ static Graph *copy_graph(Session *session, const Graph *original) {
 
 static cudaError_t replace_work(Request *request) {
     Graph *graph = request->graph;
-    Node *node = request->node <= graph->nodes.count ? graph->nodes.items + request->node - 1 : NULL;
+    Node *node =
+        request->node <= graph->nodes.count ? graph->nodes.items + request->node - 1 : NULL;
     if (!node || node->child || node->work.operation != request->operation)
         return cudaErrorInvalidValue;
     free_work(request->session, &node->work);

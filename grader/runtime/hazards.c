@@ -79,10 +79,10 @@ static void report_race(Session *session, const SimBuffer *buffer, const Hazard 
     report(session, new->site,
            (Finding){
                .id = FINDING_RACE,
-               .message = say(session,
-                              "Two %s race: %s, and %s. Nothing makes one wait for the other.",
-                              are_branches ? "branches of a graph" : "streams",
-                              say_deed(session, new, bytes), say_deed(session, old, "it")),
+               .message =
+                   say(session, "Two %s race: %s, and %s. Nothing makes one wait for the other.",
+                       are_branches ? "branches of a graph" : "streams",
+                       say_deed(session, new, bytes), say_deed(session, old, "it")),
                .help =
                    "Work in different streams may run in either order, or at once. Put both in one "
                    "stream, give each stream its own part of the buffer, or order them with "

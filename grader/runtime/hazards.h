@@ -10,8 +10,8 @@ typedef enum { USE_READ, USE_WRITE, USE_ATOMIC, USE_FREE } Use;
 
 typedef struct {
     Use use;
-    SimTouch touch;     // without `bits` it is every byte between its bounds
-    const char *kernel; // NULL for a copy
+    SimTouch touch;       // without `bits` it is every byte between its bounds
+    const char *kernel;   // NULL for a copy
     bool may_signal_host; // by system-wide atomics or fences, which would make an early look right
 
     // Filled in by hazards_add.

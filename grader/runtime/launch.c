@@ -188,8 +188,8 @@ static void run(const Request *request, const Kernel *kernel) {
     memcpy(parameters, request->payload + sizeof(LaunchRequest), info->parameter_bytes);
     SimLaunch launch = describe_launch(request, kernel, parameters);
     SimOutcome outcome = {0};
-    LaunchEvent event = {session,    session->device, info,               &launch,
-                         parameters, request->site,   session->launches++};
+    LaunchEvent event = {session,       session->device,    info, &launch, parameters,
+                         request->site, session->launches++};
     simulate(request, &event, &outcome);
 
     record_outcome(request, kernel, &launch, &outcome);

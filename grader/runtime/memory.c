@@ -139,10 +139,10 @@ static cudaError_t refuse_size(const Request *request, uint64_t size) {
         request, cudaErrorMemoryAllocation,
         (Finding){.id = FINDING_MEMORY_LIMIT,
                   .severity = config->is_lab ? SEVERITY_ERROR : SEVERITY_ADVICE,
-                  .message = say(session, "%s could not get %s (%.0f MiB). In use: %.0f of %.0f MiB.",
-                                 request->name, say_bytes(session, size), mebibytes(size),
-                                 mebibytes(used),
-                                 mebibytes(limit ? limit : config->device->memory_bytes)),
+                  .message =
+                      say(session, "%s could not get %s (%.0f MiB). In use: %.0f of %.0f MiB.",
+                          request->name, say_bytes(session, size), mebibytes(size), mebibytes(used),
+                          mebibytes(limit ? limit : config->device->memory_bytes)),
                   .help = help});
 }
 

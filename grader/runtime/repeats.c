@@ -11,9 +11,8 @@ bool repeats_are_unsafe_in(const char *ptx, size_t length) {
     static const char *const signs[] = {"%clock", "%globaltimer", "malloc", "free",
                                         "tex.",   "tld4",         "suld.",  "sust."};
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        for (const char *at = ptx; (at = memmem(at, length - (size_t)(at - ptx), signs[i],
-                                                strlen(signs[i])));
-             at++)
+        for (const char *at = ptx;
+             (at = memmem(at, length - (size_t)(at - ptx), signs[i], strlen(signs[i]))); at++)
             if (at == ptx || strchr(" \t\n,{;", at[-1]))
                 return true;
     return false;

@@ -18,7 +18,7 @@ typedef struct {
     Text request;       // the kernel, its shape and its arguments
     SimOutcome outcome; // without findings
     double seconds;
-    bool is_unsafe; // the program has code for which repeats_are_unsafe_in holds
+    bool is_unsafe;       // the program has code for which repeats_are_unsafe_in holds
     double seconds_saved; // events count them, so that a loop's average stays one launch's time
 } Repeats;
 

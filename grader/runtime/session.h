@@ -75,7 +75,7 @@ typedef struct {
     const SessionBackend *backend; // NULL for the simulator
     const SimLimits *device;       // NULL for the default
     int threads;
-    bool unchecked; // as in SimConfig; also no missing-sync and no races between streams
+    bool unchecked;     // as in SimConfig; also no missing-sync and no races between streams
     bool skips_repeats; // see repeats.h; not with hooks that observe or change launches
 
     // Judge a lab's entry points, not a free-standing program: the first error but a leak or a

@@ -191,12 +191,12 @@ cudaError_t serve_host_function(Request *request) {
         return cudaSuccess;
     output_release(session, &request->stream->clock);
     guards_update(session);
-    link_act(session, (Action){ACTION_CALL, is_callback ? 1 + session->pending_fault : 0, request->arguments[0],
-                               request->arguments[3], request->arguments[1]});
+    link_act(session,
+             (Action){ACTION_CALL, is_callback ? 1 + session->pending_fault : 0,
+                      request->arguments[0], request->arguments[3], request->arguments[1]});
     session->streams.host_function_stream = request->stream;
     link_flush(session);
     session->streams.host_function_stream = NULL;
     guards_restore(session);
     return cudaSuccess;
 }
-

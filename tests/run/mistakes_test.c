@@ -21,7 +21,8 @@ static void expect_diagnosis(const char *source, const char *name) {
     const char *mark = xformat("// %s %s\n", name, json_text_at(findings, "0.id"));
     const char *other_mark = xformat("// %s and\n", name);
     cr_expect_eq(count_errors(findings), 1, "%s:\n%s", name, all);
-    cr_expect(strstr(source, mark) && json_number_at(findings, "0.line") == line_holding(source, mark),
+    cr_expect(strstr(source, mark) &&
+                  json_number_at(findings, "0.line") == line_holding(source, mark),
               "%s:\n%s", name, all);
     if (strstr(source, other_mark))
         cr_expect_eq(json_number_at(findings, "0.related.line"), line_holding(source, other_mark),

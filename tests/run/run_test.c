@@ -103,9 +103,8 @@ Test(run, finds_nothing_in_thrust_and_cub_and_names_what_it_lacks) {
     EXPECT_STATUS(ran, 0);
     cr_expect_str_eq(ran.out, "20000 20000\n");
     cr_expect_str_empty(ran.err);
-    const char *lacking[][2] = {{"wmma", "tensor cores"},
-                                {"nested", "dynamic"},
-                                {"mipmap", "cudaMallocMipmappedArray"}};
+    const char *lacking[][2] = {
+        {"wmma", "tensor cores"}, {"nested", "dynamic"}, {"mipmap", "cudaMallocMipmappedArray"}};
     for (size_t i = 0; i < COUNT_OF(lacking); i++) {
         ran = RUN("libraries.cu", "-rdc=true", "--", lacking[i][0]);
         EXPECT_STATUS(ran, 2);

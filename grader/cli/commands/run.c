@@ -90,7 +90,8 @@ int run_request_execute(const RunRequest *request) {
 
 static int run(const Arguments *arguments) {
     RunRequest request;
-    int status = run_request_parse(arguments, &request) ? run_request_execute(&request) : EXIT_PASSED;
+    int status =
+        run_request_parse(arguments, &request) ? run_request_execute(&request) : EXIT_PASSED;
     run_request_free(&request);
     return status;
 }

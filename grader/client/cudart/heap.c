@@ -41,7 +41,8 @@ static struct {
     void (*free)(void *);
 } next;
 
-// The first call comes before there are threads. dlsym may allocate, and copes with getting nothing.
+// The first call comes before there are threads. dlsym may allocate, and copes with getting
+// nothing.
 static bool find_allocator(void) {
     static volatile bool is_looking;
     if (next.free || is_looking)

@@ -29,10 +29,9 @@ static cudaError_t send_1d_copy_node(Destination node, void *to, const void *fro
 }
 
 static cudaError_t send_set_node(Destination node, const struct cudaMemsetParams *set) {
-    return send_set(node,
-                    &(SetRequest){pointer_side(set->dst, set->pitch), set->width * set->elementSize,
-                                  set->height, 1, set->value, set->elementSize,
-                                  COPY_IS_ASYNC | COPY_IS_2D});
+    return send_set(node, &(SetRequest){pointer_side(set->dst, set->pitch),
+                                        set->width * set->elementSize, set->height, 1, set->value,
+                                        set->elementSize, COPY_IS_ASYNC | COPY_IS_2D});
 }
 
 static cudaError_t send_host_node(Destination node, const struct cudaHostNodeParams *host) {
@@ -156,8 +155,8 @@ API cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *nodes,
 API cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
                                   EDGE_DATA() size_t *count) {
     size_t total = 0;
-    cudaError_t error = FORWARD_FOR(count ? &total : NULL, OP_GRAPH_NODES,
-                                    .arguments = {WORD(graph)});
+    cudaError_t error =
+        FORWARD_FOR(count ? &total : NULL, OP_GRAPH_NODES, .arguments = {WORD(graph)});
     if (error != cudaSuccess || !count)
         return error;
     Listing starts = {from, from ? *count : 0}, ends = {to, starts.capacity};

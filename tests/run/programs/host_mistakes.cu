@@ -277,7 +277,7 @@ static void wrong_free() {
 
 static void plain_free() {
     int *scratch;
-    cudaMalloc(&scratch, 4);                          // plain_free and
+    cudaMalloc(&scratch, 4);                         // plain_free and
     wrong ? free(scratch) : (void)cudaFree(scratch); // plain_free bad-free
 }
 
@@ -304,22 +304,24 @@ static void wait_for_signal() {
     }
 }
 
-#define CASE(name) {#name, name}
+#define CASE(name)                                                                                 \
+    { #name, name }
 static const struct {
     const char *name;
     void (*run)();
-} cases[] = {CASE(two_kernels),     CASE(event_too_early),  CASE(slices),
-             CASE(interleaved),     CASE(columns),          CASE(shared_total),
-             CASE(non_blocking),    CASE(per_thread),       CASE(graph_branches),
-             CASE(freed_in_stream), CASE(managed_read),     CASE(managed_input),
-             CASE(managed_variable), CASE(same_page),       CASE(pinned_download),
-             CASE(pinned_refilled), CASE(polled),           CASE(callback),
-             CASE(saved_to_file),   CASE(registered),       CASE(too_long),
-             CASE(wrong_direction), CASE(narrow_pitch),     CASE(no_symbol),
-             CASE(set_host),        CASE(small_host_array), CASE(copied_after_free),
-             CASE(read_after_free), CASE(freed_twice),      CASE(wrong_free),
-             CASE(plain_free),      CASE(dereferenced),     CASE(host_argument),
-             CASE(unflushed), CASE(saved_by_stream), CASE(variable_as_pointer), CASE(counter_and_slots)};
+} cases[] = {CASE(two_kernels),      CASE(event_too_early),  CASE(slices),
+             CASE(interleaved),      CASE(columns),          CASE(shared_total),
+             CASE(non_blocking),     CASE(per_thread),       CASE(graph_branches),
+             CASE(freed_in_stream),  CASE(managed_read),     CASE(managed_input),
+             CASE(managed_variable), CASE(same_page),        CASE(pinned_download),
+             CASE(pinned_refilled),  CASE(polled),           CASE(callback),
+             CASE(saved_to_file),    CASE(registered),       CASE(too_long),
+             CASE(wrong_direction),  CASE(narrow_pitch),     CASE(no_symbol),
+             CASE(set_host),         CASE(small_host_array), CASE(copied_after_free),
+             CASE(read_after_free),  CASE(freed_twice),      CASE(wrong_free),
+             CASE(plain_free),       CASE(dereferenced),     CASE(host_argument),
+             CASE(unflushed),        CASE(saved_by_stream),  CASE(variable_as_pointer),
+             CASE(counter_and_slots)};
 
 int main(int argc, char **argv) {
     if (argc == 1) {

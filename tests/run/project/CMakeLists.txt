@@ -7,3 +7,9 @@ add_executable(squares main.cu square.cu)
 target_include_directories(squares PRIVATE include)
 target_compile_definitions(squares PRIVATE OFFSET=100)
 set_target_properties(squares PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+
+# NVIDIA's own runtime, by its path, as many projects have it.
+find_package(CUDAToolkit)
+if(TARGET CUDA::cudart)
+  target_link_libraries(squares PRIVATE CUDA::cudart)
+endif()
