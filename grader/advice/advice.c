@@ -178,6 +178,8 @@ void profile_advise(const Profile *profile, Findings *findings) {
             continue;
         advise_on_coalescing(kernel, findings);
         advise_on_banks(kernel, findings);
+        if (is_small(kernel))
+            continue;
         advise_on_divergence(kernel, findings);
         advise_on_occupancy(kernel, findings);
     }

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     LIST(KernelProfile) kernels; // in order of first launch
     Arena strings;
-    bool advises_on_small_launches; // a program may show a pattern with one block
+    bool advises_on_small_launches; // about memory: one block can show a pattern
 } Profile;
 
 // `registers` is from fatbin_kernel_registers.
