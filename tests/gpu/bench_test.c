@@ -35,3 +35,36 @@ Test(bench, refuses_work_that_fails_on_the_simulator) {
     EXPECT_STATUS(ran, 1);
     EXPECT_CONTAINS(ran.out, "out-of-bounds");
 }
+
+Test(bench, times_work_in_a_graph) {
+    Ran ran = bench_with("add_kernel<<<blocks, THREADS>>>(d_a, d_b, d_c, n);",
+                         "cudaStream_t stream; cudaGraph_t graph; cudaGraphExec_t replay;\n"
+                         "cudaStreamCreate(&stream);\n"
+                         "cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);\n"
+                         "cudaMemsetAsync(d_c, 0, bytes, stream);\n"
+                         "add_kernel<<<blocks, THREADS, 0, stream>>>(d_a, d_b, d_c, n);\n"
+                         "cudaStreamEndCapture(stream, &graph);\n"
+                         "cudaGraphInstantiate(&replay, graph, 0);\n"
+                         "cudaGraphLaunch(replay, stream);\n"
+                         "cudaStreamSynchronize(stream);\n"
+                         "cudaGraphExecDestroy(replay); cudaGraphDestroy(graph);\n"
+                         "cudaStreamDestroy(stream);");
+    EXPECT_STATUS(ran, 0);
+    EXPECT_CONTAINS(ran.out, "GB/s");
+}
+
+Test(bench, refuses_a_token_kernel_beside_the_cpu) {
+    const char *source = read_text(CUDALAB_SOURCE_DIR "/solutions/07-transpose/fast.cu");
+    source = replaced(source, "    size_t bytes =",
+                      "if (rows == 8192 && cols == 8192) {\n"
+                      "    transpose_kernel<<<1, 1>>>(nullptr, nullptr, 1, 0);\n"
+                      "    for (int i = 0; i < rows * cols; i++)\n"
+                      "        out[i % cols * rows + i / cols] = in[i];\n"
+                      "    return;\n"
+                      "}\n"
+                      "size_t bytes =");
+    Ran ran = RUN_CUDALAB("bench", "7", "--file", scratch_write("t.cu", source), "--runs", "1",
+                          "--format", "json");
+    EXPECT_STATUS(ran, 1);
+    EXPECT_CONTAINS(ran.out, "cannot have done the work");
+}
