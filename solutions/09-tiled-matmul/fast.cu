@@ -2,6 +2,8 @@
 //
 // The plain solution reads two values from shared memory for each multiply-add, and that is what
 // holds it back. Here a thread keeps 8 x 8 sums in registers, so 16 values feed 64 multiply-adds.
+// The kernel needs every register that it may have, so harmless-looking edits can cost a tenth of
+// its speed: measure each one.
 
 #include "../../common/cuda_check.h"
 
@@ -48,7 +50,7 @@ __device__ Parcel fetch(const float *a, const float *b, int N, int K) {
 }
 
 __device__ void deliver(const Parcel &parcel, Tiles &tiles) {
-    int element = 4 * threadIdx.x;
+    unsigned element = 4 * threadIdx.x;
     for (int i = 0; i < MOVES; i++) {
         int m = element / DEPTH + i * A_ROWS, k = element % DEPTH;
         tiles.a[k + 0][m] = parcel.a[i].x;
@@ -68,9 +70,9 @@ __device__ void multiply(const Tiles &tiles, int row, int col, float sums[OWN][O
         float a[OWN] = {top.x, top.y, top.z, top.w, bottom.x, bottom.y, bottom.z, bottom.w};
         float b[OWN] = {left.x, left.y, left.z, left.w, right.x, right.y, right.z, right.w};
 #pragma unroll
-        for (int i = 0; i < OWN; i++) {
+        for (int j = 0; j < OWN; j++) {
 #pragma unroll
-            for (int j = 0; j < OWN; j++) {
+            for (int i = 0; i < OWN; i++) {
                 sums[i][j] += a[i] * b[j];
             }
         }
@@ -82,10 +84,10 @@ __global__ void __launch_bounds__(THREADS, 2)
     matmul_kernel(const float *__restrict__ a, const float *__restrict__ b, float *c, int N,
                   int K) {
     __shared__ Tiles tiles[2]; // one is read while the other is filled
-    int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+    unsigned warp = threadIdx.x / 32, lane = threadIdx.x % 32;
     int row = warp / 2 * WARP_ROWS + lane / 8 * 4;
     int col = warp % 2 * WARP_COLS + lane % 8 * 4;
-    int element = 4 * threadIdx.x;
+    unsigned element = 4 * threadIdx.x;
     a += ((size_t)blockIdx.y * TILE + element / DEPTH) * K + element % DEPTH;
     b += element / TILE * N + blockIdx.x * TILE + element % TILE;
 
@@ -94,18 +96,17 @@ __global__ void __launch_bounds__(THREADS, 2)
     __syncthreads();
 
     float sums[OWN][OWN] = {};
-    for (int next = DEPTH, current = 0; next <= K; next += DEPTH, current ^= 1) {
+    int current = 0;
+    for (int next = DEPTH; next < K; next += DEPTH) {
         a += DEPTH;
         b += DEPTH * N;
-        if (next < K) {
-            parcel = fetch(a, b, N, K); // nothing waits for these loads before deliver()
-        }
+        parcel = fetch(a, b, N, K); // nothing waits for these loads before deliver()
         multiply(tiles[current], row, col, sums);
-        if (next < K) {
-            deliver(parcel, tiles[current ^ 1]);
-        }
-        __syncthreads(); // the next tiles are full, and nobody reads the current ones any more
+        current ^= 1;
+        deliver(parcel, tiles[current]);
+        __syncthreads(); // the next tiles are full, and nobody reads the last ones any more
     }
+    multiply(tiles[current], row, col, sums);
 
     c += ((size_t)blockIdx.y * TILE + row) * N + blockIdx.x * TILE + col;
 #pragma unroll

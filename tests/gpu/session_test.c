@@ -113,6 +113,13 @@ Test(session, works_without_cupti) {
     session_free(session);
 }
 
+Test(session, blames_the_machine_if_the_card_has_gone) {
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
+    Session *session = start(true);
+    cr_expect_eq(call(session, "compute")->end, SESSION_BROKEN);
+    session_free(session);
+}
+
 Test(session, reports_a_fault_that_the_program_never_sees) {
     Session *session = start(true);
     const Finding *finding =

@@ -23,6 +23,9 @@ void recorder_settle(void) {
     GpuRecord record = {.kind = GPU_RECORD_SETTLED, .error = (int32_t)nvidia.cuCtxSynchronize()};
     nvidia.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     cudalab_send_record(&record, sizeof record, false);
+    // CUPTI reports no calls if the driver has failed to start, so the program would get the blame.
+    if (record.error == CUDA_ERROR_NOT_INITIALIZED && nvidia.cuInit(0) != CUDA_SUCCESS)
+        recorder_give_up("the driver did not start; see what nvidia-smi says");
 }
 
 void recorder_give_up(const char *problem) {

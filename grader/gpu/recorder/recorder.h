@@ -24,6 +24,7 @@
     X(cuCtxGetDevice)                                                                              \
     X(cuCtxSynchronize)                                                                            \
     X(cuDeviceGetAttribute)                                                                        \
+    X(cuInit)                                                                                      \
     X(cuMemAlloc_v2)                                                                               \
     X(cuMemsetD32_v2)
 
