@@ -101,9 +101,10 @@ static void plan_forbidden(const Fallback *fallback, Text *source, Text *report)
     plan(source, report, "read", cached.gl_pathv[0]);
     plan(source, report, "write", scratch_path("home/notes.txt"));
     make_folder("public", 01777);
-    if (!equal(device, "gpu") || !equal(fallback->layer, "uid"))
+    if (!equal(device, "gpu") || !equal(fallback->layer, "uid")) {
         plan(source, report, "write", scratch_path("public/file"));
-    plan(source, report, "mkdir", scratch_path("public/folder"));
+        plan(source, report, "mkdir", scratch_path("public/folder"));
+    }
     plan(source, report, "remove", scratch_write("home/old.txt", ""));
     listen_on_loopback(SOCK_STREAM, &port);
     plan(source, report, "tcp", port);

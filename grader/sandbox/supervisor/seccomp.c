@@ -96,12 +96,10 @@ static void refuse_attribute_changes(scmp_filter_ctx filter, bool compiler) {
 }
 
 // Any user may write in /tmp, so a user of its own is not enough for a program without a scratch
-// folder.
-static void refuse_new_files(scmp_filter_ctx filter, bool gpu) {
+// folder. The GPU's driver does not start under this.
+static void refuse_new_files(scmp_filter_ctx filter) {
     const uint32_t flags[] = {O_CREAT, O_TRUNC, O_TMPFILE};
     refuse_all(filter, creating_calls);
-    if (gpu) // the driver binds a socket, and names its threads with fopen(..., "w")
-        return;
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         refuse_if(filter, SCMP_SYS(open), masked_is(1, flags[i], flags[i]));
         refuse_if(filter, SCMP_SYS(openat), masked_is(2, flags[i], flags[i]));
@@ -133,8 +131,8 @@ bool seccomp_apply(const Request *request, SandboxLayers layers) {
     seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), seccomp_syscall_resolve_name("clone3"), 0);
     if (!request->fixed.gpu)
         refuse_without_gpu(filter, layers);
-    if ((layers & SANDBOX_UID) && !*request->scratch)
-        refuse_new_files(filter, request->fixed.gpu);
+    if ((layers & SANDBOX_UID) && !*request->scratch && !request->fixed.gpu)
+        refuse_new_files(filter);
     if (!(layers & (SANDBOX_NAMESPACES | SANDBOX_UID))) {
         refuse_attribute_changes(filter, request->fixed.compiler);
         if (!(layers & SANDBOX_LANDLOCK) || landlock_version(request) < LANDLOCK_SCOPES_SIGNALS)
