@@ -200,7 +200,7 @@ typedef struct {
 enum {
     COPY_IS_ASYNC = 1 << 0,
     COPY_IS_2D = 1 << 1,
-    COPY_IS_3D = 1 << 2, // with an array, the width and its x count elements
+    COPY_IS_3D = 1 << 2, // with an array, the width and each x count elements
 };
 
 typedef struct {

@@ -80,7 +80,8 @@ cudaError_t serve_event_synchronize(Request *request) {
     if (event->capture_number)
         return capture_invalidate(capture_find(request->session, event->capture_number),
                                   cudaErrorCapturedEvent);
-    return host_wait_for(request->session, &event->clock);
+    cudaError_t error = capture_forbid(request, false);
+    return error ? error : host_wait_for(request->session, &event->clock);
 }
 
 static bool host_has_seen_all(const Session *session, const Clock *clock) {

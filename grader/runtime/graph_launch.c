@@ -118,6 +118,7 @@ cudaError_t serve_graph_launch(Request *request) {
     Graph *graph = graph_find(request->session, request->arguments[0]);
     if (!graph || (request->stream && !graph->is_executable))
         return cudaErrorInvalidValue;
-    return request->graph ? graph_record_child(request, graph)
-                          : run_graph(request->session, graph, request->stream);
+    if (!request->stream || request->graph)
+        return graph_record_child(request, graph);
+    return run_graph(request->session, graph, request->stream);
 }

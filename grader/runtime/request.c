@@ -22,7 +22,7 @@ enum {
 typedef struct {
     cudaError_t (*serve)(Request *request);
     unsigned traits;
-    size_t payload_size;
+    uint32_t payload_size;
     CallKind kind;
 } Service;
 
