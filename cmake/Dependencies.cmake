@@ -36,6 +36,11 @@ if(missing_packages)
     "Libraries are missing. On Debian or Ubuntu:\n  sudo apt-get install${missing_packages}")
 endif()
 
+# conda-forge's libarchive brings an iconv.h, which hides the C library's and needs its own library.
+if(CUDALAB_TOOLS AND EXISTS "${CUDALAB_TOOLS}/lib/libiconv.so")
+  target_link_libraries(deps::archive INTERFACE "${CUDALAB_TOOLS}/lib/libiconv.so")
+endif()
+
 cudalab_find_library(criterion criterion/criterion.h)
 if(TARGET deps::criterion)
   # Unpacked without root, Criterion has its own libraries beside it, where only an old-style

@@ -36,7 +36,7 @@ agreed() {
 quietly() {
     local output
     output=$("$@" 2>&1 </dev/null) && return
-    tail -n 30 <<<"$output" >&2
+    grep -v -E '^\[ *[0-9]+(%|/[0-9]+)\]' <<<"$output" | tail -n 30 | cut -c 1-500 >&2
     return 1
 }
 

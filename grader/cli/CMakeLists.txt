@@ -20,4 +20,6 @@ target_compile_definitions(cudalab_cli PUBLIC CUDALAB_VERSION="${PROJECT_VERSION
 # Labs' checks are loaded at run time and call the functions of grade/check.h.
 add_executable(cudalab main.c $<TARGET_OBJECTS:cudalab_grade>)
 target_link_libraries(cudalab PRIVATE cudalab_cli)
-set_target_properties(cudalab PROPERTIES ENABLE_EXPORTS ON)
+# Otherwise CMake pads the run path with empty entries, which mean the working folder.
+set_target_properties(cudalab PROPERTIES ENABLE_EXPORTS ON BUILD_WITH_INSTALL_RPATH ON
+                                         INSTALL_RPATH_USE_LINK_PATH ON)
