@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #define SIMULATED_CODE "-gencode=arch=compute_80,code=[compute_80,sm_80]"
@@ -227,11 +228,22 @@ static bool ask_for_steps(const Compilation *compilation, const Words *line, Tex
     return process_succeeded(&result);
 }
 
+// gold takes a quarter of the usual linker's time. It is well tried only on x86-64.
+static const char *quick_linker(const Compilation *compilation) {
+    struct utsname machine;
+    bool suits = uname(&machine) == 0 && equal(machine.machine, "x86_64") &&
+                 compilation->request->submission &&
+                 starts_with(compilation->toolchain->host_compiler, "/usr/bin/") &&
+                 access("/usr/bin/ld.gold", X_OK) == 0;
+    return suits ? "-fuse-ld=gold" : NULL;
+}
+
 // Returns false, having run nothing, if the steps are unfamiliar.
 static bool take_steps(const Compilation *compilation, const Text *steps, const char *pruner,
                        Text *messages, ProcessResult *result) {
     char *seed = module_seed(compilation);
-    StepOptions options = {seed, compilation->scratch->path, pruner};
+    StepOptions options = {seed, compilation->scratch->path, pruner,
+ pruner ? quick_linker(compilation) : NULL};
     Text script = {0};
     bool has_script =
         steps_to_script(text_string(steps), &options, &script) && script.length < MAX_SCRIPT_BYTES;

@@ -111,8 +111,10 @@ static void add_pruning(const Planner *planner, Text *half, const char *step) {
 // the prelude. A program that calls one does not link without them, and is then built in full.
 static void add_last_step(const Planner *planner, const char *step) {
     bool skips_math = planner->options->pruner && strstr(step, ".cudafe1.cpp\"");
-    text_printf(planner->script, "%s%s || exit\n", step,
-                skips_math ? " -D__COMMON_FUNCTIONS_H__" : "");
+    text_printf(planner->script, "%s%s", step, skips_math ? " -D__COMMON_FUNCTIONS_H__" : "");
+    if (planner->options->link_option && strstr(step, " -Wl,--start-group "))
+        text_printf(planner->script, " %s", planner->options->link_option);
+    text_append(planner->script, " || exit\n");
 }
 
 static bool add_step(Planner *planner, const char *step) {

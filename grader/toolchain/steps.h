@@ -13,6 +13,7 @@ typedef struct {
     // The program that shortens preprocessed files (toolchain/prune.h), or NULL. With it, a failure
     // says nothing about the source: build again without.
     const char *pruner;
+    const char *link_option; // for gcc when it links, or NULL
 } StepOptions;
 
 // Turns what `nvcc --dryrun` printed into a script for /bin/sh with the same effect and messages.

@@ -15,7 +15,7 @@ static Text script;
 
 static bool plans(const char *dry_run) {
     text_free(&script);
-    return steps_to_script(dry_run, &(StepOptions){"seed", "/scratch", NULL}, &script);
+    return steps_to_script(dry_run, &(StepOptions){.seed = "seed", .scratch = "/scratch"}, &script);
 }
 
 Test(steps, puts_the_device_half_in_the_background) {
