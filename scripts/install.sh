@@ -166,7 +166,7 @@ from_conda-forge() {
     conda_platform >/dev/null || die "conda-forge has no CUDA for $(uname -m)."
     find_conda
     MAMBA_ROOT_PREFIX=$downloads CONDA_PKGS_DIRS=$downloads/pkgs quietly "$conda" create --yes \
-        --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" &&
+        --prefix "$1" --override-channels --channel conda-forge "${@:2}" &&
         escape_gcc_specs "$1"
 }
 

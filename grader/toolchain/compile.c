@@ -70,6 +70,14 @@ static void add_link_options(const Compilation *compilation, Words *line) {
         words_add(line, "-nodlink");
 }
 
+static bool is_linked_by_others(const Compilation *compilation) {
+    return compilation->is_stand_in && compilation->command->mode == NVCC_COMPILE;
+}
+
+static bool needs_glue(const Compilation *compilation) {
+    return compilation->command->is_relocatable || is_linked_by_others(compilation);
+}
+
 static void add_device_options(const Compilation *compilation, int architecture, Words *line) {
     if (compilation->request->target == BUILD_FOR_GPU) {
         words_addf(line, "-arch=sm_%d", architecture);
@@ -78,7 +86,7 @@ static void add_device_options(const Compilation *compilation, int architecture,
     } else {
         // ptxas runs for its errors and its count of registers.
         WORDS_ADD(line, SIMULATED_CODE, "--no-compress");
-        if (compilation->command->is_relocatable)
+        if (needs_glue(compilation))
             words_addf(line, "-I%s/" GLUE_INCLUDE_FOLDER, compilation->scratch->path);
     }
     if (!compilation->command->has_device_debug)
@@ -304,7 +312,8 @@ static ProcessResult attempt(const Compilation *compilation, int architecture,
 }
 
 static ProcessResult attempt_for_simulator(const Compilation *compilation, Text *messages) {
-    if (compilation->command->is_relocatable && !glue_write_registration(compilation->scratch))
+    const char *client = is_linked_by_others(compilation) ? compilation->toolchain->client : NULL;
+    if (needs_glue(compilation) && !glue_write_registration(compilation->scratch, client))
         return failure("cannot write a temporary file");
     ProcessResult result = attempt(compilation, 0, NULL, messages);
     char *stubs = result.end == PROCESS_EXITED && result.exit_status != 0

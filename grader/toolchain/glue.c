@@ -4,6 +4,7 @@
 #include "util/words.h"
 
 #include <ctype.h>
+#include <dlfcn.h>
 #include <string.h>
 
 // nvcc includes crt/host_runtime.h once, just before the code that registers a module.
@@ -17,9 +18,29 @@ static const char registration[] =
     "    __cudaRegisterFatBinaryEnd(__cudaFatCubinHandle); \\\n"
     "    atexit(__cudaUnregisterBinaryUtil)\n";
 
-bool glue_write_registration(const Scratch *scratch) {
-    return scratch_put(scratch, GLUE_INCLUDE_FOLDER "/crt/host_runtime.h", registration,
-                       strlen(registration));
+// Loading the runtime starts the program again under cudalab, with that library ahead of NVIDIA's.
+// dlopen is weak, because an older C library has it only with -ldl.
+static void append_start(Text *header, const char *client) {
+    text_append(header, "#ifndef CUDALAB_HAS_START\n#define CUDALAB_HAS_START\n"
+                        "extern \"C\" void *cudalab_open(const char *, int) __asm__(\"dlopen\")\n"
+                        "    __attribute__((weak));\n"
+                        "__attribute__((constructor(101))) static void cudalab_start(void) {\n"
+                        "    if (cudalab_open)\n"
+                        "        cudalab_open(\"");
+    for (; *client; client++)
+        text_printf(header, "\\%03o", (unsigned char)*client);
+    text_printf(header, "/libcudalab_runtime.so\", %d);\n}\n#endif\n", RTLD_NOW);
+}
+
+bool glue_write_registration(const Scratch *scratch, const char *client) {
+    Text header = {0};
+    text_append(&header, registration);
+    if (client)
+        append_start(&header, client);
+    bool is_written =
+        scratch_put(scratch, GLUE_INCLUDE_FOLDER "/crt/host_runtime.h", header.data, header.length);
+    text_free(&header);
+    return is_written;
 }
 
 // NVIDIA's C functions are a library's prefix and then a capital: cublasSgemm, cuInit.
