@@ -1,4 +1,4 @@
-// expect: crash
+// expect: out-of-bounds
 // An unsigned counter is never below 0, so this loop runs off the front of the arrays.
 #include "../../common/cuda_check.h"
 
