@@ -211,8 +211,7 @@ int explore_sweep(Workbench *bench, const Instances *instances) {
     if (sweep.table.cells.count > sweep.table.columns) {
         table_append(&out, &terminal, 2, &sweep.table);
         terminal_append_wrapped(&out, &terminal, 2,
-                                "Threads launched and warps' instructions are the simulator's "
-                                "counts. It measures no times.");
+                                "The simulator counts threads launched and warps' instructions, and measures no times. Occupancy is the most that such blocks allow.");
         text_append(&out, "\n");
     }
     words_free(&sweep.table.cells);

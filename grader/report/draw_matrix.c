@@ -81,7 +81,7 @@ static Cell cell_at(const Writers *writers, size_t row, size_t column) {
 static Dot dot_of_block(const Picture *picture, Cell cell) {
     uint64_t block = cell.thread / picture_block_size(picture, cell.launch);
     Dim3 position = dim3_position(picture->launches.items[cell.launch].grid, block);
-    return (Dot){(char)('A' + block % LETTERS), paint_of_block(position.x + 2 * position.y)};
+    return (Dot){(char)('A' + block % LETTERS), paint_of_block(position.x + 3 * position.y)};
 }
 
 static Dot shade_writer(const void *subject, Patch patch) {
@@ -140,7 +140,11 @@ static int name_threads(Drawing *drawing, Panel panel) {
 
 static void explain_grid(Drawing *drawing, const GridOverlay *grid, const ElementMap *map) {
     text_append(drawing_legend(drawing), "a letter is a block");
-    if (grid->rows > map->rows || grid->columns > map->columns)
+    bool has_idle = false;
+    for (size_t at = 0; at < grid->rows * grid->columns; at++)
+        has_idle |= grid->strays[at] == MARK_NONE &&
+                    (at / grid->columns >= map->rows || at % grid->columns >= map->columns);
+    if (has_idle)
         text_append(drawing_legend(drawing), ". threads with nothing to do");
 }
 
@@ -215,7 +219,7 @@ static int draw_input_loads(Drawing *drawing, const Loads *loads, Panel panel) {
     panel.columns = input->columns;
     int end = fill_panel(drawing, panel, shade_loads, loads);
     int title_end = canvas_print(&drawing->canvas, 0, panel.left, PAINT_NONE,
-                                 "%s: %" PRIu64 " loads of %" PRIu64, input->name, total, distinct);
+                                 "%s: %" PRIu64 " loads, %" PRIu64 " elements", input->name, total, distinct);
     return end > title_end ? end : title_end;
 }
 

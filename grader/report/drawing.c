@@ -75,9 +75,9 @@ static void explain_idle_blocks(Drawing *drawing) {
         if (request_site(picture, request)->kind != SIM_READ &&
             request_block(picture, request) >= busy)
             busy = request_block(picture, request) + 1;
-    if (busy < blocks)
-        text_printf(drawing_legend(drawing), "%" PRIu64 " of the %" PRIu64 " blocks wrote nothing",
-                    blocks - busy, blocks);
+    if (busy && busy < blocks)
+        text_printf(drawing_legend(drawing), "no block after %" PRIu64 " wrote anything",
+                    busy - 1);
 }
 
 bool draw_writers(Drawing *drawing) {

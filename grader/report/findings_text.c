@@ -137,7 +137,10 @@ void report_finding_text(Text *out, const Terminal *terminal, const QuotedSource
         terminal_append_inked(out, terminal, INK_BLUE, "note: ");
         terminal_append_wrapped(out, terminal, 2,
                                 finding->other_label ? finding->other_label : "see also");
-        append_excerpt(out, terminal, source, finding->other_place, INK_BLUE);
+        if (finding->other_place.line != finding->place.line ||
+            finding->other_place.column != finding->place.column ||
+            !equal(finding->other_place.file, finding->place.file))
+            append_excerpt(out, terminal, source, finding->other_place, INK_BLUE);
     }
     if (finding->help) {
         terminal_append_inked(out, terminal, INK_GREEN, "  help: ");

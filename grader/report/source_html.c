@@ -68,15 +68,13 @@ static const char *read_token(const char *at, const char *end, bool *is_in_comme
     return next;
 }
 
-static void append_code(Text *out, const char *line, int column, bool *is_in_comment) {
+static void append_code(Text *out, const char *line, bool *is_in_comment) {
     size_t length = strcspn(line, "\r\n");
     const char *end = line + (length < LONGEST_LINE ? length : LONGEST_LINE);
     text_append(out, "<code>");
     for (const char *at = line, *next, *css_class; at < end; at = next) {
         next = read_token(at, end, is_in_comment, &css_class);
-        if (column > at - line && column <= next - line && *at != ' ')
-            html_element(out, "mark", NULL, "%.*s", (int)(next - at), at);
-        else if (css_class)
+        if (css_class)
             html_element(out, "span", css_class, "%.*s", (int)(next - at), at);
         else
             html_append_bytes(out, at, (size_t)(next - at));
@@ -100,7 +98,7 @@ void html_source_excerpt(Text *out, const Verdict *verdict, SourcePlace place) {
     if (!line)
         return;
     text_printf(out, "<div class=\"source excerpt\"><div class=\"line\"><i>%d</i>", place.line);
-    append_code(out, line, place.column, &(bool){false});
+    append_code(out, line, &(bool){false});
     text_append(out, "</div></div>\n");
 }
 
@@ -139,7 +137,7 @@ static void append_lines(Text *out, const Verdict *verdict, bool shows_all, size
             text_printf(out, "<div class=\"line %s\" id=\"", css_class);
             html_append(out, verdict->lab->id);
             text_printf(out, "-%d\"><i>%d</i>", number, number);
-            append_code(out, line, 0, &is_in_comment);
+            append_code(out, line, &is_in_comment);
             text_append(out, "</div>\n");
         } else if (!is_skipping) {
             text_append(out, "<div class=\"labels muted\">Lines are left out here.</div>\n");

@@ -47,20 +47,27 @@ static void append_table(Text *out, const Terminal *terminal, const Lab *lab,
     table_append(out, terminal, 2, &table);
 }
 
-// A win counts from the size after which the GPU never loses again.
+static bool gpu_wins(const SizeTimes *size, bool with_copies) {
+    return (with_copies ? size->with_copies : size->kernels) < size->cpu;
+}
+
 static void append_crossover(Text *out, const Lab *lab, const SizeTimes *sizes, size_t count,
                              bool with_copies) {
-    size_t first = count;
-    while (first > 0 && (with_copies ? sizes[first - 1].with_copies : sizes[first - 1].kernels) <
-                            sizes[first - 1].cpu)
-        first--;
+    size_t win = 0;
+    while (win < count && !gpu_wins(&sizes[win], with_copies))
+        win++;
+    size_t loss = win;
+    while (loss < count && gpu_wins(&sizes[loss], with_copies))
+        loss++;
     text_append(out, with_copies ? "With the copies, " : "Without the copies, ");
-    if (first == count)
-        text_append(out, "the CPU is still faster at the largest size");
-    else if (first == 0)
-        text_append(out, "the GPU wins at all these sizes");
+    if (win == count)
+        text_append(out, "the CPU wins at all these sizes");
+    else if (win == 0)
+        text_append(out, "the GPU wins from the smallest of these sizes");
     else
-        append_parameters(out, lab, sizes, count, &sizes[first], true, "the GPU wins from ");
+        append_parameters(out, lab, sizes, count, &sizes[win], true, "the GPU starts to win at ");
+    if (loss < count)
+        append_parameters(out, lab, sizes, count, &sizes[loss], true, ", but loses again at ");
     text_append(out, ".\n");
 }
 

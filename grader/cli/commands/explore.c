@@ -2,7 +2,7 @@
 
 #include "report/terminal.h"
 
-enum { SMALLEST_SCALED = 100, SIMULATED_STEPS = 5, TIMED_STEPS = 8 };
+enum { SMALLEST_SCALED = 100, SMALLEST_STEP = 4, SIMULATED_STEPS = 5, TIMED_STEPS = 11 };
 
 static bool is_launch_shape(const LabParameter *parameter) {
     return equal(parameter->name, "blocks") || equal(parameter->name, "threads");
@@ -32,11 +32,16 @@ static Instances ladder(const SizedArguments *sized, const Lab *lab, int steps, 
     for (int step = steps_beyond + 1 - steps; step <= steps_beyond; step++) {
         Instance base = lab_instance(lab, true);
         int doublings = sizes == 1 ? 2 * step : step;
+        bool is_too_small = false;
         for (size_t i = 0; i < lab->parameters.count; i++) {
             int value = doublings < 0 ? base.values[i] >> -doublings : base.values[i] << doublings;
-            if (is_size(&lab->parameters.items[i]))
-                base.values[i] = value > 1 ? value : 1;
+            if (!is_size(&lab->parameters.items[i]))
+                continue;
+            base.values[i] = value;
+            is_too_small |= value < SMALLEST_STEP;
         }
+        if (is_too_small)
+            continue;
         Instances some = sized_instances(sized, lab, base);
         LIST_FOR_EACH (instance, &some)
             LIST_PUSH(&all, *instance);

@@ -3,7 +3,7 @@
 const MOST_RUNS = 4;
 const LARGEST_INPUT_DRAWN = 65536;
 
-// [0, 1, 2, 3, 9] gives "0, 1, ... 3 and 9".
+// [0, 1, 2, 3, 9] gives "0, 1, … 3, 9".
 function describeIndexes(indexes) {
   const runs = [];
   for (let start = 0; start < indexes.length; ) {
@@ -15,7 +15,7 @@ function describeIndexes(indexes) {
     runs.push(end - start > 1 ? `${first}, ${second}, … ${last}` : `${first}`);
     start = end;
   }
-  return runs.slice(0, MOST_RUNS).join("; ") + (runs.length > MOST_RUNS ? "; …" : "");
+  return runs.slice(0, MOST_RUNS).join(", ") + (runs.length > MOST_RUNS ? ", and more" : "");
 }
 
 // The elements that a thread read at each site, and those that its block read of each array.

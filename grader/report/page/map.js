@@ -50,7 +50,7 @@ function cornerOf({ width, size }, at) {
 function fillOf(picture, cell) {
   if (cell.mark.fill || cell.thread < 0) return cell.mark.fill ?? "--rule";
   const [across] = picture.launches[cell.launch].grid;
-  return `--b${((cell.block % across) + 2 * Math.floor(cell.block / across)) % 6}`;
+  return `--b${((cell.block % across) + 3 * Math.floor(cell.block / across)) % 6}`;
 }
 
 function paintAxes(context, { map }, cells, layout) {
