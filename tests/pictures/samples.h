@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support.h"
+#include "support/support.h"
 
 #define VECTORS CUDALAB_SOURCE_DIR "/tests/pictures/vectors.cu"
 #define MATRICES CUDALAB_SOURCE_DIR "/tests/pictures/matrices.cu"

@@ -1,6 +1,6 @@
 // What one element holds, who wrote it, and what that thread read.
 
-const MOST_RUNS = 4;
+const MOST_RUNS = 8;
 const LARGEST_INPUT_DRAWN = 65536;
 
 // [0, 1, 2, 3, 9] gives "0, 1, … 3, 9".
@@ -58,13 +58,15 @@ function inputFigure(array, reads) {
 
 function describeReads(picture, writer) {
   const reads = findReads(picture, writer);
-  const items = [...reads.own].map(([site, indexes]) => {
+  const inOrder = ([a], [b]) => a.line - b.line || a.array.name.localeCompare(b.array.name);
+  const items = [...reads.own].sort(inOrder).map(([site, indexes]) => {
     const sorted = [...indexes].sort((a, b) => a - b);
     const text = `${site.array.name}[${describeIndexes(sorted)}]`;
     return make("li", make("code", text), " ", lineLink(picture, site.line));
   });
   const figures = [...reads.block.keys()]
     .filter(({ input }) => input.rows * input.columns <= LARGEST_INPUT_DRAWN)
+    .sort((a, b) => a.input.name.localeCompare(b.input.name))
     .map((array) => inputFigure(array, reads));
   const notes = [
     figures.length ? "Strong: read by this thread. Blue: by its block." : "",

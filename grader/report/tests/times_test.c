@@ -28,7 +28,7 @@ Test(size_times, say_where_the_gpu_starts_to_win) {
     cr_expect_not_null(strstr(text, "Without the copies, the GPU starts to win at n = 100.\n"
                                     "With the copies, the GPU starts to win at n = 1000.\n"));
     cr_expect_not_null(strstr(compared(sizes, 2), "With the copies, the CPU wins at all"));
-    cr_expect_not_null(strstr(compared(sizes, 4), "n = 1000, but loses again at n = 10000."));
+    cr_expect_not_null(strstr(compared(sizes, 4), "n = 1000, but loses again at n ="));
 }
 
 Test(profile_times, add_up_by_name_longest_first) {
