@@ -5,6 +5,7 @@
 #include "sim/order.h"
 #include "sim/race.h"
 #include "sim/unset.h"
+#include "sim/vectors.h"
 
 enum { MAX_LANE_BYTES = 16 };
 
@@ -53,25 +54,6 @@ ALWAYS_INLINE Region *access_locate(const Warp *warp, uint64_t address, int64_t 
     return &warp->block->shared[array];
 }
 
-ALWAYS_INLINE bool shape_fits(const Shape *shape, const void *registers, uint64_t first,
-                              bool is_narrow) {
-    const uint32_t *words = registers;
-    const uint64_t *wides = registers;
-    uint32_t narrow_errors = 0;
-    uint64_t errors = 0;
-    if (is_narrow) {
-        for (int i = 0; i < WARP_SIZE; i++)
-            narrow_errors |= (words[i] - (uint32_t)first - shape->offsets[i]) & shape->active[i];
-    } else if (shape->lanes == ALL_LANES) {
-        for (int i = 0; i < WARP_SIZE; i++)
-            errors |= wides[i] - first - (int64_t)shape->offsets[i];
-    } else {
-        for (int i = 0; i < WARP_SIZE; i++)
-            errors |= (wides[i] - first - (int64_t)shape->offsets[i]) & (int64_t)shape->active[i];
-    }
-    return !narrow_errors && !errors;
-}
-
 // Rebuilds the shape from in[0]. False if the lanes are too far apart to have one.
 bool access_reshape(const Warp *warp, const Op *op, uint32_t lanes, uint32_t bytes, Shape *shape);
 
@@ -84,10 +66,10 @@ ALWAYS_INLINE bool access_resolve(Warp *warp, const Op *op, uint32_t lanes, uint
     uint64_t address =
         op->is_shared ? SHARED_WINDOW + (uint32_t)(first + op->offset) : first + op->offset;
     Region *region = access->region = access_locate(warp, address, &access->base);
-    if (UNLIKELY(!region || unset_in(warp, op->in[0]) & lanes))
+    if (UNLIKELY(!region || has_unset(warp, op->in[0], lanes)))
         return false;
 
-    uint32_t entry = (op->site + (lanes * 0x9e3779b1u >> 20)) & ((1 << SHAPE_CACHE_BITS) - 1);
+    uint32_t entry = (op->shape_key + (lanes * 0x9e3779b1u >> 20)) & ((1 << SHAPE_CACHE_BITS) - 1);
     Shape *shape = access->shape = &warp->worker->shapes[entry];
     if (UNLIKELY(shape->lanes != lanes || shape->bytes != bytes ||
                  !shape_fits(shape, registers, first, op->narrow_address)) &&
@@ -103,12 +85,10 @@ ALWAYS_INLINE bool access_resolve(Warp *warp, const Op *op, uint32_t lanes, uint
     return true;
 }
 
-ALWAYS_INLINE void access_count(Warp *warp, const Op *op, const Access *access,
-                                SimAccessKind kind) {
+ALWAYS_INLINE void access_count(Warp *warp, const Op *op, const Access *access) {
     Shape *shape = access->shape;
     SiteState *site = &warp->worker->sites[op->site];
     SimTraffic *traffic = &site->traffic[access->region->kind];
-    site->kinds[access->region->kind] = kind;
     traffic->requests++;
     traffic->accesses += shape->lane_count;
     traffic->bytes += shape->lane_count * shape->bytes;
@@ -137,7 +117,7 @@ ALWAYS_INLINE bool access_announce(Warp *warp, const Op *op, const Access *acces
         footprint_add(op, access, kind);
     if (!warp->launch->checks)
         return true;
-    access_count(warp, op, access, kind);
+    access_count(warp, op, access);
     if (region->is_writable && !(region->kind == REGION_SHARED && warp->block->shared_is_quiet))
         race_check(warp, op, access, kind, values);
     return true;

@@ -96,9 +96,10 @@ static void report_early_exit(Warp *warp) {
     draft.finding.severity = SEVERITY_ADVICE;
     draft_lane(&draft, warp, lane);
     draft_text(&draft, " waits at a barrier that other threads of its block never reach, because "
-                       "they have exited.");
-    draft.finding.help = "GPUs let this pass, but threads that have left do not do their share of "
-                         "the block's work. It is safer to guard the work than to return early.";
+                       "they skip it and end.");
+    draft.finding.help = "Recent GPUs let this pass, but threads that have ended do no more of the "
+                         "block's work. Let every thread reach the barrier: guard the work, not "
+                         "the barrier.";
     draft_report(&draft, warp, op);
 }
 

@@ -103,11 +103,11 @@ void draft_region(Draft *draft, const Launch *launch, const Region *region) {
 void draft_element(Draft *draft, const Launch *launch, const Region *region, int64_t offset,
                    uint32_t bytes) {
     int64_t index = offset >> __builtin_ctz(bytes);
-    bool has_name = story_of(launch, region).name;
+    // A shared array often has rows, which PTX does not tell, and tile[33] would read as one.
+    bool has_name = region->kind != REGION_SHARED && story_of(launch, region).name;
     if (!has_name)
-        draft_text(draft, "element %" PRId64 " of ", index);
-    else if (region->kind == REGION_SHARED)
-        draft_text(draft, "the shared element ");
+        draft_text(draft, "element %" PRId64 " of %s", index,
+                   region->kind == REGION_SHARED ? "the shared array " : "");
     draft_region(draft, launch, region);
     if (has_name)
         draft_text(draft, "[%" PRId64 "]", index);

@@ -2,6 +2,7 @@
 #include "sim/blame.h"
 #include "sim/stacks.h"
 #include "sim/unset.h"
+#include "sim/vectors.h"
 
 enum { MAX_STACK_BYTES = 2 << 20 };
 

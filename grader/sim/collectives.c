@@ -3,6 +3,7 @@
 #include "sim/blame.h"
 #include "sim/order.h"
 #include "sim/unset.h"
+#include "sim/vectors.h"
 
 typedef struct {
     const Op *op; // any of the lanes' instructions
@@ -69,13 +70,13 @@ static void shuffle(Warp *warp, Collective *collective) {
 ALWAYS_INLINE uint32_t find_sources(const Warp *warp, const Op *op, CollectiveKind kind,
                                     int sources[restrict WARP_SIZE]) {
     const uint32_t *operands = slot_at(warp, op->in[1]), *ranges = slot_at(warp, op->in[2]);
-    uint32_t in_range = 0;
+    uint32_t in_range[WARP_SIZE];
     for (int i = 0; i < WARP_SIZE; i++) {
         int found = shuffle_source(kind, i, operands[i], ranges[i]);
         sources[i] = found < 0 ? i : found;
-        in_range |= -(uint32_t)(found >= 0) & lane_bit[i];
+        in_range[i] = all_bits_if(found >= 0);
     }
-    return in_range;
+    return lanes_flagged(in_range);
 }
 
 static bool is_word(const Warp *warp, Slot slot) {

@@ -17,7 +17,6 @@ void counters_add_worker(Worker *total, const Worker *part) {
         const SiteState *more = &part->sites[i];
         for (int kind = 0; kind < REGION_LOCAL; kind++) {
             add_traffic(&sum->traffic[kind], &more->traffic[kind]);
-            sum->kinds[kind] |= more->kinds[kind];
         }
         sum->executions += more->executions;
         sum->divergences += more->divergences;
@@ -25,11 +24,14 @@ void counters_add_worker(Worker *total, const Worker *part) {
     }
 }
 
-static void add_site(SimLineCounters *line, const Op *op, const SiteState *site) {
+static void add_site(SimLineCounters *line, const Op *op, OpRole role, const SiteState *site) {
     SimTraffic *global[] = {&line->global_loads, &line->global_stores, &line->global_atomics};
     SimTraffic *shared[] = {&line->shared_loads, &line->shared_stores, &line->shared_atomics};
-    add_traffic(global[site->kinds[REGION_GLOBAL]], &site->traffic[REGION_GLOBAL]);
-    add_traffic(shared[site->kinds[REGION_SHARED]], &site->traffic[REGION_SHARED]);
+    bool stores = role == ROLE_STORE || op->run == run_surface_store;
+    SimAccessKind kind = role == ROLE_ATOMIC ? SIM_ATOMIC : stores ? SIM_WRITE : SIM_READ;
+    add_traffic(global[kind], &site->traffic[REGION_GLOBAL]);
+    add_traffic(shared[op->run == run_async_copy ? SIM_WRITE : kind],
+                &site->traffic[REGION_SHARED]);
     add_traffic(&line->constant_loads, &site->traffic[REGION_CONSTANT]);
     if (op->control == CONTROL_BRANCH) {
         line->branches += site->executions;
@@ -55,7 +57,7 @@ void counters_report(const Worker *worker, SimOutcome *outcome) {
             continue;
         if (!lines[site->line].place.line)
             lines[site->line].place = site->place;
-        add_site(&lines[site->line], op, state);
+        add_site(&lines[site->line], op, site->role, state);
     }
     static const SimLineCounters idle;
     for (size_t i = 0; i < program->lines.count; i++)

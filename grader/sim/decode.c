@@ -280,7 +280,7 @@ static void describe_kernel(Decoder *decoder) {
 Program *program_decode(SimKernel *kernel) {
     Program *program = xcalloc(1, sizeof *program);
     Decoder decoder = {.kernel = kernel, .device = kernel->module->device, .program = program};
-    lanewise_list_handlers(decoder.device->variant, &program->arena, &decoder.handlers);
+    decoder.device->variant->list_arithmetic(&program->arena, &decoder.handlers);
     register_new(&decoder, SLOT_WIDE); // slot 0
     program->frame_slot = register_preset(&decoder, (Preset){.kind = VALUE_FRAME}, SLOT_WIDE);
 
@@ -316,6 +316,7 @@ void program_free(Program *program) {
     LIST_FREE(&program->lines);
     LIST_FREE(&program->slot_kinds);
     LIST_FREE(&program->presets);
+    LIST_FREE(&program->unset_slots);
     map_free(&program->function_at);
     arena_free(&program->arena);
     free(program);

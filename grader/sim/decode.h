@@ -2,7 +2,7 @@
 // pass, in registers.c, gives each its place.
 #pragma once
 
-#include "sim/program.h"
+#include "sim/variant.h"
 
 typedef struct {
     SimKernel *kernel;
@@ -81,4 +81,6 @@ void layout_program(Program *program);
 void registers_drop_copies(Program *program);
 // Finds what the kernel may write, how its accesses synchronise, and its quiet barriers.
 void analyze_program(Program *program);
+// By virtual register; the caller frees it.
+bool *variables_find_unset(const Program *program);
 void registers_allocate(Program *program);

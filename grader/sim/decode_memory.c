@@ -56,7 +56,7 @@ static void decode_load(Decoder *decoder) {
         return;
     }
     operand_address(decoder, address, &op);
-    op.run = load_handler(decoder->device->variant, &op, register_kind(decoder, op.out[0]));
+    op.run = decoder->device->variant->load_handler(&op, register_kind(decoder, op.out[0]));
     emit_access(decoder, op, ROLE_LOAD);
 }
 
@@ -67,7 +67,7 @@ static void decode_store(Decoder *decoder) {
     for (uint32_t i = 0; i < op.elements; i++)
         op.in[1 + i] =
             operand_source(decoder, operand_item(decoder, operand_at(decoder, 1), i), type);
-    op.run = store_handler(decoder->device->variant, &op, register_kind(decoder, op.in[1]));
+    op.run = decoder->device->variant->store_handler(&op, register_kind(decoder, op.in[1]));
     bool is_private = opcode_has(decoder, "local") || opcode_has(decoder, "param");
     emit_access(decoder, op, is_private ? ROLE_LOCAL_STORE : ROLE_STORE);
 }
@@ -92,7 +92,7 @@ static void decode_atomic(Decoder *decoder) {
     op.in[1] = operand_source(decoder, operand_at(decoder, next++), type);
     if (operation == COMPARE_AND_SWAP)
         op.in[2] = operand_source(decoder, operand_at(decoder, next), type);
-    op.run = run_atomic;
+    op.run = decoder->device->variant->atomic_handler;
     op.mode = operation == EXCHANGE;
     op.detail = arena_copy(&decoder->program->arena, &alu, sizeof alu);
     emit_access(decoder, op, ROLE_ATOMIC);

@@ -1,17 +1,10 @@
 #include "sim/device.h"
+#include "sim/variant.h"
 
 #include "sim/pages.h"
+#include "sim/variant.h"
 
 #include <string.h>
-
-static Variant best_variant(void) {
-#ifdef __x86_64__
-    if (!getenv("CUDALAB_PORTABLE") && __builtin_cpu_supports("avx2") &&
-        __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
-        return VARIANT_AVX2;
-#endif
-    return VARIANT_PORTABLE;
-}
 
 static const char *const *copy_folders(Arena *arena, const char *const *folders) {
     size_t count = 0;
@@ -30,7 +23,7 @@ SimDevice *sim_device_new(const SimConfig *config) {
     if (!config->limits)
         device->config.limits = &sim_limits[0];
     device->heap_limit = SIM_DEFAULT_HEAP_BYTES;
-    device->variant = best_variant();
+    device->variant = variant_choose();
     device->granules = pages_alloc(GRANULES * sizeof *device->granules);
     return device;
 }

@@ -64,7 +64,7 @@ struct SimModule {
 
 struct SimDevice {
     SimConfig config;
-    Variant variant;
+    const struct Variant *variant;
     Arena arena;
 
     Buffer **granules;

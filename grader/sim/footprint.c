@@ -73,7 +73,7 @@ void footprint_finish(Buffer *buffer, const Program *program, SimOutcome *outcom
     uint64_t size = buffer->public.size;
     SimFootprint footprint = {&buffer->public, take(&buffer->touches[SIM_READ], size, program),
                               take(&buffer->touches[SIM_WRITE], size, program),
-                              take(&buffer->touches[SIM_ATOMIC], size, program), false};
+                              take(&buffer->touches[SIM_ATOMIC], size, program)};
     if (outcome && (footprint.read.bits || footprint.written.bits || footprint.atomic.bits))
         LIST_PUSH(&outcome->footprints, footprint);
     else

@@ -5,7 +5,7 @@
 
 // lanewise.c: common arithmetic in vector instructions, for registers of their types' own widths.
 // Adds opcode -> OpHandler to the map. "copy.word", "copy.wide" and "copy.predicate" move.
-void lanewise_list_handlers(Variant variant, Arena *arena, Map *handlers);
+void lanewise_list_handlers(Arena *arena, Map *handlers);
 
 // scalar.c
 OpHandler run_scalar; // any AluOp, in `detail`, a lane at a time
@@ -16,8 +16,8 @@ OpHandler run_active_mask, run_clock, run_trap;
 OpHandler run_unsupported; // `detail` names what is lacking
 
 // load_store.c: for an operation whose other fields are filled in.
-OpHandler *load_handler(Variant variant, const Op *op, SlotKind kind);
-OpHandler *store_handler(Variant variant, const Op *op, SlotKind kind);
+OpHandler *choose_load(const Op *op, SlotKind kind);
+OpHandler *choose_store(const Op *op, SlotKind kind);
 
 // atomics.c
 OpHandler run_atomic; // `detail` is the AluOp

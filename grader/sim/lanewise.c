@@ -1,7 +1,9 @@
 // The commonest arithmetic, as loops over all 32 lanes that the compiler turns into vector code.
 // Each gives the same bits as grader/alu, and leaves rare operands to it.
+#include "alu/series.h"
 #include "sim/handlers.h"
 #include "sim/unset.h"
+#include "sim/vectors.h"
 
 #include <math.h>
 
@@ -21,13 +23,26 @@ ALWAYS_INLINE u32 f32_result(f32 value) {
     return value == value ? bits : 0x7fffffff;
 }
 
-ALWAYS_INLINE u32 mask_of(bool condition) {
-    return -(u32)condition;
+ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
+    if (UNLIKELY(warp->has_unset))
+        unset_flow(warp, op, lanes,
+                   unset_in(warp, op->in[0]) | unset_in(warp, op->in[1]) |
+                       unset_in(warp, op->in[2]));
 }
 
-ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
-    unset_flow(warp, op, lanes,
-               unset_in(warp, op->in[0]) | unset_in(warp, op->in[1]) | unset_in(warp, op->in[2]));
+// Where c and the result are of like size, a double holds the error of rounding exactly.
+ALWAYS_INLINE f32 fma_down(f32 a, f32 b, f32 c) {
+    union {
+        f32 value;
+        s32 bits;
+    } nearest = {fmaf(a, b, c)};
+    bool was_rounded_up = (f64)a * b + ((f64)c - nearest.value) < 0;
+    nearest.bits -= was_rounded_up ? nearest.bits >> 31 | 1 : 0;
+    return nearest.value;
+}
+
+ALWAYS_INLINE bool is_ordinary(f32 value) {
+    return (fabsf(value) > 0x1p-120f) & (fabsf(value) < 0x1p120f);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses,misc-redundant-expression): types cannot be parenthesised,
@@ -40,57 +55,51 @@ ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
     __attribute__((unused)) C c = ((const C *)third)[i]
 
 #define HANDLER_START(name)                                                                        \
-    ALWAYS_INLINE void name(Warp *warp, const Op *op, u32 lanes) {                                 \
+    static void name(Warp *warp, const Op *op, u32 lanes) {                                        \
         const void *first = slot_at(warp, op->in[0]), *second = slot_at(warp, op->in[1]),          \
                    *third = slot_at(warp, op->in[2]);                                              \
         void *target = slot_at(warp, op->out[0]);
 
-// An output may be one of the inputs, lane for lane, which ivdep allows.
 #define DEFINE_TOTAL(name, opcodes, D, A, B, C, result)                                            \
     HANDLER_START(name)                                                                            \
-    D partial[WARP_SIZE];                                                                          \
-    D *d = (lanes | op->spare_lanes) == ALL_LANES ? target : partial;                              \
-    _Pragma("GCC ivdep") for (int i = 0; i < WARP_SIZE; i++) {                                     \
+    D results[WARP_SIZE];                                                                          \
+    for (int i = 0; i < WARP_SIZE; i++) {                                                          \
         OPERANDS(A, B, C);                                                                         \
-        d[i] = result;                                                                             \
+        results[i] = result;                                                                       \
     }                                                                                              \
-    if (d == partial)                                                                              \
-        lanes_blend(target, partial, lanes, sizeof(D));                                            \
+    lanes_blend(target, results, lanes | op->spare_lanes, sizeof(D));                              \
     flow(warp, op, lanes);                                                                         \
-    }                                                                                              \
-    DEFINE_VARIANTS(name)
+    }
 
 // `is_rare` may look at the operands and at the result r.
 #define DEFINE_MOSTLY(name, opcodes, D, A, B, C, result, is_rare)                                  \
     HANDLER_START(name)                                                                            \
     D results[WARP_SIZE];                                                                          \
-    u32 rare = 0;                                                                                  \
+    u32 rare[WARP_SIZE];                                                                           \
     for (int i = 0; i < WARP_SIZE; i++) {                                                          \
         OPERANDS(A, B, C);                                                                         \
         D r = results[i] = result;                                                                 \
         (void)r;                                                                                   \
-        rare |= mask_of(is_rare) & lane_bit[i];                                                    \
+        rare[i] = all_bits_if(is_rare);                                                            \
     }                                                                                              \
-    if (UNLIKELY(rare & lanes)) {                                                                  \
+    if (UNLIKELY(lanes_flagged(rare) & lanes)) {                                                   \
         run_scalar(warp, op, lanes);                                                               \
         return;                                                                                    \
     }                                                                                              \
     lanes_blend(target, results, lanes, sizeof(D));                                                \
     flow(warp, op, lanes);                                                                         \
-    }                                                                                              \
-    DEFINE_VARIANTS(name)
+    }
 
 #define DEFINE_COMPARE(name, opcodes, A, holds)                                                    \
     HANDLER_START(name)                                                                            \
-    u32 result = 0;                                                                                \
+    u32 flags[WARP_SIZE];                                                                          \
     for (int i = 0; i < WARP_SIZE; i++) {                                                          \
         OPERANDS(A, A, A);                                                                         \
-        result |= mask_of(holds) & lane_bit[i];                                                    \
+        flags[i] = all_bits_if(holds);                                                             \
     }                                                                                              \
-    *(u32 *)target = (*(u32 *)target & ~lanes) | (result & lanes);                                 \
+    *(u32 *)target = (*(u32 *)target & ~lanes) | (lanes_flagged(flags) & lanes);                   \
     flow(warp, op, lanes);                                                                         \
-    }                                                                                              \
-    DEFINE_VARIANTS(name)
+    }
 
 #define INTEGER_OPS(X, bits, U, S)                                                                 \
     X(add##bits, "add.s" #bits " add.u" #bits, U, U, U, U, a + b)                                  \
@@ -156,6 +165,19 @@ ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
       (a < 0) | (b <= 0))                                                                          \
     X(s32_from_f32, "cvt.rzi.s32.f32", s32, f32, u32, u32, (s32)(fabsf(a) < 2e9f ? a : 0),         \
       !(fabsf(a) < 2e9f))                                                                          \
+    X(u32_from_f32, "cvt.rzi.u32.f32", s32, f32, u32, u32, (s32)(fabsf(a) < 2e9f ? a : 0),         \
+      !((a >= 0) & (a < 2e9f)))                                                                    \
+    X(nearest_s32, "cvt.rni.s32.f32", s32, f32, u32, u32,                                          \
+      (s32)((fabsf(a) < 4e6f ? a : 0) + 0x1.8p23f) - 0xc00000, !(fabsf(a) < 4e6f))                 \
+    X(fma_down_f32, "fma.rm.f32", f32, f32, f32, f32, fma_down(a, b, c),                           \
+      !(is_ordinary(r) & (fabsf(c) < 0x1p20f * fabsf(r)) & (fabsf(r) < 0x1p20f * fabsf(c))))       \
+    X(ex2_f32, "ex2.approx.f32 ex2.approx.ftz.f32", f32, f32, u32, u32,                            \
+      (f32)two_to_the_small(fabsf(a) < 120 ? a : 0), !(fabsf(a) < 120))                            \
+    X(rsqrt_f32, "rsqrt.approx.f32 rsqrt.approx.ftz.f32", f32, f32, u32, u32,                      \
+      (f32)(1 / sqrt((f64)a)), !(is_ordinary(a) & (a > 0)))                                        \
+    X(coarse_rcp, "rcp.approx.f32 rcp.approx.ftz.f32", f32, f32, u32, u32, 1 / a, !is_ordinary(a)) \
+    X(coarse_div, "div.approx.f32 div.approx.ftz.f32 div.full.f32 div.full.ftz.f32", f32, f32,     \
+      f32, u32, a / b, !(is_ordinary(a) & is_ordinary(b) & is_ordinary(r)))                        \
     X(neg_f32, "neg.f32", f32, f32, u32, u32, -a, a != a)                                          \
     X(abs_f32, "abs.f32", f32, f32, u32, u32, fabsf(a), a != a)                                    \
     X(min_f32, "min.f32", f32, f32, f32, u32, a < b ? a : b, IS_ODD_PAIR(a, b))                    \
@@ -204,14 +226,13 @@ ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
 // A predicate that decides the result alone hides an unset partner: compilers evaluate both sides
 // of && and ||. `x` and `y` are the unset lanes of a and b.
 #define DEFINE_LOGIC(name, opcodes, result, unset_lanes)                                           \
-    ALWAYS_INLINE void name(Warp *warp, const Op *op, u32 lanes) {                                 \
+    static void name(Warp *warp, const Op *op, u32 lanes) {                                        \
         __attribute__((unused)) u32 a = *predicate_at(warp, op->in[0]),                            \
                                     b = *predicate_at(warp, op->in[1]),                            \
                                     x = unset_in(warp, op->in[0]), y = unset_in(warp, op->in[1]);  \
         predicate_write(warp, op->out[0], lanes, result);                                          \
         unset_flow(warp, op, lanes, unset_lanes);                                                  \
-    }                                                                                              \
-    DEFINE_VARIANTS(name)
+    }
 
 #define LOGIC_OPS(X)                                                                               \
     X(copy_predicate, "copy.predicate", a, x)                                                      \
@@ -221,7 +242,7 @@ ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
     X(or_predicate, "or.pred", a | b, (x & y) | (x & ~b) | (y & ~a))
 
 #define DEFINE_SELECT(name, opcodes, T)                                                            \
-    ALWAYS_INLINE void name(Warp *warp, const Op *op, u32 lanes) {                                 \
+    static void name(Warp *warp, const Op *op, u32 lanes) {                                        \
         u32 picks_first = *predicate_at(warp, op->in[2]);                                          \
         T results[WARP_SIZE];                                                                      \
         for (int i = 0; i < WARP_SIZE; i++)                                                        \
@@ -231,8 +252,7 @@ ALWAYS_INLINE void flow(Warp *warp, const Op *op, u32 lanes) {
         unset_flow(warp, op, lanes,                                                                \
                    (unset_in(warp, op->in[0]) & picks_first) |                                     \
                        (unset_in(warp, op->in[1]) & ~picks_first) | unset_in(warp, op->in[2]));    \
-    }                                                                                              \
-    DEFINE_VARIANTS(name)
+    }
 
 #define SELECT_OPS(X)                                                                              \
     X(select32, "selp.b16 selp.u16 selp.s16 selp.b32 selp.u32 selp.s32 selp.f32", u32)             \
@@ -245,15 +265,15 @@ LOGIC_OPS(DEFINE_LOGIC)
 SELECT_OPS(DEFINE_SELECT)
 // NOLINTEND(bugprone-macro-parentheses,misc-redundant-expression)
 
-void lanewise_list_handlers(Variant variant, Arena *arena, Map *handlers) {
-#define ROW(name, opcodes, ...) {opcodes, VARIANTS_OF(name)},
+void lanewise_list_handlers(Arena *arena, Map *handlers) {
+#define ROW(name, opcodes, ...) {opcodes, name},
     static const struct {
         const char *opcodes;
-        OpHandler *run[VARIANT_COUNT];
+        OpHandler *run;
     } rows[] = {TOTAL_OPS(ROW) MOSTLY_OPS(ROW) COMPARE_OPS(ROW) LOGIC_OPS(ROW) SELECT_OPS(ROW)};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         char *rest = arena_string(arena, rows[i].opcodes, strlen(rows[i].opcodes));
         for (const char *opcode; (opcode = strsep(&rest, " "));)
-            *map_slot_name(handlers, opcode) = (uintptr_t)rows[i].run[variant];
+            *map_slot_name(handlers, opcode) = (uintptr_t)rows[i].run;
     }
 }

@@ -111,9 +111,7 @@ static void lay_out_function(const Program *old, Program *new, uint32_t start, u
 void layout_program(Program *program) {
     Program new = {0};
     LIST_FOR_EACH (function, &program->functions) {
-        uint32_t start = function->entry;
-        uint32_t end =
-            function == LIST_LAST(&program->functions) ? program->ops.count : function[1].entry;
+        uint32_t start = function->entry, end = function_end(program, function);
         function->entry = new.ops.count;
         lay_out_function(program, &new, start, end);
     }

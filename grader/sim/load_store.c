@@ -176,89 +176,100 @@ void memory_load(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addres
     LaneValues values;
     uint32_t bytes = op->elements * op->element_bytes;
     memory_read(warp, op, lanes, addresses, bytes, &values);
-    unpack(warp, op, lanes, &values, bytes);
+    if (bytes == 4 && op->elements == 1)
+        unpack_as(warp, op, lanes, &values, 4, 4);
+    else if (bytes == 8 && op->elements == 1)
+        unpack_as(warp, op, lanes, &values, 8, 8);
+    else
+        unpack(warp, op, lanes, &values, bytes);
 }
 
 void memory_store(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
                   const Slot *sources) {
     LaneValues values;
     uint32_t bytes = op->elements * op->element_bytes;
-    pack(warp, op, sources, lanes, &values, bytes);
+    if (bytes == 4)
+        pack(warp, op, sources, lanes, &values, 4);
+    else if (bytes == 8)
+        pack(warp, op, sources, lanes, &values, 8);
+    else
+        pack(warp, op, sources, lanes, &values, bytes);
     memory_write(warp, op, lanes, addresses, bytes, &values);
 }
 
 // ---- Handlers. `is_direct`: the register is laid out as the packed values are. ----
 
+// Apart from the handlers, which would otherwise have to set up its large frame.
+__attribute__((noinline)) static void load_slowly(Warp *warp, const Op *op, uint32_t lanes) {
+    uint64_t addresses[WARP_SIZE];
+    access_addresses(warp, op, lanes, addresses);
+    memory_load(warp, op, lanes, addresses);
+}
+
+__attribute__((noinline)) static void store_slowly(Warp *warp, const Op *op, uint32_t lanes) {
+    uint64_t addresses[WARP_SIZE];
+    access_addresses(warp, op, lanes, addresses);
+    memory_store(warp, op, lanes, addresses, op->in + 1);
+}
+
 ALWAYS_INLINE void load(Warp *warp, const Op *op, uint32_t lanes, uint32_t bytes, bool is_direct) {
     Access access;
-    bool is_resolved = access_resolve(warp, op, lanes, bytes, SIM_READ, &access);
-    if (is_direct && !UNLIKELY(!is_resolved)) {
+    if (UNLIKELY(!access_resolve(warp, op, lanes, bytes, SIM_READ, &access))) {
+        load_slowly(warp, op, lanes);
+    } else if (is_direct) {
         Unset unset = read_part(warp, op, &access, bytes, slot_at(warp, op->out[0]));
         unset_assign(warp, op->out[0], lanes, unset);
-        return;
-    }
-    LaneValues values;
-    if (is_resolved) {
+    } else {
+        LaneValues values;
         if (lanes != ALL_LANES)
             memset(values.bytes, 0, (size_t)WARP_SIZE * bytes);
         values.unset = read_part(warp, op, &access, bytes, values.bytes);
-    } else {
-        uint64_t addresses[WARP_SIZE];
-        access_addresses(warp, op, lanes, addresses);
-        memory_read(warp, op, lanes, addresses, bytes, &values);
-    }
-    if (is_direct)
-        unpack_as(warp, op, lanes, &values, bytes, bytes);
-    else
         unpack(warp, op, lanes, &values, bytes);
+    }
 }
 
 ALWAYS_INLINE void store(Warp *warp, const Op *op, uint32_t lanes, uint32_t bytes, bool is_direct) {
     Access access;
-    LaneValues values;
-    bool is_resolved = access_resolve(warp, op, lanes, bytes, SIM_WRITE, &access);
-    if (!is_direct)
+    if (UNLIKELY(!access_resolve(warp, op, lanes, bytes, SIM_WRITE, &access))) {
+        store_slowly(warp, op, lanes);
+    } else if (is_direct) {
+        Unset unset = {0};
+        if (has_unset(warp, op->in[1], lanes))
+            unset = unset_among(warp, op, op->in + 1, 1, lanes);
+        write_part(warp, op, &access, bytes, slot_at(warp, op->in[1]), unset);
+    } else {
+        LaneValues values;
         pack(warp, op, op->in + 1, lanes, &values, bytes);
-    else if (UNLIKELY(unset_in(warp, op->in[1]) & lanes))
-        values.unset = unset_among(warp, op, op->in + 1, 1, lanes);
-    else
-        values.unset = (Unset){0};
-    if (UNLIKELY(!is_resolved)) {
-        uint64_t addresses[WARP_SIZE];
-        access_addresses(warp, op, lanes, addresses);
-        if (is_direct)
-            memcpy(values.bytes, slot_at(warp, op->in[1]), (size_t)WARP_SIZE * bytes);
-        memory_write(warp, op, lanes, addresses, bytes, &values);
-        return;
+        write_part(warp, op, &access, bytes, values.bytes, values.unset);
     }
-    write_part(warp, op, &access, bytes, is_direct ? slot_at(warp, op->in[1]) : values.bytes,
-               values.unset);
 }
 
 #define ACCESS_SIZES(X)                                                                            \
     X(1, 1, false)                                                                                 \
-    X(2, 2, false) X(4, 4, false) X(8, 8, false) X(16, 16, false) X(word, 4, true) X(wide, 8, true)
+    X(2, 2, false)                                                                                 \
+    X(4, 4, false)                                                                                 \
+    X(8, 8, false)                                                                                 \
+    X(16, 16, false)                                                                               \
+    X(word, 4, true)                                                                               \
+    X(wide, 8, true)
 
 #define DEFINE_ACCESS(name, bytes, is_direct)                                                      \
-    ALWAYS_INLINE void load_##name(Warp *warp, const Op *op, uint32_t lanes) {                     \
+    static void load_##name(Warp *warp, const Op *op, uint32_t lanes) {                            \
         load(warp, op, lanes, bytes, is_direct);                                                   \
     }                                                                                              \
-    ALWAYS_INLINE void store_##name(Warp *warp, const Op *op, uint32_t lanes) {                    \
+    static void store_##name(Warp *warp, const Op *op, uint32_t lanes) {                           \
         store(warp, op, lanes, bytes, is_direct);                                                  \
-    }                                                                                              \
-    DEFINE_VARIANTS(load_##name)                                                                   \
-    DEFINE_VARIANTS(store_##name)
+    }
 ACCESS_SIZES(DEFINE_ACCESS)
 
 typedef struct {
     uint32_t bytes;
     bool is_direct;
-    OpHandler *load[VARIANT_COUNT], *store[VARIANT_COUNT];
+    OpHandler *load, *store;
 } AccessHandlers;
 
 static const AccessHandlers *find_handlers(const Op *op, SlotKind kind) {
-#define LIST_ACCESS(name, bytes, is_direct)                                                        \
-    {bytes, is_direct, VARIANTS_OF(load_##name), VARIANTS_OF(store_##name)},
+#define LIST_ACCESS(name, bytes, is_direct) {bytes, is_direct, load_##name, store_##name},
     static const AccessHandlers handlers[] = {ACCESS_SIZES(LIST_ACCESS)};
     bool is_direct = op->elements == 1 && op->element_bytes == (kind == SLOT_WIDE ? 8 : 4);
     for (size_t i = 0; i < COUNT_OF(handlers); i++)
@@ -268,10 +279,10 @@ static const AccessHandlers *find_handlers(const Op *op, SlotKind kind) {
     return handlers; // the decoder refuses the instruction
 }
 
-OpHandler *load_handler(Variant variant, const Op *op, SlotKind kind) {
-    return find_handlers(op, kind)->load[variant];
+OpHandler *choose_load(const Op *op, SlotKind kind) {
+    return find_handlers(op, kind)->load;
 }
 
-OpHandler *store_handler(Variant variant, const Op *op, SlotKind kind) {
-    return find_handlers(op, kind)->store[variant];
+OpHandler *choose_store(const Op *op, SlotKind kind) {
+    return find_handlers(op, kind)->store;
 }

@@ -1,6 +1,7 @@
 // Loads and stores in a thread's own frames. The bodies are inlined for each size of access.
 #include "sim/stacks.h"
 #include "sim/unset.h"
+#include "sim/vectors.h"
 
 ALWAYS_INLINE uint32_t depth_of(uint64_t address) {
     return (uint32_t)((address - LOCAL_WINDOW) >> FRAME_SHIFT);
@@ -101,12 +102,9 @@ ALWAYS_INLINE void serve(Transfer *transfer, uint32_t lanes, uint32_t offset, ui
 
 ALWAYS_INLINE bool have_one_address(const uint64_t *addresses, uint32_t lanes) {
     uint64_t first = addresses[first_lane(lanes)];
-    uint32_t others = 0;
-    for (int i = 0; i < WARP_SIZE; i++) {
-        uint64_t difference = addresses[i] ^ first;
-        others |= -(uint32_t)((uint32_t)(difference | difference >> 32) != 0) & lane_bit[i];
-    }
-    return !(others & lanes);
+    const uint32_t *halves = (const uint32_t *)addresses;
+    return !(lanes & LANES_WHERE((halves[2 * i] != (uint32_t)first) |
+                                 (halves[2 * i + 1] != (uint32_t)(first >> 32))));
 }
 
 ALWAYS_INLINE uint32_t serve_all(Transfer *transfer, uint32_t lanes, uint32_t bytes, bool stores) {

@@ -20,7 +20,7 @@ typedef enum { GROUP_READY, GROUP_ASLEEP, GROUP_AT_BARRIER, GROUP_AT_COLLECTIVE 
 // Lanes of one warp that are at the same operation, equally deep in calls.
 typedef struct {
     uint32_t pc, lanes;
-    uint16_t depth, state;
+    uint32_t depth, state;
 } LaneGroup;
 
 // What a warp's lanes know of each other's accesses. Times are ticks of the worker's clock.
@@ -42,6 +42,7 @@ struct Warp {
     uint64_t id;     // 32 * the block's rank + index
     uint32_t index;  // in the block
     uint32_t alive;
+    bool has_unset; // if false, no register does
     uint32_t carry;
     uint32_t spins; // evidence that the running group is waiting for another thread
     uint32_t group_count;
@@ -86,9 +87,8 @@ typedef struct {
         uint32_t number;
     } last_record[2]; // in the global and the shared log
     struct Cause *cause;
-    uint64_t reported;           // bit 2 * id + severity
-    uint32_t finding;            // 1 + the index of its latest one
-    uint8_t kinds[REGION_LOCAL]; // the SimAccessKind of each traffic
+    uint64_t reported; // bit 2 * id + severity
+    uint32_t finding;  // 1 + the index of its latest one
 } SiteState;
 
 typedef struct {

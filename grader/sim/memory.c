@@ -44,11 +44,16 @@ static bool claim_granules(SimDevice *device, uint64_t first, uint64_t count) {
 
 // Counting with the bits reversed halves the widest gap each time, so buffers are always about as
 // far apart as their number allows, and an address comes round again as late as it can.
+static uint32_t nth_granule(uint32_t count) {
+    uint32_t granule = 0;
+    for (int bit = 0; bit < GRANULE_BITS; bit++)
+        granule = granule << 1 | (count >> bit & 1);
+    return granule;
+}
+
 static uint64_t find_address(SimDevice *device, uint64_t size) {
     for (int tries = 0; tries < GRANULES && device->live_buffers < GRANULES - 1; tries++) {
-        uint32_t count = ++device->placements, granule = 0;
-        for (int bit = 0; bit < GRANULE_BITS; bit++)
-            granule = granule << 1 | (count >> bit & 1);
+        uint32_t granule = nth_granule(++device->placements);
         if (claim_granules(device, granule, granules_for(size)))
             return SIM_ADDRESS_START + ((uint64_t)granule << GRANULE_SHIFT);
     }
@@ -129,9 +134,8 @@ void sim_free(SimDevice *device, SimBuffer *public) {
 void memory_free_all(SimDevice *device) {
     while (device->first)
         sim_free(device, &device->first->public);
-    for (uint32_t granule = 0; granule < GRANULES; granule++)
-        if (device->granules[granule])
-            claim_granules(device, granule, 1);
+    for (uint32_t i = 1; i <= device->placements && i < GRANULES; i++)
+        claim_granules(device, nth_granule(i), 1);
     LIST_FOR_EACH (buffer, &device->foreign)
         forget(device, *buffer);
     LIST_FREE(&device->foreign);

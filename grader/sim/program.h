@@ -69,6 +69,7 @@ struct Op {
     bool is_strong;      // atomic, volatile, acquiring or releasing: it may synchronise threads
     Slot out[OP_OUTPUTS], in[OP_INPUTS];
     uint32_t target;
+    uint32_t shape_key; // accesses from one address register share a Shape
     int64_t offset;
     const void *detail;
 };
@@ -185,7 +186,8 @@ typedef struct Program {
     LIST(Preset) presets;
     size_t varying_presets; // so many at the front differ from warp to warp
     Slot frame_slot;
-    Slot first_variable, end_variable; // the slots that start unset
+    Slot first_variable;
+    LIST(Slot) unset_slots; // those that may be read before they are written
 
     // Bit i: the kernel may store through the pointer in bytes 8i to 8i+7 of its parameters.
     uint64_t written_parameters;
@@ -199,6 +201,10 @@ typedef struct Program {
 
 static inline uint64_t function_address(uint64_t number) {
     return FUNCTION_WINDOW + 16 * (number + 1);
+}
+
+static inline uint32_t function_end(const Program *program, const Function *function) {
+    return function == LIST_LAST(&program->functions) ? program->ops.count : function[1].entry;
 }
 
 static inline uint32_t shared_array_address(uint64_t index) {

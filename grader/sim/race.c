@@ -2,6 +2,7 @@
 
 #include "sim/order.h"
 #include "sim/pages.h"
+#include "sim/vectors.h"
 
 enum { LOCKED_BYTES_SHIFT = 14 };
 
@@ -42,7 +43,8 @@ static bool add_record(Warp *warp, const Op *op, AccessLog *log, bool is_shared,
     return true;
 }
 
-static void make_stamps(Region *region, uint32_t shift, const AccessLog *log) {
+__attribute__((noinline)) static void make_stamps(Region *region, uint32_t shift,
+                                                  const AccessLog *log) {
     uint64_t cells = (region->size >> shift) + 1;
     Stamp *stamps = pages_alloc(cells * STAMP_PLANES * sizeof(Stamp));
     bool keeps = region->stamps && region->generation == log->generation;
@@ -157,7 +159,7 @@ static void check_cell(Check *check, uint32_t lane, Stamp *first, bool is_repeat
             first[plane * region->cells] = 0;
 }
 
-static void check_lanes(Check *check, uint32_t lanes) {
+__attribute__((noinline)) static void check_lanes(Check *check, uint32_t lanes) {
     const Region *region = check->access->region;
     const Shape *shape = check->access->shape;
     FOR_EACH_LANE (lane, lanes) {
@@ -183,11 +185,8 @@ static const uint32_t lane_number[WARP_SIZE] = {0,  1,  2,  3,  4,  5,  6,  7,  
 
 ALWAYS_INLINE uint32_t live_lanes(const Check *check, Stamp *cell, Stamp stamps[WARP_SIZE]) {
     const Shape *shape = check->access->shape;
-    uint32_t live = 0;
     shape_transfer(shape, (uint8_t *)cell, (uint8_t *)stamps, sizeof(Stamp), shape->bytes, false);
-    for (int i = 0; i < WARP_SIZE; i++)
-        live |= -(uint32_t)(stamps[i] >= check->oldest) & lane_bit[i];
-    return live & shape->lanes;
+    return LANES_WHERE(stamps[i] >= check->oldest) & shape->lanes;
 }
 
 // The common cases: nobody has touched the cells, or each lane is back at its own. False otherwise.
@@ -197,13 +196,11 @@ ALWAYS_INLINE bool check_warp(Check *check) {
     if (shape->distinct_count != shape->lane_count || shape->bytes != 1u << region->cell_shift)
         return false;
     Stamp *cell = region->stamps + (check->access->base >> region->cell_shift);
-    _Alignas(32) Stamp stamps[WARP_SIZE] = {0};
+    _Alignas(64) Stamp stamps[WARP_SIZE] = {0};
     uint32_t live = live_lanes(check, cell, stamps);
     if (live) {
         Stamp last = stamps[first_lane(live)] & -WARP_SIZE;
-        uint32_t strangers = 0;
-        for (int i = 0; i < WARP_SIZE; i++)
-            strangers |= -(uint32_t)(stamps[i] != last + lane_number[i]) & lane_bit[i];
+        uint32_t strangers = LANES_WHERE(stamps[i] != last + lane_number[i]);
         const Record *record = record_of(check, last);
         if (strangers & live || record->warp != check->warp->id ||
             (region->has_others && live_lanes(check, cell + region->cells, stamps)))
@@ -222,17 +219,8 @@ ALWAYS_INLINE bool check_warp(Check *check) {
     return true;
 }
 
-static bool check_warp_portable(Check *check) {
-    return check_warp(check);
-}
-
-TARGET_AVX2 static bool check_warp_avx2(Check *check) {
-    return check_warp(check);
-}
-
 static void check_all(Check *check) {
-    bool has_avx2 = check->warp->launch->device->variant == VARIANT_AVX2;
-    if (!(has_avx2 ? check_warp_avx2(check) : check_warp_portable(check)))
+    if (!check_warp(check))
         check_lanes(check, check->access->shape->lanes);
 }
 

@@ -7,7 +7,7 @@ static const char *const labels[] = {"read here", "written here", "updated here"
 
 #define OFTEN_LUCKY " A GPU may pick the lucky order for a long time."
 
-static const char *help_for(const Warp *warp, const Race *race) {
+static const char *help_for(const Warp *warp, const Op *op, const Race *race) {
     if (race->is_harmless)
         return "That does no harm here, but the work is done more than once. Check that each "
                "thread computes an index of its own.";
@@ -16,6 +16,17 @@ static const char *help_for(const Warp *warp, const Race *race) {
         return "If an atomic or a flag hands this value over, the thread that writes it needs "
                "__threadfence() before it gives the signal. Otherwise update it with an atomic, or "
                "in a launch of its own." OFTEN_LUCKY;
+    const Site *sites = warp->launch->program->sites.items;
+    bool is_one_line = sites[race->other->site].line == sites[op->site].line;
+    bool has_reader = race->kind == STAMP_READ || stamp_kind(race->other_stamp) == STAMP_READ;
+    if (race->access->region->kind == REGION_SHARED && !is_one_line)
+        return "If one thread needs what the other wrote, or overwrites what the other still "
+               "needs, put __syncthreads() between the two. If they were not meant to meet, check "
+               "the indices." OFTEN_LUCKY;
+    if (race->access->region->kind != REGION_SHARED && is_one_line && has_reader)
+        return "One of them works from the old value. If they are meant to update one element, "
+               "the update has to be atomic; if not, check how each works out its "
+               "index." OFTEN_LUCKY;
     if (!is_same_block)
         return "Were these threads meant to share an element? If not, check how each works out its "
                "index. If so, it takes an atomic or a second launch: __syncthreads() does not "
@@ -59,6 +70,6 @@ void race_report(Warp *warp, const Op *op, const Race *race) {
     draft.finding.severity = severity;
     draft.finding.other_place = other_place;
     draft.finding.other_label = labels[other_kind];
-    draft.finding.help = help_for(warp, race);
+    draft.finding.help = help_for(warp, op, race);
     draft_report(&draft, warp, op);
 }

@@ -125,6 +125,7 @@ static void vacate_if_last(Allocator *allocator, Slot id, const Op *op) {
 
 static void place_short_lived(Allocator *allocator, Op *op) {
     Usage *usages = allocator->usages;
+    op->shape_key = op->in[0] * 5 + op->elements * op->element_bytes;
     for (int i = 0; i < OP_OUTPUTS; i++)
         if (op->out[i] && !usages[op->out[i]].slot)
             give_slot(allocator, op->out[i]);
@@ -160,6 +161,8 @@ void registers_allocate(Program *program) {
                            .program = program,
                            .usages = count_writes(program)};
     find_lifetimes(program, allocator.usages);
+    bool *starts_unset = variables_find_unset(program);
+    size_t count = program->slot_kinds.count;
     memset(&program->slot_kinds, 0, sizeof program->slot_kinds);
     place_presets(&allocator);
     LIST_FOR_EACH (function, &program->functions) {
@@ -170,7 +173,9 @@ void registers_allocate(Program *program) {
         function->first_slot = first;
         function->end_slot = program->slot_kinds.count;
     }
-    program->end_variable = program->slot_kinds.count;
+    for (Slot id = 1; id < count; id++)
+        if (starts_unset[id] && allocator.usages[id].slot)
+            LIST_PUSH(&program->unset_slots, allocator.usages[id].slot);
     LIST_FOR_EACH (op, &program->ops)
         place_short_lived(&allocator, op);
 
@@ -178,4 +183,5 @@ void registers_allocate(Program *program) {
         LIST_FREE(&allocator.vacant[kind]);
     free((void *)allocator.virtual_kinds);
     free(allocator.usages);
+    free(starts_unset);
 }

@@ -2,6 +2,7 @@
 #include "sim/blame.h"
 #include "sim/handlers.h"
 #include "sim/unset.h"
+#include "sim/vectors.h"
 
 void slot_read(const Warp *warp, Slot slot, uint64_t values[WARP_SIZE]) {
     const uint32_t *words = slot_at(warp, slot);

@@ -1,4 +1,4 @@
-#include "sim/shape.h"
+#include "sim/vectors.h"
 
 #include <string.h>
 
@@ -12,6 +12,12 @@ typedef struct {
 
 static Values collect(const Shape *shape, uint32_t lanes, int32_t add, int shift) {
     Values found = {.count = 0};
+    if (lanes == ALL_LANES) {
+        for (int i = 0; i < WARP_SIZE; i++)
+            found.values[i] = (shape->offsets[i] + add) >> shift;
+        found.count = WARP_SIZE;
+        return found;
+    }
     FOR_EACH_LANE (lane, lanes)
         found.values[found.count++] = (shape->offsets[lane] + add) >> shift;
     return found;
@@ -24,21 +30,18 @@ static uint32_t first_occurrences(const Values *list) {
         padded[i] = INT32_MIN;
         padded[WARP_SIZE + i] = list->values[i];
     }
-    uint32_t in_use = (uint32_t)((1ull << list->count) - 1), falls = 0;
-    for (int i = 0; i < WARP_SIZE; i++)
-        falls |= -(uint32_t)(list->values[i] < padded[WARP_SIZE + i - 1]) & lane_bit[i];
+    uint32_t in_use = (uint32_t)((1ull << list->count) - 1);
+    uint32_t falls = LANES_WHERE(list->values[i] < padded[WARP_SIZE + i - 1]);
 
     // In a sorted list only neighbours can be equal.
     uint32_t reach = falls & in_use ? list->count - 1 : 1;
-    uint32_t repeats[WARP_SIZE] = {0}, repeated = 0;
+    uint32_t repeats[WARP_SIZE] = {0};
     for (uint32_t back = 1; back <= reach; back++) {
         const int32_t *earlier = padded + WARP_SIZE - back;
         for (int i = 0; i < WARP_SIZE; i++)
             repeats[i] |= -(uint32_t)(list->values[i] == earlier[i]);
     }
-    for (int i = 0; i < WARP_SIZE; i++)
-        repeated |= repeats[i] & lane_bit[i];
-    return ~repeated & in_use;
+    return ~lanes_flagged(repeats) & in_use;
 }
 
 static OctetPattern find_pattern(const int32_t *offsets, uint32_t lanes, int32_t bytes) {
@@ -52,11 +55,41 @@ static OctetPattern find_pattern(const int32_t *offsets, uint32_t lanes, int32_t
     return !off_line ? OCTET_CONSECUTIVE : !off_spot ? OCTET_UNIFORM : OCTET_SCATTERED;
 }
 
+static bool build_window(Window *window, const int32_t *offsets, uint32_t lanes, uint32_t shift) {
+    int32_t lowest = INT32_MAX, highest = INT32_MIN;
+    for (int i = 0; i < WARP_SIZE / 2; i++) {
+        bool is_active = lanes & lane_bit[i];
+        lowest = is_active && offsets[i] < lowest ? offsets[i] : lowest;
+        highest = is_active && offsets[i] > highest ? offsets[i] : highest;
+    }
+    *window = (Window){.first = lanes ? lowest >> shift : 0};
+    if (lanes && (highest >> shift) - window->first >= WARP_SIZE)
+        return false;
+    FOR_EACH_LANE (lane, lanes) {
+        uint32_t element = (offsets[lane] >> shift) - window->first;
+        window->elements |= 1u << element;
+        window->element_of[lane] = element;
+        window->lane_of[element] = lane;
+    }
+    return true;
+}
+
+static bool build_windows(Shape *shape) {
+#ifdef __AVX512F__
+    bool fit = true;
+#else
+    bool fit = false;
+#endif
+    for (int half = 0; fit && half < 2; half++)
+        fit = build_window(&shape->windows[half], shape->offsets + 16 * half,
+                           shape->lanes >> 16 * half & 0xffff, __builtin_ctz(shape->bytes));
+    return fit;
+}
+
 void shape_build(Shape *shape, uint32_t lanes, uint32_t bytes) {
     int32_t lowest = 0, highest = 0, offset_bits = 0;
     for (int i = 0; i < WARP_SIZE; i++) {
-        shape->active[i] = -(int32_t)((lanes & lane_bit[i]) != 0);
-        int32_t offset = shape->offsets[i] &= shape->active[i];
+        int32_t offset = shape->offsets[i] &= (int32_t)all_bits_if(lanes & lane_bit[i]);
         lowest = offset < lowest ? offset : lowest;
         highest = offset > highest ? offset : highest;
         offset_bits |= offset;
@@ -74,6 +107,7 @@ void shape_build(Shape *shape, uint32_t lanes, uint32_t bytes) {
     shape->distinct_count = count_lanes(first_occurrences(&addresses));
     shape->is_dense = (int64_t)shape->end - shape->start == shape->distinct_count * bytes;
     shape->ideal_sectors = (shape->distinct_count * bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    shape->has_windows = build_windows(shape);
     memset(shape->sectors, 0, sizeof shape->sectors);
     memset(shape->passes, 0, sizeof shape->passes);
 }

@@ -210,7 +210,6 @@ typedef struct {
 typedef struct {
     SimBuffer *buffer;
     SimTouch read, written, atomic;
-    bool only_atomics;
 } SimFootprint;
 
 static inline bool sim_touch_has(const SimTouch *touch, uint64_t offset) {

@@ -1,5 +1,7 @@
 #include "sim/stacks.h"
 
+#include "sim/vectors.h"
+
 const Region local_region = {.kind = REGION_LOCAL, .all_set = true};
 
 static void reserve(Stacks *stacks, uint32_t words) {

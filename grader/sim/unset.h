@@ -33,11 +33,18 @@ ALWAYS_INLINE uint32_t unset_in(const Warp *warp, Slot slot) {
     return warp->unset[slot].lanes;
 }
 
+ALWAYS_INLINE bool has_unset(const Warp *warp, Slot slot, uint32_t lanes) {
+    return UNLIKELY(warp->has_unset) && unset_in(warp, slot) & lanes;
+}
+
 // Does nothing for slot 0.
 ALWAYS_INLINE void unset_assign(Warp *warp, Slot slot, uint32_t lanes, Unset value) {
-    warp->unset[slot].lanes &= ~lanes;
-    if (UNLIKELY(value.lanes & lanes) && slot)
+    if (UNLIKELY(warp->has_unset))
+        warp->unset[slot].lanes &= ~lanes;
+    if (UNLIKELY(value.lanes & lanes) && slot) {
         warp->unset[slot] = (Unset){warp->unset[slot].lanes | (value.lanes & lanes), value.cause};
+        warp->has_unset = true;
+    }
 }
 
 // The union over several registers, within `lanes`.
@@ -54,6 +61,6 @@ void unset_report(Warp *warp, const Op *op, Unset value, const char *use);
 
 ALWAYS_INLINE void unset_require(Warp *warp, const Op *op, Slot slot, uint32_t lanes,
                                  const char *use) {
-    if (UNLIKELY(unset_in(warp, slot) & lanes))
+    if (has_unset(warp, slot, lanes))
         unset_report(warp, op, unset_among(warp, op, &slot, 1, lanes), use);
 }

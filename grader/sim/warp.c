@@ -3,10 +3,11 @@
 // seems to be waiting for another thread goes to sleep, so that every thread makes progress.
 #include "sim/blame.h"
 #include "sim/unset.h"
+#include "sim/variant.h"
 
 enum { SPINS_BEFORE_SLEEP = 16, CHECKPOINT_INSTRUCTIONS = 1 << 16 };
 
-void warp_add_group(Warp *warp, LaneGroup group) {
+inline void warp_add_group(Warp *warp, LaneGroup group) {
     if (!group.lanes)
         return;
     for (LaneGroup *other = warp->groups; other < warp->groups + warp->group_count; other++) {
@@ -23,7 +24,14 @@ static bool is_behind(const LaneGroup *a, const LaneGroup *b) {
 }
 
 // Removes the next group to run, and sets the limit to where it would catch up with another.
-static bool take_group(Warp *warp, LaneGroup *taken) {
+ALWAYS_INLINE bool take_group(Warp *warp, LaneGroup *taken) {
+    const Program *program = warp->launch->program;
+    if (warp->group_count == 1 && warp->groups[0].state == GROUP_READY) {
+        warp->limit = program->ops.items + program->ops.count;
+        warp->group_count = 0;
+        *taken = warp->groups[0];
+        return true;
+    }
     LaneGroup *best = NULL, *second = NULL;
     for (LaneGroup *group = warp->groups; group < warp->groups + warp->group_count; group++) {
         if (group->state != GROUP_READY)
@@ -37,7 +45,6 @@ static bool take_group(Warp *warp, LaneGroup *taken) {
     }
     if (!best)
         return false;
-    const Program *program = warp->launch->program;
     bool will_meet = second && second->depth == best->depth;
     warp->limit = program->ops.items + (will_meet ? second->pc : program->ops.count);
     *taken = *best;
@@ -139,7 +146,8 @@ ALWAYS_INLINE void run_group(Warp *warp, LaneGroup group) {
                 group.state = executed > CHECKPOINT_INSTRUCTIONS ? GROUP_READY : GROUP_ASLEEP;
                 break;
             }
-        } else if (op->control == CONTROL_COLLECTIVE && collective_try(warp, op, lanes)) {
+        } else if (op->control == CONTROL_COLLECTIVE &&
+                   warp->launch->device->variant->try_collective(warp, op, lanes)) {
             op++;
         } else {
             transfer(warp, op, moved(group, op->site, lanes, GROUP_READY));
@@ -177,6 +185,8 @@ bool warp_run(Warp *warp) {
     for (LaneGroup group; !launch_has_stopped(warp->launch);) {
         if (take_group(warp, &group)) {
             run_group(warp, group);
+            if (warp->group_count == 1 && warp->groups[0].state == GROUP_AT_BARRIER)
+                return false;
             continue;
         }
         bool is_asleep = false, is_at_collective = false;

@@ -108,9 +108,11 @@ Warp *warp_start(Worker *worker, Block *block, uint32_t index) {
     warp->is_counted = false;
     for (size_t i = 0; i < program->varying_presets; i++)
         fill(warp, &program->presets.items[i]);
-    for (Slot slot = program->first_variable; launch->checks && slot < program->end_variable;
-         slot++)
-        warp->unset[slot] = (Unset){ALL_LANES, 0};
+    if (warp->has_unset)
+        memset(warp->unset, 0, program->slot_kinds.count * sizeof *warp->unset);
+    warp->has_unset = launch->checks && program->unset_slots.count;
+    for (size_t i = 0; warp->has_unset && i < program->unset_slots.count; i++)
+        warp->unset[program->unset_slots.items[i]] = (Unset){ALL_LANES, 0};
     order_start_warp(warp);
     if (program->needs_stacks)
         stacks_start(warp);

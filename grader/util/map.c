@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-typedef struct MapEntry {
-    uint64_t key, value;
-    const char *name; // NULL in an empty entry
-} MapEntry;
-
 static const char no_name[] = "";
 
 static uint64_t hash_name(const char *name) {

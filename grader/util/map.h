@@ -6,7 +6,12 @@
 #include <stdint.h>
 
 typedef struct {
-    struct MapEntry *entries;
+    uint64_t key, value;
+    const char *name; // NULL in an empty entry
+} MapEntry;
+
+typedef struct {
+    MapEntry *entries;
     size_t count, capacity;
 } Map;
 

@@ -26,7 +26,7 @@ Test(replay, instructions) {
 }
 
 Test(replay, instructions_without_avx2) {
-    setenv("CUDALAB_PORTABLE", "1", 1);
+    setenv("CUDALAB_VECTORS", "portable", 1);
     replay("instructions", NULL);
 }
 

@@ -107,7 +107,7 @@ Test(findings, mistakes_that_end_a_kernel) {
 }
 
 Test(findings, depend_on_neither_threads_nor_instruction_set) {
-    Run plain = run_in("CUDALAB_PORTABLE=1", "large", "-j1", NULL);
+    Run plain = run_in("CUDALAB_VECTORS=portable", "large", "-j1", NULL);
     expect_marks(plain);
     const char *const thread_counts[] = {"-j1", "-j2", "-j5"};
     for (size_t i = 0; i < sizeof thread_counts / sizeof *thread_counts; i++) {
