@@ -1,5 +1,6 @@
 // What pictures add to a verdict: the CPU time of `cudalab grade LAB --solutions` as text and as a
-// page, against JSON, which draws nothing. The build is cached, so no compiler hides the difference.
+// page, against JSON, which draws nothing. The build is cached, so no compiler hides the
+// difference.
 //
 //     bench_pictures [ROUNDS]
 #include "grade/course.h"
@@ -39,7 +40,8 @@ int main(int argc, char **argv) {
         for (long round = 0; round < rounds; round++)
             for (size_t i = 0; i < COUNT_OF(formats); i++)
                 least[i] = fmin(least[i], cpu_seconds(&toolchain, *lab, formats[i]));
-        printf("%-18s %8.0f %8.0f %8.0f\n", (*lab)->id, 1e3 * least[0], 1e3 * least[1], 1e3 * least[2]);
+        printf("%-18s %8.0f %8.0f %8.0f\n", (*lab)->id, 1e3 * least[0], 1e3 * least[1],
+               1e3 * least[2]);
         for (size_t i = 0; i < COUNT_OF(formats); i++)
             totals[i] += least[i];
     }

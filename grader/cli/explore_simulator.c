@@ -210,8 +210,10 @@ int explore_sweep(Workbench *bench, const Instances *instances) {
     Terminal terminal = terminal_of(stdout);
     if (sweep.table.cells.count > sweep.table.columns) {
         table_append(&out, &terminal, 2, &sweep.table);
-        terminal_append_wrapped(&out, &terminal, 2,
-                                "The simulator counts threads launched and warps' instructions, and measures no times. Occupancy is the most that such blocks allow.");
+        terminal_append_wrapped(
+            &out, &terminal, 2,
+            "The simulator counts threads launched and warps' instructions, and measures no times. "
+            "Occupancy is the most that such blocks allow.");
         text_append(&out, "\n");
     }
     words_free(&sweep.table.cells);

@@ -19,6 +19,11 @@ Images picture_images(const Picture *picture) {
         images.darkest = fmin(images.darkest, picture->expected[i]);
         images.brightest = fmax(images.brightest, picture->expected[i]);
     }
+    const Image *first = images.items;
+    for (size_t i = 0; first->floats && i < first->rows * first->columns; i++) {
+        images.darkest = fmin(images.darkest, first->floats[i]);
+        images.brightest = fmax(images.brightest, first->floats[i]);
+    }
     return images;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Image items[3];
     int count;                 // 0 in a lab without images
-    double darkest, brightest; // in the right result
+    double darkest, brightest; // in the input and the right result
 } Images;
 
 Images picture_images(const Picture *picture);

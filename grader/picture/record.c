@@ -2,7 +2,6 @@
 #include "picture/calls.h"
 #include "picture/elements.h"
 #include "sim/lanes.h"
-#include "util/files.h"
 
 #include <string.h>
 
@@ -13,6 +12,7 @@ enum {
     MOST_SITES = 2000,
     MOST_PRINTS = 1 << 15,
     LONGEST_PRINT = 100,
+    TINY_IMAGE = 64, // pixels
     // A failed call is made again only if that is quick.
     LARGEST_REPLAYED = 1 << 20, // steps
     LARGEST_EXPLORED = 1 << 22, // elements of the result
@@ -49,11 +49,14 @@ bool picture_is_kind(const Picture *picture, const char *kind) {
     return equal(picture->lab->picture ? picture->lab->picture : "writers", kind);
 }
 
-// Such a program is right but wasteful, which the lab's small example shows best.
-static bool fails_on_technique_only(const Verdict *verdict) {
-    LIST_FOR_EACH (finding, &verdict->findings)
+// The lab's example shows waste better than a large call does, and a wrong image better than a few
+// random pixels do.
+static bool example_shows_more(const CallView *call) {
+    const Argument *result = call->problem->result;
+    bool is_tiny_image = result && result->is_image && argument_elements(result) <= TINY_IMAGE;
+    LIST_FOR_EACH (finding, &call->verdict->findings)
         if (finding->severity == SEVERITY_ERROR && finding->id <= FINDING_UNSUPPORTED)
-            return false;
+            return is_tiny_image && finding->id == FINDING_WRONG_RESULT;
     return true;
 }
 
@@ -64,7 +67,7 @@ static bool is_wanted(const CallView *call, bool shows_passes) {
     if (call->purpose == CALL_FOR_INSTANCE)
         return problem->steps <= LONGEST_EXPLORED && problem->expected.count <= LARGEST_EXPLORED;
     if (call->purpose == CALL_THAT_FAILED)
-        return problem->steps < LARGEST_REPLAYED && !fails_on_technique_only(call->verdict);
+        return problem->steps < LARGEST_REPLAYED && !example_shows_more(call);
     return shows_passes || call->verdict->findings.count;
 }
 

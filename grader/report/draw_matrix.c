@@ -218,8 +218,9 @@ static int draw_input_loads(Drawing *drawing, const Loads *loads, Panel panel) {
     panel.rows = input->rows;
     panel.columns = input->columns;
     int end = fill_panel(drawing, panel, shade_loads, loads);
-    int title_end = canvas_print(&drawing->canvas, 0, panel.left, PAINT_NONE,
-                                 "%s: %" PRIu64 " loads, %" PRIu64 " elements", input->name, total, distinct);
+    int title_end =
+        canvas_print(&drawing->canvas, 0, panel.left, PAINT_NONE,
+                     "%s: %" PRIu64 " loads, %" PRIu64 " elements", input->name, total, distinct);
     return end > title_end ? end : title_end;
 }
 

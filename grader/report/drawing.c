@@ -76,8 +76,7 @@ static void explain_idle_blocks(Drawing *drawing) {
             request_block(picture, request) >= busy)
             busy = request_block(picture, request) + 1;
     if (busy && busy < blocks)
-        text_printf(drawing_legend(drawing), "no block after %" PRIu64 " wrote anything",
-                    busy - 1);
+        text_printf(drawing_legend(drawing), "no block after %" PRIu64 " wrote anything", busy - 1);
 }
 
 bool draw_writers(Drawing *drawing) {
@@ -118,7 +117,7 @@ static bool draw_overrun(Drawing *drawing, const Finding *finding) {
     const Picture *picture = drawing->picture;
     const ElementMap *result = &picture->result;
     const WarpRequest *request = picture_blamed_request(picture, finding, NULL);
-    if (result->marks[MARK_OVERRUN] && (result->is_matrix || !request))
+    if (result->marks[MARK_OVERRUN] && ((result->is_matrix && result->first == 0) || !request))
         return draw_writers(drawing);
     if (!request)
         return false;

@@ -72,6 +72,25 @@ static void append_timeline(Text *out, const Verdict *verdict, const Picture *pi
     text_append(out, "</div>\n");
 }
 
+// Thousands of launches or buffers cannot be cut to size.
+static void append_data(Text *out, const Verdict *verdict, const Picture *picture,
+                        size_t most_bytes) {
+    const Finding *first = verdict->findings.count ? verdict->findings.items : NULL;
+    bool is_about_warps =
+        first && (first->id == FINDING_UNCOALESCED || first->id == FINDING_BANK_CONFLICT);
+    Text json = {0};
+    picture_append_json(&json, picture, most_bytes);
+    if (json.length <= 2 * most_bytes)
+        text_printf(out,
+                    "<div class=\"picture%s\"><script type=\"application/json\">%s</script>"
+                    "<noscript><p class=\"card\">The map of elements and the warps' accesses need "
+                    "JavaScript.</p></noscript></div>\n",
+                    is_about_warps ? " warps-first" : "", json.data);
+    else
+        html_element(out, "p", "card", "This call has too many launches or buffers for a map.");
+    text_free(&json);
+}
+
 void html_picture(Text *out, const Verdict *verdict, size_t most_bytes) {
     const Picture *picture = picture_of(verdict);
     if (!picture || most_bytes < FEWEST_BYTES)
@@ -81,12 +100,8 @@ void html_picture(Text *out, const Verdict *verdict, size_t most_bytes) {
     Text timeline = {0};
     append_timeline(&timeline, verdict, picture, most_bytes / 8 / EVENT_BYTES);
     size_t used = out->length - start + timeline.length;
-    text_append(out, "<div class=\"picture\"><script type=\"application/json\">");
-    picture_append_json(out, picture, used < most_bytes ? most_bytes - used : 0);
-    text_printf(out,
-                "</script><noscript><p class=\"card\">The map of elements and the warps' accesses "
-                "need JavaScript.</p></noscript></div>\n%s",
-                text_string(&timeline));
+    append_data(out, verdict, picture, used < most_bytes ? most_bytes - used : 0);
+    text_append(out, text_string(&timeline));
     text_free(&timeline);
 }
 

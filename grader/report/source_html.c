@@ -98,7 +98,7 @@ void html_source_excerpt(Text *out, const Verdict *verdict, SourcePlace place) {
     if (!line)
         return;
     text_printf(out, "<div class=\"source excerpt\"><div class=\"line\"><i>%d</i>", place.line);
-    append_code(out, line, &(bool){false});
+    append_code(out, line + strspn(line, " \t"), &(bool){false});
     text_append(out, "</div></div>\n");
 }
 

@@ -43,8 +43,9 @@ Test(profile, counts_a_lab_by_line) {
                            "--rows", "64", "--cols", "64");
     EXPECT_STATUS(ran, 0);
     expect_plain_and_narrow(ran.out);
-    EXPECT_CONTAINS(ran.out, "global loads          128    32.0    4.0 sectors   4.0\n"
-                             "         global stores          128    32.0   32.0 sectors   4.0  <- 8x\n");
+    EXPECT_CONTAINS(ran.out,
+                    "global loads          128    32.0    4.0 sectors   4.0\n"
+                    "         global stores          128    32.0   32.0 sectors   4.0  <- 8x\n");
     EXPECT_CONTAINS(ran.out, "It measures no times");
     EXPECT_LACKS(ran.out, " ms");
 }
@@ -63,6 +64,7 @@ Test(profile, counts_any_program_with_its_arguments) {
                                                 "}\n");
     Ran ran = ON_SIMULATOR("profile", file, "--", "3");
     EXPECT_STATUS(ran, 0);
-    EXPECT_CONTAINS(ran.out, "    3 | data[2 * threadIdx.x] = 1; // \\x1b[2J\n"
-                             "         global stores            3    32.0    8.0 sectors   4.0  <- 2x\n");
+    EXPECT_CONTAINS(ran.out,
+                    "    3 | data[2 * threadIdx.x] = 1; // \\x1b[2J\n"
+                    "         global stores            3    32.0    8.0 sectors   4.0  <- 2x\n");
 }

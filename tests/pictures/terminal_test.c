@@ -2,7 +2,8 @@
 #include "samples.h"
 
 static const char *scaled(const char *n) {
-    Ran ran = ON_SIMULATOR("explore", "4", "--file", VECTORS, "--n", n, "--blocks", "2", "--threads", "4");
+    Ran ran = ON_SIMULATOR("explore", "4", "--file", VECTORS, "--n", n, "--blocks", "2",
+                           "--threads", "4");
     expect_plain_and_narrow(ran.out);
     return ran.out;
 }
@@ -50,7 +51,8 @@ Test(matrices, the_grid_lies_over_the_matrix) {
 }
 
 static void expect_on_first_screen(const char *lab, const char *mistake, const char *picture) {
-    Ran ran = ON_SIMULATOR("grade", lab, "--file", xformat(SOLUTIONS "%s/mistakes/%s.cu", lab, mistake));
+    Ran ran =
+        ON_SIMULATOR("grade", lab, "--file", xformat(SOLUTIONS "%s/mistakes/%s.cu", lab, mistake));
     EXPECT_STATUS(ran, 1);
     expect_plain_and_narrow(ran.out);
     const char *found = strstr(ran.out, picture), *end = found ? strstr(found, "\n\n") : NULL;

@@ -26,5 +26,6 @@ function imagesView({ images }) {
 for (const script of document.querySelectorAll(".picture > script")) {
   const picture = readPicture(script);
   const views = [imagesView(picture), picture.map ? mapView(picture) : null, warpsView(picture)];
+  if (script.parentElement.classList.contains("warps-first")) views.unshift(views.pop());
   script.after(...views.filter((view) => view !== null));
 }

@@ -13,6 +13,7 @@ const MARKS = [
 const MAP_PIXELS = 560;
 const MAP_MARGIN = 44;
 const MAP_TOP = 18;
+const NAMED_CELL = 28; // pixels: enough for a thread's number
 const LONGEST_OVERHANG = 32;
 
 function readCells({ map, launches }) {
@@ -84,10 +85,11 @@ function paintCells(context, picture, cells, layout) {
     const [x, y] = cornerOf(layout, at);
     context.fillStyle = colour(fillOf(picture, cell));
     context.fillRect(x, y, side, side);
-    const names = size >= 28 && cell.thread >= 0;
-    const thread = names ? cell.thread % volume(picture.launches[cell.launch].block) : "";
+    const names = size >= NAMED_CELL && cell.thread >= 0;
+    const { block } = picture.launches[cell.launch];
+    const thread = names ? position(block, cell.thread % volume(block)).replace(/[() ]/g, "") : "";
     context.fillStyle = cell.mark.fill ? "#fff" : colour("--ink");
-    if (size >= 7) context.fillText(cell.mark.glyph || thread, x + side / 2, y + side / 2 + 1);
+    if (size >= 7) context.fillText(cell.mark.glyph || thread, x + side / 2, y + side / 2 + 1, side);
   });
 }
 
@@ -122,6 +124,7 @@ function mapLegend({ map }, cells, layout) {
     return make("span", swatch, mark.meaning);
   });
   keys.unshift(make("span", make("span.swatch.b0"), make("span.swatch.b1"), "a colour is a block"));
+  if (layout.size >= NAMED_CELL) keys.push(make("span", "a number is a thread"));
   if (layout.across > layout.width || layout.down > layout.height)
     keys.push(make("span", make("span.swatch.idle", "▪"), "threads beyond the matrix"));
   if (cells.length < map.rows * map.columns)

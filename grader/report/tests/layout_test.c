@@ -25,8 +25,9 @@ Test(excerpt, a_wide_line_goes_on_below) {
 }
 
 Test(excerpt, the_caret_counts_columns_not_bytes) {
-    cr_expect_str_eq(excerpt("/*\xe6\x95\xb0\033*/ x = 1;", 10), "    1 | /*\xe6\x95\xb0\\x1b*/ x = 1;\n"
-                                                                "      |            ^\n");
+    cr_expect_str_eq(excerpt("/*\xe6\x95\xb0\033*/ x = 1;", 10),
+                     "    1 | /*\xe6\x95\xb0\\x1b*/ x = 1;\n"
+                     "      |            ^\n");
 }
 
 Test(excerpt, an_endless_line_is_cut_around_the_caret) {
@@ -83,7 +84,8 @@ Test(html, thirteen_huge_files_stay_under_two_megabytes) {
     verdict.output = source;
     verdict.output_call = "";
     for (int line = 3900; line > 3800; line--)
-        findings_add(&verdict.findings, &(Finding){.place = {"a.cu", line, 0}, .message = source.data});
+        findings_add(&verdict.findings,
+                     &(Finding){.place = {"a.cu", line, 0}, .message = source.data});
     Verdicts verdicts = {0};
     for (int i = 0; i < 13; i++)
         LIST_PUSH(&verdicts, verdict);

@@ -40,11 +40,12 @@ Test(profile_times, add_up_by_name_longest_first) {
     Trace trace = {.launches = {launches, 3, 3}, .copies = {&copy, 1, 1}, .calls = {&call, 1, 1}};
     Text out = {0};
     report_times_text(&out, &plain, &trace);
-    cr_expect_str_eq(out.data, "On the GPU, by its own clock:\n"
-                               "  share     time  calls  average    least     most  name\n"
-                               "  75.0%  12.0 ms      1  12.0 ms  12.0 ms  12.0 ms  [copy to the GPU]\n"
-                               "  25.0%  4.00 ms      2  2.00 ms  1.00 ms  3.00 ms  add\n\n"
-                               "On the CPU, in CUDA calls, waiting included:\n"
-                               "   share     time  calls  average    least     most  name\n"
-                               "  100.0%  20.0 ms      1  20.0 ms  20.0 ms  20.0 ms  cudaMemcpy\n\n");
+    cr_expect_str_eq(out.data,
+                     "On the GPU, by its own clock:\n"
+                     "  share     time  calls  average    least     most  name\n"
+                     "  75.0%  12.0 ms      1  12.0 ms  12.0 ms  12.0 ms  [copy to the GPU]\n"
+                     "  25.0%  4.00 ms      2  2.00 ms  1.00 ms  3.00 ms  add\n\n"
+                     "On the CPU, in CUDA calls, waiting included:\n"
+                     "   share     time  calls  average    least     most  name\n"
+                     "  100.0%  20.0 ms      1  20.0 ms  20.0 ms  20.0 ms  cudaMemcpy\n\n");
 }
