@@ -12,8 +12,8 @@ __global__ void __launch_bounds__(MAX_THREADS)
 }
 
 int choose_block_size() {
-    // TODO 2: This is legal everywhere, but leaves half of a GPU or more empty. Find a block size
-    // that fills the GPU that the program is running on.
+    // TODO 2: This is legal everywhere, but leaves much of a GPU empty. Find a block size that
+    // fills the GPU that the program is running on.
     return 32;
 }
 
