@@ -73,9 +73,15 @@ static bool has_ending(const char *path, const char *const *endings) {
     return false;
 }
 
+// As Windows and its editors may save it.
+static bool is_cuda_under_another_name(const char *path) {
+    return has_ending(path, (const char *[]){".CU", ".Cu", ".cu.txt", NULL});
+}
+
 static bool is_source(const char *path) {
-    return has_ending(
-        path, (const char *[]){".cu", ".cpp", ".cc", ".cxx", ".c", ".cuh", ".h", ".hpp", NULL});
+    return has_ending(path, (const char *[]){".cu", ".cpp", ".cc", ".cxx", ".c", ".cuh", ".h",
+                                             ".hpp", NULL}) ||
+           is_cuda_under_another_name(path);
 }
 
 static bool is_executable(const char *path) {
@@ -152,6 +158,8 @@ static void check_inputs(const Command *command, RunRequest *request) {
         request->built = request->compiler.items[0];
         dot = NULL;
     }
+    if (nvcc.inputs.count == 1 && is_cuda_under_another_name(first))
+        words_add(&request->compiler, "--x=cu");
     words_addf(&request->argv, "%.*s", (int)(dot ? (size_t)(dot - first) : strlen(first)), first);
     nvcc_command_free(&nvcc);
 }

@@ -46,7 +46,7 @@ typedef enum {
     OP_KERNEL_LAYOUT,     // host function, address and capacity for ParameterSlots -> count, bytes
 
     // CUDA calls.
-    OP_ALLOCATE,             // size, AllocationKind, flags -> address
+    OP_ALLOCATE,             // size, AllocationKind, flags, whether it has nowhere to go -> address
     OP_FREE,                 // address, AllocationKind
     OP_HOST_REGISTER,        // address, size, flags
     OP_POINTER_INFO,         // address -> cudaMemoryType, flags

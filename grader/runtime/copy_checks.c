@@ -86,11 +86,15 @@ static cudaError_t locate(Side *side) {
     side->region.argument = argument_near(session, side->asked.address);
     if (side->asked.address >= NULL_PAGE_BYTES)
         return cudaSuccess;
-    return refuse_copy(
-        side, cudaErrorInvalidValue,
-        say(session, "The %s of %s is a null pointer.", side->role, side->request->name),
-        "Allocate it first, and check that the allocation succeeded. cudaMalloc takes the "
-        "address of your pointer.");
+    SourcePlace allocation = session_place(session, session->memory.null_allocation);
+    Finding finding = {
+        .id = FINDING_BAD_COPY,
+        .message = say(session, "The %s of %s is a null pointer.", side->role, side->request->name),
+        .help = "Allocate it first, and check that the allocation succeeded. cudaMalloc takes the "
+                "address of your pointer, with &.",
+        .other_place = allocation,
+        .other_label = "this allocation failed: it was given a null pointer, not an address"};
+    return refuse(side->request, cudaErrorInvalidValue, finding);
 }
 
 static cudaError_t lay_out(Side *side) {

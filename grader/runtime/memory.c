@@ -189,8 +189,22 @@ static bool are_valid_flags(AllocationKind kind, uint64_t flags) {
     return flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
 }
 
+// The mistake shows only when the pointer is used, so that finding points back here.
+static cudaError_t refuse_null_address(const Request *request) {
+    request->session->memory.null_allocation = request->site;
+    return refuse(
+        request, cudaErrorInvalidValue,
+        (Finding){.id = FINDING_UNCHECKED_ERROR,
+                  .severity = SEVERITY_ADVICE,
+                  .message = say(request->session, "%s failed, because its first argument is null.",
+                                 request->name),
+                  .help = "It takes the address of your pointer, with &."});
+}
+
 cudaError_t serve_allocate(Request *request) {
     uint64_t size = request->arguments[0], flags = request->arguments[2];
+    if (request->arguments[3])
+        return refuse_null_address(request);
     if (request->arguments[1] > ALLOCATION_PINNED)
         return cudaErrorInvalidValue;
     AllocationKind kind = (AllocationKind)request->arguments[1];

@@ -29,9 +29,10 @@ typedef struct {
     Allocation *all;
     uint64_t pinned_bytes;
     Allocations registered;
-    Allocations busy;  // all that have hazards
-    Allocations stale; // whose guards must be brought up to date
-    uint32_t steps;    // harmless host accesses that were stepped over in this call
+    Allocations busy;         // all that have hazards
+    Allocations stale;        // whose guards must be brought up to date
+    uint32_t steps;           // harmless host accesses that were stepped over in this call
+    CallSite null_allocation; // the last that was given a null pointer to fill in
 } Memory;
 
 // Buffers that the simulator made by itself get one when first asked.

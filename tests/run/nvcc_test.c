@@ -1,4 +1,6 @@
 #include "support/support.h"
+#include "toolchain/paths.h"
+#include "util/files.h"
 
 #define PROJECT CUDALAB_SOURCE_DIR "/tests/run/project"
 #define START(...) run_program(&(Invocation){.arguments = WORDS(__VA_ARGS__)})
@@ -33,6 +35,23 @@ Test(nvcc, takes_the_steps_of_a_makefile) {
     ran = RUN_CUDALAB("run", "squares", "--report", "report.json", "--", "overrun");
     EXPECT_STATUS(ran, 1);
     EXPECT_CONTAINS(read_text(scratch_path("report.json")), "out-of-bounds");
+}
+
+Test(nvcc, serves_a_makefile_that_links_with_nvidias_runtime) {
+    Toolchain toolchain;
+    cr_assert(toolchain_find(&toolchain, &(Text){0}));
+    if (!toolchain.cuda_lib || !file_exists(xformat("%s/libcudart.so", toolchain.cuda_lib)))
+        cr_skip_test("NVIDIA's shared runtime is not installed");
+    scratch_write("Makefile",
+                  xformat("modes: modes.o\n\t'%s' $^ -o $@ -L'%s' -Wl,-rpath,'%s' -lcudart\n"
+                          "modes.o:\n\t$(NVCC) -arch=sm_61 -c '%s/../programs/modes.cu' -o $@\n",
+                          toolchain.host_compiler, toolchain.cuda_lib, toolchain.cuda_lib,
+                          PROJECT));
+    must_succeed(START("make", xformat("NVCC='%s' nvcc", CUDALAB_PROGRAM)));
+    Ran ran = START(scratch_path("modes"), "overrun");
+    EXPECT_STATUS(ran, 1);
+    cr_expect_str_eq(ran.out, "45\n");
+    EXPECT_CONTAINS(ran.err, "error: out-of-bounds");
 }
 
 Test(nvcc, serves_cmake_as_its_cuda_compiler) {

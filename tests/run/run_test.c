@@ -152,6 +152,12 @@ Test(run, reads_utf16_and_follows_an_edited_header) {
     cr_expect_str_eq(json_text_at(report(), "findings.0.id"), "compile-error");
 }
 
+Test(run, takes_a_name_in_capitals) {
+    scratch_write("HELLO.CU", "int main() { return dim3(7).x; }\n");
+    Ran ran = RUN_CUDALAB("run", "HELLO.CU");
+    EXPECT_STATUS(ran, 7);
+}
+
 Test(run, refuses_wrong_usage) {
     scratch_write("a.cu", "int main() {}\n");
     scratch_write("junk.cu", "%PDF-1.4");

@@ -6,9 +6,10 @@ static cudaError_t allocate(Destination destination, void **pointer, size_t size
                             AllocationKind kind, unsigned flags) {
     Message message = {OP_ALLOCATE, destination.name, destination.stream,
                        .arguments = {size, kind, flags}};
-    cudaError_t error = forward_for(pointer, sizeof *pointer, &message);
-    if (error != cudaSuccess && pointer)
-        *pointer = NULL;
+    message.arguments[3] = !pointer;
+    cudaError_t error = forward(&message);
+    if (pointer)
+        *pointer = error == cudaSuccess ? (void *)message.results[0] : NULL;
     return error;
 }
 

@@ -234,6 +234,12 @@ static void variable_as_pointer() {
         cudaMemcpy(table, host, 16, UP); // variable_as_pointer bad-copy
 }
 
+static void forgotten_address() {
+    int *scratch = nullptr;
+    cudaMalloc(wrong ? (int **)scratch : &scratch, 4); // forgotten_address and
+    cudaMemcpy(scratch, host, 4, UP);                  // forgotten_address bad-copy
+}
+
 static void set_host() {
     cudaMemset(wrong ? host : device, 0, 4); // set_host bad-copy
 }
@@ -309,18 +315,43 @@ static void wait_for_signal() {
 static const struct {
     const char *name;
     void (*run)();
-} cases[] = {CASE(two_kernels),      CASE(event_too_early),  CASE(slices),
-             CASE(interleaved),      CASE(columns),          CASE(shared_total),
-             CASE(non_blocking),     CASE(per_thread),       CASE(graph_branches),
-             CASE(freed_in_stream),  CASE(managed_read),     CASE(managed_input),
-             CASE(managed_variable), CASE(same_page),        CASE(pinned_download),
-             CASE(pinned_refilled),  CASE(polled),           CASE(callback),
-             CASE(saved_to_file),    CASE(registered),       CASE(too_long),
-             CASE(wrong_direction),  CASE(narrow_pitch),     CASE(no_symbol),
-             CASE(set_host),         CASE(small_host_array), CASE(copied_after_free),
-             CASE(read_after_free),  CASE(freed_twice),      CASE(wrong_free),
-             CASE(plain_free),       CASE(dereferenced),     CASE(host_argument),
-             CASE(unflushed),        CASE(saved_by_stream),  CASE(variable_as_pointer),
+} cases[] = {CASE(two_kernels),
+             CASE(event_too_early),
+             CASE(slices),
+             CASE(interleaved),
+             CASE(columns),
+             CASE(shared_total),
+             CASE(non_blocking),
+             CASE(per_thread),
+             CASE(graph_branches),
+             CASE(freed_in_stream),
+             CASE(managed_read),
+             CASE(managed_input),
+             CASE(managed_variable),
+             CASE(same_page),
+             CASE(pinned_download),
+             CASE(pinned_refilled),
+             CASE(polled),
+             CASE(callback),
+             CASE(saved_to_file),
+             CASE(registered),
+             CASE(too_long),
+             CASE(wrong_direction),
+             CASE(narrow_pitch),
+             CASE(no_symbol),
+             CASE(set_host),
+             CASE(small_host_array),
+             CASE(copied_after_free),
+             CASE(read_after_free),
+             CASE(freed_twice),
+             CASE(wrong_free),
+             CASE(plain_free),
+             CASE(dereferenced),
+             CASE(host_argument),
+             CASE(unflushed),
+             CASE(forgotten_address),
+             CASE(saved_by_stream),
+             CASE(variable_as_pointer),
              CASE(counter_and_slots)};
 
 int main(int argc, char **argv) {
