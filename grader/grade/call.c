@@ -5,6 +5,7 @@
 #include "grade/origin.h"
 #include "grade/rules.h"
 #include "grade/targets.h"
+#include "grade/validate.h"
 
 #include <string.h>
 
@@ -267,7 +268,7 @@ const CallOutcome *check_call(Checker *checker, const Call *call) {
     bool is_too_large = checker->is_wasteful && !call->is_for_cpu &&
                         argument_elements(call_largest_array(call)) > LARGEST_WASTEFUL;
     if (!checker_is_active(checker) || is_too_large || (call->device && checker->is_on_gpu) ||
-        (checker->instance && !instances_admit(checker, call)))
+        !validate_call(checker, call) || (checker->instance && !instances_admit(checker, call)))
         return NULL;
     arena_free(&checker->outcome_memory);
     Problem *problem = problem_new(call, &checker->random);
@@ -285,7 +286,7 @@ static void fail_one_call(Checker *checker, const Problem *problem, CallKind kin
 }
 
 void check_error_handling(Checker *checker, const Call *call) {
-    if (!checker_is_active(checker) || checker->is_on_gpu)
+    if (!checker_is_active(checker) || checker->is_on_gpu || !validate_call(checker, call))
         return;
     Problem *problem = problem_new(call, &checker->random);
     Attempt clean = {.checker = checker, .problem = problem};

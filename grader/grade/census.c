@@ -4,23 +4,13 @@
 
 enum { WORD = 4 };
 
-static const Argument *find_input(const Problem *problem, const char *name) {
-    for (size_t i = 0; i < problem->argument_count; i++) {
-        const Argument *argument = &problem->call.arguments[i];
-        if (equal(argument->name, name) && argument_is_input(argument) &&
-            argument->type == TYPE_FLOAT)
-            return argument;
-    }
-    return NULL;
-}
-
 bool census_init(Census *census, const Problem *problem) {
     *census = (Census){0};
     for (size_t i = 0; i < CHECK_MAX_TARGETS && problem->call.targets[i].check; i++) {
         const Target *target = &problem->call.targets[i];
         census->counts_blocks |= target->measure == MEASURE_BUSIEST_BLOCK;
         if (target->argument)
-            census->argument = find_input(problem, target->argument);
+            census->argument = call_float_input(&problem->call, target->argument);
     }
     for (size_t i = 0; census->argument && i < argument_elements(census->argument); i++)
         map_slot(&census->values, ((const uint32_t *)census->argument->values)[i]);

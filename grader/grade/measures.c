@@ -83,8 +83,10 @@ static void measure_count(const Attempt *attempt, const Target *target, Measurem
         }
     }
     if (most > 0 && !found->is_minimum)
-        found->explanation = most < found->value ? xformat("This line makes %.3g of them.", most)
-                                                 : xstrdup("This line makes them all.");
+        found->explanation =
+            most < 0.995 * found->value
+                ? xformat("This line accounts for %.0f%% of that.", 100 * most / found->value)
+                : xstrdup("This line accounts for all of that.");
 }
 
 static void measure_downloads(const Attempt *attempt, const Target *target, Measurement *found) {

@@ -141,7 +141,7 @@ static void judge_probe(const Attempt *attempt, OriginHints hints, Findings *fin
 }
 
 void origin_probe(Checker *checker, const Problem *problem, OriginHints hints) {
-    size_t count = problem->call.search == FIND_INPUTS_BY_RUNS
+    size_t count = swap_goes_by_runs(problem)
                        ? argument_elements(call_largest_array(&problem->call))
                        : problem->expected.count;
     bool is_due = (size_t)checker->probes < COUNT_OF(routine_sizes) &&

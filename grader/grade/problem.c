@@ -111,6 +111,16 @@ const Argument *call_largest_array(const Call *call) {
     return largest;
 }
 
+const Argument *call_float_input(const Call *call, const char *name) {
+    for (size_t i = 0; i < CHECK_MAX_ARGUMENTS; i++) {
+        const Argument *argument = &call->arguments[i];
+        if (equal(argument->name, name) && argument_is_input(argument) &&
+            argument->type == TYPE_FLOAT)
+            return argument;
+    }
+    return NULL;
+}
+
 uint64_t problem_input_bytes(const Problem *problem) {
     uint64_t bytes = 0;
     for (size_t i = 0; i < problem->argument_count; i++)

@@ -38,6 +38,8 @@ char *argument_describe_element(const Argument *array, size_t index);
 
 // One without elements if the call has no array.
 const Argument *call_largest_array(const Call *call);
+// NULL if there is none of that name.
+const Argument *call_float_input(const Call *call, const char *name);
 uint64_t problem_input_bytes(const Problem *problem);
 
 // Results are read as 32-bit words.

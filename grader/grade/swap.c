@@ -128,7 +128,8 @@ static bool init_by_runs(Swap *swap, const Problem *problem) {
 // Among very many values, a result too often equals some input.
 bool swap_goes_by_runs(const Problem *problem) {
     const Argument *largest = call_largest_array(&problem->call);
-    return problem->call.search == FIND_INPUTS_BY_RUNS || argument_elements(largest) > MOST_VALUES;
+    return problem->call.search == FIND_INPUTS_BY_RUNS || largest->type != TYPE_FLOAT ||
+           argument_elements(largest) > MOST_VALUES;
 }
 
 bool swap_init(Swap *swap, const Problem *problem) {

@@ -19,7 +19,6 @@ static Call of_size(int n, int least, int most) {
         .is_summary = true,
         .help = "Is every byte counted exactly once, do the bins start at 0, and is each block's "
                 "count added rather than stored?",
-        .search = FIND_INPUTS_BY_RUNS,
         .rules = {.own_kernels = true},
     };
 }

@@ -27,7 +27,6 @@ static Call of_size(int n) {
         .help = "Where does the first wrong element lie? At the start of the second block, the "
                 "first block's total was not added. Later, the blocks' totals were not all added "
                 "up themselves.",
-        .search = FIND_INPUTS_BY_RUNS,
         .rules = {.own_kernels = true},
         // Up to the size where work is measured, a quadratic algorithm has time to finish.
         .steps = n < 13000 ? (uint64_t)n * n / 256 : 0,

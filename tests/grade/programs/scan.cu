@@ -86,7 +86,7 @@ VARIANT(exclusive) {
     with_levels(shifted.at, out, n, 9);
 }
 
-// expect quadratic: excess-traffic 6 "global reads and writes per element"
+// expect quadratic: excess-traffic 7 "global reads and writes per element"
 __global__ void add_all_before(const int *in, int *out, int n) {
     int sum = 0;
     for (int i = 0; i <= RANK && RANK < n; i++)
