@@ -232,7 +232,7 @@ int attempt_result_argument(const Attempt *attempt) {
 }
 
 SourcePlace attempt_first_use_of_result(const Attempt *attempt) {
-    int line = check_line_using(attempt->checker, attempt->problem->call.function,
-                                attempt_result_argument(attempt));
+    int line = check_line(attempt->checker, attempt->problem->call.function, LINE_USING,
+                          attempt_result_argument(attempt));
     return (SourcePlace){attempt->checker->lab->file, line, 0};
 }

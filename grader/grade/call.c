@@ -259,6 +259,8 @@ static bool call_for_check(Checker *checker, Problem *problem) {
 }
 
 static bool call_for_instance(Checker *checker, Problem *problem) {
+    if (checker->purpose == CALL_FOR_EXAMPLE && checker->missed_on)
+        problem->call.device = checker->missed_on;
     bool has_succeeded = call_observe(checker, problem);
     problem_free(problem);
     return has_succeeded;

@@ -220,5 +220,13 @@ void check_fail(Checker *checker, const char *id, int line, const char *help, co
                 ...) __attribute__((format(printf, 5, 6)));
 // Fails the current check without a finding, where one that is recorded explains it.
 void check_give_up(Checker *checker);
-// The first line of an entry point's body that uses a parameter (from 0), or else its heading.
-int check_line_using(Checker *checker, const char *function, int parameter);
+
+typedef enum {
+    LINE_USING,   // the first that uses the parameter (from 0)
+    LINE_TESTING, // the first comparison that depends on it
+    LINE_OF_FIRST_RETURN,
+    LINE_OF_LAST_RETURN,
+} LineKind;
+
+// A line of an entry point's body to blame, or else its heading.
+int check_line(Checker *checker, const char *function, LineKind kind, int parameter);

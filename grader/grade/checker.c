@@ -136,7 +136,9 @@ static void show_error(Checker *checker, const Finding *error, const char *call)
     text_append(&message, error->message);
     bool size_matters = error->id != FINDING_LEAK && error->id != FINDING_UNCHECKED_ERROR &&
                         error->id != FINDING_LIBRARY_CALL;
-    if (call && *call && size_matters)
+    if (call && *call && size_matters && checker->instance)
+        text_printf(&message, " This is with %s.", call);
+    else if (call && *call && size_matters)
         text_printf(&message, " Smallest failing case%s: %s.",
                     checker->is_on_gpu ? " on the GPU" : "", call);
     Finding shown = *error;
@@ -227,10 +229,15 @@ int checker_entry_point(Checker *checker, const char *function) {
     return -1;
 }
 
-int check_line_using(Checker *checker, const char *function, int parameter) {
+int check_line(Checker *checker, const char *function, LineKind kind, int parameter) {
     int index = checker_entry_point(checker, function);
     if (index < 0)
         return 0;
-    int line = source_line_using(checker->verdict->source, function, parameter);
+    const char *source = checker->verdict->source;
+    int line = kind == LINE_TESTING ? source_line_testing(source, function, parameter)
+               : kind != LINE_USING
+                   ? source_line_returning(source, function, kind == LINE_OF_LAST_RETURN)
+                   : 0;
+    line = line ? line : source_line_using(source, function, parameter);
     return line ? line : checker->entry_places[index].line;
 }

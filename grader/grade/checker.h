@@ -40,6 +40,7 @@ struct Checker {
     LIST(Miss) misses; // they are reported last, and only about work that is right
 
     Problem *first_failure; // the first call with an error that is worth a picture, or NULL
+    const char *missed_on;  // the device, if not the lab's, where a target was first missed
 
     // While check_instance runs.
     const Instance *instance;

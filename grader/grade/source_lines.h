@@ -1,6 +1,15 @@
-// Finds a line to blame in host code, which leaves no trace to follow.
+// Finds a line to blame from the source text, where no trace leads to it. Each gives 0 if there is
+// none. Parameters count from 0.
 #pragma once
 
-// The first line in the body of `function` that uses its parameter number `parameter` (from 0), or
-// 0 if there is none.
+#include <stdbool.h>
+
+// The first line in the body of `function` that uses the parameter.
 int source_line_using(const char *source, const char *function, int parameter);
+// The first condition there that depends on it, directly or through variables.
+int source_line_testing(const char *source, const char *function, int parameter);
+int source_line_returning(const char *source, const char *function, bool is_last);
+
+// For a line that stores a plain variable, `c[i] = sum;`: where that last got its value. With
+// `prefers_integer`, where it is declared, if that is as an integer.
+int source_line_computing(const char *source, int line, bool prefers_integer);

@@ -21,6 +21,8 @@ static void keep_miss(const Attempt *attempt, int check, const Target *target,
                        xformat("The result is right, but %s. %s%sMeasured with %s.", found->summary,
                                found->explanation ? found->explanation : "",
                                found->explanation ? " " : "", attempt->problem->label));
+    if (!checker->misses.count)
+        checker->missed_on = attempt->problem->call.device;
     LIST_PUSH(&checker->misses, miss);
     // Far off the target, larger sizes could take for ever.
     checker->is_wasteful |=

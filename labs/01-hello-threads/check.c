@@ -19,6 +19,10 @@ static bool each_prints_its_own(Checker *checker, const CallOutcome *outcome) {
         snprintf(line, sizeof line, FORMAT, (int)print->block, (int)print->thread);
         if (strcmp(print->text, line) == 0)
             continue;
+        if (outcome->breaks_rule && has_the_form(print->text)) {
+            check_give_up(checker);
+            return false;
+        }
         int length = (int)strcspn(print->text, "\n");
         check_fail(
             checker, "wrong-result", print->line,
@@ -60,7 +64,7 @@ static void try_shape(Checker *checker, int blocks, int threads) {
     while (counts && rank < blocks * threads && counts[rank] == 1)
         rank++;
     int line = outcome->print_count ? outcome->prints[0].line : outcome->launch_line;
-    line = line ? line : check_line_using(checker, "hello_threads", 0);
+    line = line ? line : check_line(checker, "hello_threads", LINE_USING, 0);
     if (counts && rank < blocks * threads && outcome->breaks_rule)
         check_give_up(checker);
     else if (counts && rank < blocks * threads)

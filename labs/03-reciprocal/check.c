@@ -42,64 +42,75 @@ static void try_sizes(Checker *checker, const char *function) {
     try_size(checker, function, CLASSIC_SIZE, classic);
 }
 
-enum { USES_N = 2, USES_TOLERANCE = 3 }; // verify's parameters: their first use is blamed
+// What a failed probe points to in verify.
+typedef enum { LOOP, BOUND, TEST, INDEX, ENDING } Suspect;
 
 typedef struct {
     const char *when, *help;
-    int blames, n, answer;
+    Suspect suspect;
+    int n, answer;
     float tolerance, expected[PROBE_SIZE], actual[PROBE_SIZE];
 } Probe;
 
 // No probe is so near the tolerance that float and double could disagree.
 // clang-format off
 static const Probe probes[] = {
-    {"the arrays are equal", "-1 means that every element agrees.",
-     USES_TOLERANCE, 3, -1, 0.01f, {1, 2, 3}, {1, 2, 3}},
     {"actual[1] is 2.5 and expected[1] is 2", 
      "Compare the elements one by one, and return the index of the first that is too far off.",
-     USES_TOLERANCE, 3, 1, 0.01f, {1, 2, 3}, {1, 2.5f, 3}},
+     INDEX, 3, 1, 0.01f, {1, 2, 3}, {1, 2.5f, 3}},
+    {"the arrays are equal", "-1 means that every element agrees.",
+     ENDING, 3, -1, 0.01f, {1, 2, 3}, {1, 2, 3}},
     {"actual[2] is 2 and expected[2] is 3", "Too small is as wrong as too large.",
-     USES_TOLERANCE, 4, 2, 0.01f, {1, 2, 3, 4}, {1, 2, 2, 4}},
+     TEST, 4, 2, 0.01f, {1, 2, 3, 4}, {1, 2, 2, 4}},
     {"only the first element differs", "Does the loop visit every element?",
-     USES_N, 3, 0, 0.01f, {1, 2, 3}, {2, 2, 3}},
+     LOOP, 3, 0, 0.01f, {1, 2, 3}, {2, 2, 3}},
     {"only the last of 3 elements differs", "Does the loop visit every element?",
-     USES_N, 3, 2, 0.01f, {1, 2, 3}, {1, 2, 4}},
+     LOOP, 3, 2, 0.01f, {1, 2, 3}, {1, 2, 4}},
     {"elements 1 and 3 differ", "Return the first mismatch.",
-     USES_TOLERANCE, 5, 1, 0.01f, {1, 2, 3, 4, 5}, {1, 3, 3, 9, 5}},
+     INDEX, 5, 1, 0.01f, {1, 2, 3, 4, 5}, {1, 3, 3, 9, 5}},
     {"actual[0] is 1005 and expected[0] is 1000", "The tolerance is a share of the expected value.",
-     USES_TOLERANCE, 1, -1, 0.01f, {1000}, {1005}},
+     BOUND, 1, -1, 0.01f, {1000}, {1005}},
     {"actual[0] is 2e-9 and expected[0] is 1e-9", "The tolerance is a share of the expected value.",
-     USES_TOLERANCE, 1, 0, 0.01f, {1e-9f}, {2e-9f}},
+     BOUND, 1, 0, 0.01f, {1e-9f}, {2e-9f}},
     {"actual[0] is -100.5 and expected[0] is -100", "What does a negative value do to your bound?",
-     USES_TOLERANCE, 1, -1, 0.01f, {-100}, {-100.5f}},
+     BOUND, 1, -1, 0.01f, {-100}, {-100.5f}},
     {"actual[0] is -2 and expected[0] is 2", "Take the difference first, and then its size.",
-     USES_TOLERANCE, 1, 0, 0.01f, {2}, {-2}},
+     TEST, 1, 0, 0.01f, {2}, {-2}},
     {"actual[1] is -3 and expected[1] is -2", "What does a negative value do to your bound?",
-     USES_TOLERANCE, 2, 1, 0.01f, {1, -2}, {1, -3}},
+     BOUND, 2, 1, 0.01f, {1, -2}, {1, -3}},
     {"actual[0] is 1.8 and expected[0] is 1", "The bound comes from the expected value alone.",
-     USES_TOLERANCE, 1, 0, 0.5f, {1}, {1.8f}},
+     BOUND, 1, 0, 0.5f, {1}, {1.8f}},
     {"actual[0] is 0.6 and expected[0] is 1", "The bound comes from the expected value alone.",
-     USES_TOLERANCE, 1, -1, 0.5f, {1}, {0.6f}},
+     BOUND, 1, -1, 0.5f, {1}, {0.6f}},
     {"the arrays are equal and hold a 0", "A difference equal to the bound is allowed, even 0.",
-     USES_TOLERANCE, 2, -1, 0.01f, {1, 0}, {1, 0}},
+     TEST, 2, -1, 0.01f, {1, 0}, {1, 0}},
     {"actual[1] is 0.001 and expected[1] is 0", "Around 0, the bound is 0.",
-     USES_TOLERANCE, 2, 1, 0.01f, {1, 0}, {1, 0.001f}},
+     TEST, 2, 1, 0.01f, {1, 0}, {1, 0.001f}},
     {"the arrays are equal", "A difference equal to the bound is allowed, even 0.",
-     USES_TOLERANCE, 2, -1, 0, {1, 2}, {1, 2}},
+     TEST, 2, -1, 0, {1, 2}, {1, 2}},
     {"actual[0] is 1.0001 and expected[0] is 1", "Use the tolerance that you are given.",
-     USES_TOLERANCE, 1, 0, 1e-6f, {1}, {1.0001f}},
+     BOUND, 1, 0, 1e-6f, {1}, {1.0001f}},
     {"elements 1 and 2 have changed places", "Errors cancel in a sum. Compare element by element.",
-     USES_TOLERANCE, 4, 1, 0.01f, {1, 2, 3, 4}, {1, 3, 2, 4}},
+     TEST, 4, 1, 0.01f, {1, 2, 3, 4}, {1, 3, 2, 4}},
     {"actual[1] is NaN", "Every comparison with a NaN is false. Ask whether the values agree, not "
-     "whether they differ.", USES_TOLERANCE, 3, 1, 0.01f, {1, 2, 3}, {1, NAN, 3}},
+     "whether they differ.", TEST, 3, 1, 0.01f, {1, 2, 3}, {1, NAN, 3}},
     {"expected[1] is NaN", "Every comparison with a NaN is false, whichever side it is on.",
-     USES_TOLERANCE, 2, 1, 0.01f, {1, NAN}, {1, 2}},
+     TEST, 2, 1, 0.01f, {1, NAN}, {1, 2}},
     {"both arrays hold a NaN at 0", "A NaN agrees with nothing, not even with a NaN.",
-     USES_TOLERANCE, 1, 0, 0.01f, {NAN}, {NAN}},
+     TEST, 1, 0, 0.01f, {NAN}, {NAN}},
     {"actual[0] is infinite", "An infinite difference is outside every bound.",
-     USES_TOLERANCE, 1, 0, 0.01f, {1}, {INFINITY}},
+     TEST, 1, 0, 0.01f, {1}, {INFINITY}},
 };
 // clang-format on
+
+static int line_of(Checker *checker, Suspect suspect, double returned) {
+    enum { N = 2, TOLERANCE = 3 }; // verify's parameters
+    LineKind kind = suspect == LOOP || suspect == BOUND ? LINE_USING
+                    : suspect == ENDING                 ? LINE_OF_LAST_RETURN
+                    : suspect == INDEX && returned > 0  ? LINE_OF_FIRST_RETURN
+                                                        : LINE_TESTING;
+    return check_line(checker, "verify", kind, suspect == LOOP ? N : TOLERANCE);
+}
 
 static void try_verify(Checker *checker, const Probe *probe, const float *expected,
                        const float *actual) {
@@ -112,7 +123,7 @@ static void try_verify(Checker *checker, const Probe *probe, const float *expect
                               number("tolerance", TYPE_FLOAT, probe->tolerance)},
                 .is_for_cpu = true});
     if (outcome && outcome->returned != probe->answer)
-        check_fail(checker, "wrong-result", check_line_using(checker, "verify", probe->blames),
+        check_fail(checker, "wrong-result", line_of(checker, probe->suspect, outcome->returned),
                    probe->help, "verify returns %.0f instead of %d when %s, with tolerance %g.",
                    outcome->returned, probe->answer, probe->when, probe->tolerance);
 }
@@ -123,7 +134,7 @@ static void try_long_verify(Checker *checker) {
         expected[i] = actual[i] = 2.0f / (float)(i + 1);
     Probe probe = {.when = "65,530 elements are equal",
                    .help = "Compare every element, each by itself.",
-                   .blames = USES_N,
+                   .suspect = LOOP,
                    .n = CLASSIC_SIZE,
                    .answer = -1,
                    .tolerance = 1e-5f};

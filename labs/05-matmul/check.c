@@ -19,6 +19,18 @@ static void multiply(const Argument *arguments, Expected *expected) {
     }
 }
 
+static void last_product(const Argument *arguments, Expected *expected) {
+    size_t K = arguments[0].columns, N = arguments[1].columns;
+    for (size_t i = 0; i < expected->count; i++)
+        expected->values[i] = (double)arguments[0].floats[i / N * K + K - 1] *
+                              arguments[1].floats[(K - 1) * N + i % N];
+}
+
+static const LookAlike look_alikes[] = {
+    {last_product, "That is the last of its products alone.",
+     "Each round of the loop should add to the sum so far, not replace it."},
+    {0}};
+
 static void try_size(Checker *checker, int M, int N, int K) {
     check_call(checker,
                &(Call){
@@ -27,6 +39,9 @@ static void try_size(Checker *checker, int M, int N, int K) {
                                  matrix("c", ROLE_RESULT, M, N), number("M", TYPE_INT, M),
                                  number("N", TYPE_INT, N), number("K", TYPE_INT, K)},
                    .reference = multiply,
+                   .look_alikes = look_alikes,
+                   .help = "Write out the products for this element by hand, and compare: does the "
+                           "loop take every k, and how long is a row of a, and of b?",
                    .rules = {.grid = GRID_FITS_MATRIX,
                              .most_elements_per_thread = 1,
                              .one_thread_per_element = true},

@@ -197,6 +197,16 @@ Test(course, files_that_do_not_build) {
     cr_expect_str_eq(status_of_bytes("PK\3\4\0\0\0\1\2\0\xff\0\0", 13), "fail");
 }
 
+Test(course, the_solution_cannot_be_included) {
+    const char *path = scratch_path("solutions/07-twice/twice.cu");
+    expect_first_finding("#include \"../../solutions/07-twice/twice.cu\"\n", "compile-error",
+                         "twice.cu");
+    const char *report = GRADE("--solutions", "--format", "json").out;
+    if (!strstr(report, "namespaces") && !strstr(report, "landlock"))
+        cr_skip_test("the sandbox cannot hide files here");
+    expect_first_finding(xformat("#include \"%s\"\n", path), "compile-error", "twice.cu");
+}
+
 static void expect_unjudged(const char *words) {
     Ran ran = GRADE("--solutions", "--format", "json");
     EXPECT_STATUS(ran, 2);
@@ -209,6 +219,8 @@ static void expect_unjudged(const char *words) {
 Test(course, a_broken_lab_is_never_the_students_fail) {
     scratch_write("labs/07-twice/check.c", replaced(check, "\"result\"", "\"other\""));
     expect_unjudged("which lab.json lacks");
+    scratch_write("labs/07-twice/check.c", replaced(check, "TYPE_INT", "TYPE_FLOAT"));
+    expect_unjudged("passes n as another type than 'int n'");
     scratch_write("labs/07-twice/check.c", "not C");
     expect_unjudged("cannot compile");
     scratch_write("labs/07-twice/lab.json", replaced(manifest, "\"version\": 1", "\"version\": 2"));

@@ -32,7 +32,8 @@ __global__ void by_warps(const float *in, float *sum, int n) {
 // expect a_large_fixed_grid_of_warps: pass
 VARIANT(a_large_fixed_grid_of_warps) {
     BUFFERS;
-    by_warps < <<n<2000 ? 8 : 32 * 108, 256>>>(x.at, total.at, n);
+    int blocks = n < 2000 ? 8 : 32 * 108;
+    by_warps<<<blocks, 256>>>(x.at, total.at, n);
     total.fetch(sum, 1);
 }
 

@@ -70,6 +70,17 @@ VARIANT(reads_down_columns) {
     y.fetch(out, rows * cols);
 }
 
+// expect returns_early: barrier-divergence 0 "their share"
+__global__ void leave_early(const float *in, float *out, int rows, int cols) {
+    if (ROW < rows && COLUMN < cols)
+        move_tile<32, 1, 0>(in, out, rows, cols, blockIdx.y * 32, blockIdx.x * 32, cols, rows);
+}
+VARIANT(returns_early) {
+    BUFFERS;
+    leave_early<<<TILES(32)>>>(x.at, y.at, rows, cols);
+    y.fetch(out, rows * cols);
+}
+
 // expect only_copies: wrong-result 0 "not transposed"
 VARIANT(only_copies) {
     BUFFERS;

@@ -197,7 +197,7 @@ VARIANT(enormous_grid) {
     z.fetch(c, n);
 }
 
-// expect rounds_down: grid-too-small 0 "n = 257"
+// expect rounds_down: grid-too-small 0 "the last, partly filled one is missing"
 VARIANT(rounds_down) {
     BUFFERS;
     add_once<<<std::max(1, n / 256), 256>>>(x.at, y.at, z.at, n); // <- rounds_down
@@ -213,6 +213,46 @@ VARIANT(subtracts) {
     BUFFERS;
     subtract<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     z.fetch(c, n);
+}
+
+// expect ignores_its_block: wrong-result 0 "Only the elements of the first block"
+__global__ void add_by_thread(const float *a, const float *b, float *c, int n) {
+    if (threadIdx.x < n)
+        c[threadIdx.x] = a[threadIdx.x] + b[threadIdx.x]; // <- ignores_its_block
+}
+VARIANT(ignores_its_block) {
+    BUFFERS;
+    add_by_thread<<<cover(n), 256>>>(x.at, y.at, z.at, n);
+    z.fetch(c, n);
+}
+
+// expect sums_in_an_int: wrong-result 0 "whole number"
+__global__ void add_in_an_int(const float *a, const float *b, float *c, int n) {
+    int sum = 0; // <- sums_in_an_int
+    if (RANK < n) {
+        sum = a[RANK] + b[RANK];
+        c[RANK] = sum;
+    }
+}
+VARIANT(sums_in_an_int) {
+    BUFFERS;
+    add_in_an_int<<<cover(n), 256>>>(x.at, y.at, z.at, n);
+    z.fetch(c, n);
+}
+
+// expect arguments_out_of_order: wrong-result 0 "another buffer"
+VARIANT(arguments_out_of_order) {
+    BUFFERS;
+    add<<<cover(n), 256>>>(z.at, x.at, y.at, n); // <- arguments_out_of_order
+    z.fetch(c, n);
+}
+
+// expect copies_back_elsewhere: wrong-result 0 "not into c"
+VARIANT(copies_back_elsewhere) {
+    BUFFERS;
+    OnCpu<float> own(n);
+    add<<<cover(n), 256>>>(x.at, y.at, z.at, n);
+    cudaMemcpy(own.at, z.at, 4 * n, cudaMemcpyDeviceToHost); // <- copies_back_elsewhere
 }
 
 // expect guard_too_tight: wrong-result 0
@@ -248,7 +288,7 @@ VARIANT(copies_back_an_input) {
     cudaMemcpy(c, x.at, n * sizeof(float), cudaMemcpyDeviceToHost); // <- copies_back_an_input
 }
 
-// expect download_in_elements: wrong-result 0 "1 of the 4 bytes"
+// expect download_in_elements: wrong-result 0 "only the first quarter"
 VARIANT(download_in_elements) {
     BUFFERS;
     add<<<cover(n), 256>>>(x.at, y.at, z.at, n);
