@@ -7,8 +7,7 @@
 
 constexpr int BINS = 256;
 constexpr int WARP = 32;
-constexpr int THREADS = 1024;         // many, to share the cost of clearing and merging 32 copies
-constexpr int BYTES_PER_THREAD = 128; // at least, for the same reason
+constexpr int THREADS = 1024; // many, to share the cost of clearing and merging 32 copies
 
 // Adds the counts to bins, which have to start at 0.
 __global__ void __launch_bounds__(THREADS)
@@ -58,7 +57,7 @@ extern "C" void histogram(const unsigned char *data, int *bins, int n) {
     CUDA_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
     CUDA_CHECK(
         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, histogram_kernel, THREADS, 0));
-    int blocks = min((n - 1) / (THREADS * BYTES_PER_THREAD) + 1, resident * multiprocessors);
+    int blocks = min((n - 1) / (16 * THREADS) + 1, resident * multiprocessors);
     histogram_kernel<<<blocks, THREADS>>>(d_data, d_bins, n);
     CUDA_CHECK(cudaGetLastError());
 

@@ -155,6 +155,9 @@ Test(commands, bench_says_what_is_wrong) {
     ran = without_a_card(WORDS(CUDALAB_PROGRAM, "bench", "2", "--runs", "0"));
     EXPECT_STATUS(ran, 2);
     EXPECT_CONTAINS(ran.err, "--runs");
+    ran = without_a_card(WORDS(CUDALAB_PROGRAM, "bench", "2", "--device", "sim"));
+    EXPECT_STATUS(ran, 2);
+    EXPECT_CONTAINS(ran.err, "--device sim");
 }
 
 Test(commands, devices_lists_the_simulated_ones) {

@@ -96,6 +96,9 @@ static int measure_all(const Workbench *bench, SpeedOptions *options, bool as_js
 }
 
 static int run(const Arguments *arguments) {
+    if (equal(arguments_value(arguments, "--device", ""), "sim"))
+        usage_error(arguments->command, "the simulator predicts no times. 'cudalab profile LAB "
+                                        "--device sim' counts what each line costs.");
     Workbench bench;
     workbench_open(&bench, arguments);
     choose_files(&bench, arguments);
