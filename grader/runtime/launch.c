@@ -9,6 +9,8 @@
 // Past either, a launch's counters are only added to the profile.
 #define MAX_LAUNCHES_WITH_COUNTERS 2000
 #define MAX_TRACED_LINES 40000
+// Smaller arguments of eight bytes are taken for sizes.
+#define LOWEST_LIKELY_POINTER (1ull << 40)
 
 static LaunchRequest launch_of(const Request *request) {
     LaunchRequest launch;
@@ -130,21 +132,31 @@ static void point_to_launch(const LaunchEvent *event, Finding *finding) {
     finding->other_label = finding->other_place.line ? xstrdup("launched here") : NULL;
 }
 
-// A variable's name, passed to a kernel, is the address of its stand-in on the host.
-static void explain_variable_argument(const LaunchEvent *event, Finding *finding) {
+static void replace_text(const char **text, char *replacement) {
+    free((void *)*text);
+    *text = replacement;
+}
+
+static void name_host_arguments(const LaunchEvent *event, Finding *finding) {
+    Session *session = event->session;
     for (uint32_t i = 0; i < event->kernel->parameter_count; i++) {
         SimParameter parameter = event->kernel->parameters[i];
         uint64_t value = 0;
         if (parameter.size == sizeof value)
             memcpy(&value, event->parameters + parameter.offset, sizeof value);
-        const SimBuffer *variable = variable_named_by(event->session, value);
-        if (!variable)
+        if (value < LOWEST_LIKELY_POINTER || value >> 48 || buffer_find(session, value))
             continue;
-        free((void *)finding->help);
-        finding->help = xformat("`%s` is a variable on the device; on the host, its name is not a "
-                                "device pointer. Use it by name in the kernel, or pass the address "
-                                "from cudaGetSymbolAddress.",
-                                variable->variable);
+        const Argument *argument = argument_near(session, value);
+        const SimBuffer *variable = variable_named_by(session, value);
+        const char *name = argument ? argument->name : variable ? variable->variable : NULL;
+        replace_text(&finding->message,
+                     xformat("%s Argument %u of %s%s is a host pointer.", finding->message, i + 1,
+                             event->kernel->name, name ? say(session, ", `%s`,", name) : ""));
+        if (variable)
+            replace_text(&finding->help,
+                         xstrdup("On the host, the name of a variable on the device is not a "
+                                 "device pointer. Use it by name in the kernel, or pass the "
+                                 "address from cudaGetSymbolAddress."));
     }
 }
 
@@ -158,7 +170,7 @@ static void launch_or_repeat(const Request *request, const LaunchEvent *event,
     LIST_FOR_EACH (finding, &outcome->findings) {
         point_to_launch(event, finding);
         if (finding->id == FINDING_HOST_POINTER_ON_DEVICE)
-            explain_variable_argument(event, finding);
+            name_host_arguments(event, finding);
     }
 }
 

@@ -55,3 +55,8 @@ Test(mistakes, do_not_include_waiting_for_a_kernels_signal) {
     json_t *findings = findings_of("wait_for_signal", "right");
     cr_expect_str_eq(json_text_at(findings, "0.severity"), "advice");
 }
+
+Test(mistakes, name_the_argument_that_is_a_host_pointer) {
+    EXPECT_CONTAINS(json_text_at(findings_of("host_argument", "wrong"), "0.message"),
+                    "Argument 1 of fill is a host pointer.");
+}
