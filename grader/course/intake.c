@@ -266,7 +266,7 @@ static bool sign(const Intake *intake, json_t *entry) {
 
 static void remark(json_t *entry) {
     const char *refused = field(entry, "refused");
-    char *text = *refused ? xformat("%s %s, so it was left out.", field(entry, "path"), refused)
+    char *text = *refused ? xformat("%s %s.", field(entry, "path"), refused)
                           : xformat("%s is no student's work, as far as its name shows.",
                                     field(entry, "path"));
     store_append(json_pack("{s:s}", "text", text), ".state/run/remarks.jsonl");

@@ -181,11 +181,10 @@ static void update_remarks(const Course *course, json_t *record, const Handed *h
         json_t *entry = json_array_get(handed->entries, i);
         const char *path = field(entry, "path"), *inner = field(entry, "inner");
         if (*field(entry, "refused"))
-            add_remark(remarks,
-                       xformat("%s %s, so it was left out.", path, field(entry, "refused")));
+            add_remark(remarks, xformat("%s %s.", path, field(entry, "refused")));
         else if (*field(entry, "digest") && !is_used(record, entry) &&
                  choice_is_stray(course, entry))
-            add_remark(remarks, xformat("%s fits no lab, so it was not graded.", path));
+            add_remark(remarks, xformat("%s fits no lab.", path));
         if (*inner && !json_object_get(entry, "is_folder") && ++file_count <= MOST_FILES_NAMED)
             text_printf(&files, "%s%s", files.length ? ", " : "", inner);
     }

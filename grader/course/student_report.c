@@ -151,7 +151,7 @@ static void append_overview(Text *out, const StudentResults *student) {
         table_number(student->total).text, table_number(most).text);
     json_t *remarks = json_object_get(student->record, "remarks");
     for (size_t i = 0; i < json_array_size(remarks); i++)
-        html_element(out, "p", NULL, "%s", json_string_value(json_array_get(remarks, i)));
+        html_element(out, "p", NULL, "Left out: %s", json_string_value(json_array_get(remarks, i)));
     text_append(out, "</div>\n");
 }
 
