@@ -32,7 +32,7 @@ void write_zip(const char *name, Text zip);
 
 // cudalab class DOWNLOAD --out out, with that course.
 #define CLASS_WORDS(...)                                                                           \
-    WORDS(CUDALAB_PROGRAM, "class", "--labs", "course/labs", "--out", "out", __VA_ARGS__)
+    WORDS((CUDALAB_PROGRAM), "class", "--labs", "course/labs", "--out", "out", __VA_ARGS__)
 #define RUN_CLASS(...) run_program(&(Invocation){.arguments = CLASS_WORDS(__VA_ARGS__)})
 // Starts a program in the scratch folder, with its output in the file `log`. It ends with the test.
 pid_t start_program(const char *const *arguments, const char *log);

@@ -50,8 +50,8 @@ static void expect_filled(const char *marked, const char *encoding, const char *
 
 Test(gradebook, canvas_in_every_form) {
     static const char *const forms[] = {
-        "Student,ID,Section,Lab 1 (7),Lab 2 (8)\n    Points Possible,,,10.00,10.00\n"
-        "\"Müller, Zoë\",4711,A,1.50,«7.5»\nOther,4712,4711,,\n\"Müller, Zoë\",4711,B,,«7.5»",
+        ("Student,ID,Section,Lab 1 (7),Lab 2 (8)\n    Points Possible,,,10.00,10.00\n"
+         "\"Müller, Zoë\",4711,A,1.50,«7.5»\nOther,4712,4711,,\n\"Müller, Zoë\",4711,B,,«7.5»"),
         "Student;ID;Lab 1 (7);Lab 2 (8)\r\n;;;\r\nMüller, Zoë;4711;1,5;«7,5»\r\n\r\n",
         "Student;ID;Lab 2 (8)\nMüller;4711;«7,5»\n",
         "Student;ID;Lab 2 (8);Lab 3 (9)\nMüller;4.711;«7.5»;2.5\n",

@@ -21,7 +21,7 @@ Test(overrides, are_read_however_they_were_saved) {
         "zoë, vector-add, 7.5, ill, excused",
         "\xef\xbb\xbfStudent;Lab;Score;Reason\r\n;;;\r\nzoë;02;7,5;ill, excused\r\n",
         "Regrades\n\nscore\treason\tlab\tstudent\n7.50\till, excused\t2.0\tzo\xeb\n",
-        "sep=,\nstudent,lab,score,reason\n# a note\nzoë," ADD ",\"7,5\",\"ill, excused\"\n",
+        "sep=,\nstudent,lab,score,reason\n# a note\nzoë,02-vector-add,\"7,5\",\"ill, excused\"\n",
     };
     for (size_t i = 0; i < COUNT_OF(saved); i++)
         cr_expect_str_eq(read_back(saved[i]), "zoë|" ADD "|7.5|ill, excused\n", "%s",

@@ -78,6 +78,15 @@ static void configure(const char *host) {
     put("gres.conf", "Name=gpu File=/dev/null\n");
 }
 
+static void wait_until_idle(void) {
+    for (int tries = 0; !equal(RUN("sinfo", "-h", "-o", "%t").out, "idle\n"); tries++) {
+        cr_assert_lt(tries, 120, "Slurm did not start:\n%s",
+                     read_text(scratch_path("daemons.log")));
+        cr_assert_eq(waitpid(-1, NULL, WNOHANG), 0, "%s", read_text(scratch_path("daemons.log")));
+        usleep(500000);
+    }
+}
+
 static void start_cluster(void) {
     static const char *const programs[] = {"/usr/sbin/munged", "/usr/sbin/slurmctld",
                                            "/usr/sbin/slurmd", "/usr/bin/sbatch"};
@@ -101,12 +110,7 @@ static void start_cluster(void) {
         usleep(20000);
     daemons[1] = start_program(WORDS(programs[1], "-D"), "daemons.log");
     daemons[2] = start_program(WORDS(programs[2], "-D"), "daemons.log");
-    for (int tries = 0; !equal(RUN("sinfo", "-h", "-o", "%t").out, "idle\n"); tries++) {
-        cr_assert_lt(tries, 120, "Slurm did not start:\n%s",
-                     read_text(scratch_path("daemons.log")));
-        cr_assert_eq(waitpid(-1, NULL, WNOHANG), 0, "%s", read_text(scratch_path("daemons.log")));
-        usleep(500000);
-    }
+    wait_until_idle();
 }
 
 static void stop_cluster(void) {
@@ -150,6 +154,20 @@ static void survive_a_requeue_and_a_killed_submitter(void) {
     EXPECT_CONTAINS(RUN("scontrol", "show", "job", job).out, "Restarts=1");
 }
 
+static void grade_where_arrays_are_off(void) {
+    put("slurm.conf",
+        replaced(read_text(getenv("SLURM_CONF")), "MaxArraySize=2", "MaxArraySize=0"));
+    kill(daemons[1], SIGTERM);
+    waitpid(daemons[1], NULL, 0);
+    daemons[1] = start_program(WORDS("/usr/sbin/slurmctld", "-D"), "daemons.log");
+    wait_until_idle();
+    scratch_write("class/s1/vector_add.cu", not_a_program("again"));
+    scratch_write("class/s2/vector_add.cu", xformat("%s\n", solution()));
+    Ran ran = RUN_CLASS("class", "--slurm", "--files-per-task", "1");
+    EXPECT_CONTAINS(ran.err, "with 1 task\nSubmitted job");
+    EXPECT_GRADES(HEADER "s0,7,7\ns1,0,0\ns2,10,10\ns3,0,0\ns4,0,0\n");
+}
+
 // Slurm believes in this node's GPU, but the task finds none.
 static void ask_for_a_gpu(void) {
     Ran ran = RUN_CLASS("class", "--slurm", "--device", "gpu");
@@ -167,5 +185,6 @@ Test(slurm, one_node, .fini = stop_cluster, .timeout = 400) {
     make_course("{\"version\": 1, \"labs\": [2]}");
     grade_past_the_largest_array();
     survive_a_requeue_and_a_killed_submitter();
+    grade_where_arrays_are_off();
     ask_for_a_gpu();
 }
