@@ -1,5 +1,6 @@
 #include "course/job.h"
 
+#include "picture/picture.h"
 #include "report/verdicts.h"
 #include "report/verdicts_html.h"
 #include "sandbox/layers.h"
@@ -12,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_HTML_BYTES = 120000 };
+enum { MOST_HTML_BYTES = 400000 };
 
 bool job_is_done(const json_t *job) {
     return store_has(".state/verdicts/%s.json", field(job, "key"));
@@ -39,6 +40,7 @@ static Verdicts grade(const Classroom *room, const Lab *lab, const char *digest)
                             .device = room->device,
                             .seed = room->seed,
                             .jobs = 1,
+                            .observer = picture_observer(false),
                             .demands_protection = !room->request.allows_unprotected};
     Verdicts verdicts =
         grade_all(&options, &(Submissions){&(Submission){.lab = lab, .path = path}, 1, 1});
@@ -64,6 +66,7 @@ static json_t *describe(const Classroom *room, const ClassLab *lab, const Verdic
     Text html = {0};
     html_verdict_section(&html, verdict, MOST_HTML_BYTES);
     set_field(stored, "html", text_string(&html));
+    json_object_set_new(stored, "has_picture", json_boolean(picture_of(verdict) != NULL));
     text_free(&html);
     return stored;
 }

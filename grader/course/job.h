@@ -1,7 +1,7 @@
 // Grades one line of the queue, and stores the verdict:
 //
 //     verdict        as `grade --format json` gives it for the lab
-//     html           the same for a report
+//     html           the same for a report, and has_picture
 //     revision, seed, device, max_score, seconds
 //     score          with the points for speed; null if it could not be judged
 //     speed          a sentence, where speed counts

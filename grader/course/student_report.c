@@ -2,6 +2,7 @@
 
 #include "report/findings_json.h"
 #include "report/html.h"
+#include "report/picture_html.h"
 #include "toolchain/scratch.h"
 #include "toolchain/source.h"
 #include "util/files.h"
@@ -178,11 +179,15 @@ static void write_page(const Classroom *room, const StudentResults *student) {
     if (room->file.title)
         html_element(&page, "p", "muted", "%s", room->file.title);
     append_overview(&page, student);
+    bool has_picture = false;
     LIST_FOR_EACH (result, &student->results) {
         text_append(&page, field(result->graded, "html"));
+        has_picture |= json_is_true(json_object_get(result->graded, "has_picture"));
         if (result->graded)
             append_provenance(&page, room, student, result);
     }
+    if (has_picture)
+        html_picture_script(&page);
     html_page_end(&page);
     store_write(&page, "reports/%s/report.html", student->key);
     text_free(&page);
