@@ -26,6 +26,10 @@ typedef struct {
     long copy; // the 2 of "a (2).cu"
 } Claim;
 
+static bool is_cuda(const char *path) {
+    return name_has_ending(path, (const char *[]){".cu", NULL});
+}
+
 static bool is_word_character(char character) {
     return isalnum((unsigned char)character) || character == '_';
 }
@@ -59,6 +63,10 @@ static json_t *labs_declared(const Course *course, const char *source, bool need
 json_t *choice_describe(const Course *course, const char *path, const Text *bytes) {
     Text source = {0}, ignored = {0};
     source_clean(path, text_string(bytes), bytes->length, &source, &ignored);
+    // A lab's check.c names the entry point too, but is nobody's answer.
+    const char *text = text_string(&source);
+    if (!is_cuda(path) && !(strstr(text, "__global__") && !strstr(text, "check_lab")))
+        text_free(&source);
     json_t *file =
         json_pack("{s:s,s:o}", "digest", sha256_of(text_string(bytes), bytes->length).hex,
                   "defines", labs_declared(course, text_string(&source), true));
@@ -126,7 +134,8 @@ static const Lab *lab_of_folder(const Course *course, const char *name) {
 
 // The lab of the innermost folder that has one, and whether the way leads aside.
 static const Lab *read_folders(const Course *course, const char *path, bool *is_own) {
-    static const char *const asides[] = {"solutions", "mistakes", "build", "tests", "bench"};
+    static const char *const asides[] = {"solutions", "mistakes", "build",
+                                         "tests",     "bench",    "grader"};
     const Lab *found = NULL;
     char *steps = xstrdup(path), *rest = steps;
     *is_own = true;
@@ -139,10 +148,6 @@ static const Lab *read_folders(const Course *course, const char *path, bool *is_
     }
     free(steps);
     return found;
-}
-
-static bool is_cuda(const char *path) {
-    return name_has_ending(path, (const char *[]){".cu", NULL});
 }
 
 // False if the file cannot be meant for the lab.
@@ -159,6 +164,7 @@ static bool claim(const Course *course, const Lab *lab, bool is_only_lab, json_t
     NameFit fit = NAME_OTHER;
     const Lab *named = lab_named(course, path_name(path), &fit, &made->copy);
     const Lab *folder = read_folders(course, path, &made->is_own);
+    is_only_lab &= made->is_own;
     if (!named && !folder)
         folder = lab_of_folder(course, path_name(path));
     // Labs may share a file name or an entry point: then only the folder tells them apart.
@@ -168,6 +174,8 @@ static bool claim(const Course *course, const Lab *lab, bool is_only_lab, json_t
         named = folder;
     made->name = named == lab ? fit : NAME_OTHER;
     made->is_in_folder = folder == lab;
+    if (!made->is_own && (!made->is_cuda || strstr(path, "grader/")))
+        return false;
     if (made->defines)
         return named == lab || fit != NAME_IS_IT || !json_object_get(defines, named->id);
     if (!made->is_cuda || json_object_size(defines))
@@ -183,8 +191,9 @@ static bool claim(const Course *course, const Lab *lab, bool is_only_lab, json_t
 
 static bool is_better(const Claim *a, const Claim *b) {
     PREFER(a->is_own - b->is_own);
-    PREFER(a->is_edited - b->is_edited);
+    PREFER((a->defines || a->name == NAME_IS_IT) - (b->defines || b->name == NAME_IS_IT));
     PREFER(a->is_cuda - b->is_cuda);
+    PREFER(a->is_edited - b->is_edited);
     PREFER(a->defines - b->defines);
     PREFER(strcmp(a->handed_in, b->handed_in));
     PREFER((int)a->name - (int)b->name);
@@ -195,10 +204,13 @@ static bool is_better(const Claim *a, const Claim *b) {
     return strcmp(field(a->file, "digest"), field(b->file, "digest")) > 0;
 }
 
-// An earlier attempt is no rival, and neither is a starter or a backup beside real work.
+// An earlier attempt is no rival, and neither is a starter, a backup or an experiment beside real
+// work.
 static bool is_rival(const Claim *other, const Claim *best) {
     int newer = strcmp(other->handed_in, best->handed_in);
     if (equal(field(other->file, "digest"), field(best->file, "digest")) || newer < 0)
+        return false;
+    if (newer == 0 && best->defines && !other->defines && other->name != NAME_IS_IT)
         return false;
     return newer > 0 || (other->is_edited && (other->is_own || !best->is_own || !best->is_edited));
 }

@@ -122,6 +122,25 @@ Test(downloads, folders_and_the_choice_of_file) {
     cr_expect_str_eq(graded_file("backup"), "all/backup/labs/" ADD "/vector_add.cu");
 }
 
+Test(downloads, a_clone_of_the_handout_has_one_file_for_a_lab) {
+    make_course(ONLY_ADD);
+    scratch_write("class/idle/labs/" ADD "/vector_add.cu", starter());
+    scratch_write("class/idle/grader/timing.cu", "int main() {}");
+    scratch_write("class/idle/grader/glue.c", "void vector_add(void);");
+    scratch_write("class/idle/labs/" ADD "/check.c",
+                  "// Calls vector_add(), a __global__.\nvoid check_lab();");
+    scratch_write("class/idle/experiment.cu", "int main() {}");
+    Ran ran = RUN_CLASS("class");
+    EXPECT_CONTAINS(ran.out, "scored 0 (1)\n  idle");
+    EXPECT_CONTAINS(ran.out, "left out (1)\n  idle: idle/experiment.cu fits no lab");
+    EXPECT_LACKS(ran.out, "Unsure");
+
+    scratch_write("class/notepad/vector_add.cu.txt", solution());
+    ran = RUN_CLASS("class");
+    EXPECT_GRADES(HEADER "idle,0,0\nnotepad,10,10\n");
+    EXPECT_CONTAINS(ran.out, "vector_add.cu.txt was graded in place of vector_add.cu");
+}
+
 Test(downloads, a_class_of_one_and_downloads_side_by_side) {
     make_course(ONLY_ADD);
     scratch_write("one/ann/" ADD "/vector_add.cu", not_a_program("a"));
