@@ -22,7 +22,9 @@ function(cudalab_install_helpers folder)
     endif()
     if(output MATCHES "/(lib/cudalab(/checks)?)$")
       install(TARGETS ${target} DESTINATION ${CMAKE_MATCH_1})
-      set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+      # Otherwise CMake pads the built file's run path with entries that mean the working folder.
+      set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+                                                 BUILD_WITH_INSTALL_RPATH ON)
     endif()
   endforeach()
   get_directory_property(subfolders DIRECTORY "${folder}" SUBDIRECTORIES)

@@ -1,10 +1,13 @@
 #include "sandbox/tree.h"
 
+#include "util/files.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { MAX_DEPTH = 4096 };
@@ -101,11 +104,39 @@ static void add_member(Tree *tree, pid_t pid) {
     tree->cpu_seconds += (double)ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
-void tree_scan(Tree *tree, int max_tasks) {
-    tree->members.count = 0;
-    tree->cpu_seconds = 0;
-    tree->memory_bytes = 0;
-    tree->tasks = 0;
+static bool is_past(const Tree *tree, int max_tasks) {
+    return max_tasks && tree->tasks > max_tasks;
+}
+
+static void add_children(Tree *tree, pid_t parent, int max_tasks) {
+    char path[320];
+    snprintf(path, sizeof path, "/proc/%d/task", parent);
+    DIR *threads = opendir(path);
+    for (struct dirent *entry; threads && (entry = readdir(threads));) {
+        Text list = {0};
+        snprintf(path, sizeof path, "/proc/%d/task/%s/children", parent, entry->d_name);
+        if (entry->d_name[0] != '.' && file_read(path, SIZE_MAX, &list)) {
+            char *cursor = list.data;
+            for (long child; !is_past(tree, max_tasks) && (child = strtol(cursor, &cursor, 10));)
+                if (!(*map_slot(&tree->known, (uint64_t)child))++) // an orphan may be met twice
+                    add_member(tree, (pid_t)child);
+        }
+        text_free(&list);
+    }
+    if (threads)
+        closedir(threads);
+}
+
+// Its cost does not grow with the machine's other processes.
+static void scan_downwards(Tree *tree, int max_tasks) {
+    add_member(tree, tree->root);
+    add_children(tree, tree->root, max_tasks);
+    for (size_t i = 0; i < tree->members.count && !is_past(tree, max_tasks); i++)
+        add_children(tree, tree->members.items[i], max_tasks);
+    map_free(&tree->known);
+}
+
+static void scan_all_processes(Tree *tree, int max_tasks) {
     DIR *processes = opendir("/proc");
     if (!processes)
         return;
@@ -117,12 +148,30 @@ void tree_scan(Tree *tree, int max_tasks) {
             *map_slot(&seen, pid) = kinship;
         if (kinship == MEMBER)
             add_member(tree, pid);
-        if (max_tasks && tree->tasks > max_tasks)
+        if (is_past(tree, max_tasks))
             break;
     }
     closedir(processes);
     map_free(&tree->known);
     tree->known = seen;
+}
+
+// Some kernels list no children, and in older gVisor orphans leave the tree.
+static bool lists_descendants(void) {
+    int is_subreaper;
+    return prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper) == 0 &&
+           access("/proc/thread-self/children", R_OK) == 0;
+}
+
+void tree_scan(Tree *tree, int max_tasks) {
+    tree->members.count = 0;
+    tree->cpu_seconds = 0;
+    tree->memory_bytes = 0;
+    tree->tasks = 0;
+    if (lists_descendants())
+        scan_downwards(tree, max_tasks);
+    else
+        scan_all_processes(tree, max_tasks);
 }
 
 void tree_free(Tree *tree) {

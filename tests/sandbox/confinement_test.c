@@ -10,6 +10,7 @@
 #include <seccomp.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -322,4 +323,10 @@ Test(confinement, falls_back_by_itself_where_the_machine_refuses) {
     take_from_this_process(LANDLOCK_CREATE_RULESET, ENOSYS, 0); // as gVisor does
     layers = SANDBOX_SECCOMP | SANDBOX_RLIMITS | (geteuid() == 0 ? SANDBOX_UID : 0);
     cr_expect(works("ordinary", NULL, &box));
+}
+
+Test(confinement, keeps_its_limits_where_the_kernel_lists_no_descendants) {
+    enter(&(Fallback){"namespaces", SANDBOX_SECCOMP, false});
+    take_from_this_process(SCMP_SYS(prctl), EINVAL, PR_GET_CHILD_SUBREAPER);
+    enforces_limits_on_the_whole_tree();
 }

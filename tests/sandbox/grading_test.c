@@ -119,6 +119,7 @@ static void plan_forbidden(const Fallback *fallback, Text *source, Text *report)
     if (!equal(fallback->layer, "uid"))
         plan(source, report, "read", xformat("/proc/%s/cmdline", self));
     plan(source, report, "memfd", "hidden");
+    plan(source, report, "shared", "memory");
 }
 
 static void expect_limits(const char *source, bool tries_time) {

@@ -48,6 +48,7 @@ static bool works(const char *action, const char *argument) {
            : is("schedule") ? sched_setaffinity(atoi(argument), sizeof cores, &cores) == 0
            : is("variable") ? getenv(argument) != NULL
            : is("memfd")    ? memfd_create(argument, 0) >= 0
+           : is("shared")   ? mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANON, -1, 0) != MAP_FAILED
            : is("child")    ? leaves_child(argument)
                             : false;
 }

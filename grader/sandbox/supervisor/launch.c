@@ -9,6 +9,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+// Each pipe or socket holds some memory that no process shows.
+enum { MOST_OPEN_FILES = 1024 };
+
 static void lower_limit(int resource, rlim_t soft, rlim_t hard) {
     struct rlimit old;
     if (getrlimit(resource, &old) == 0)
@@ -40,6 +43,7 @@ static void volunteer_for_oom_killer(void) {
 static SandboxLayers confine(const Request *request, SandboxLayers layers, int rules, uid_t uid) {
     if (request->fixed.allowed & SANDBOX_RLIMITS) {
         apply_rlimits(&request->fixed.limits, uid != 0);
+        lower_limit(RLIMIT_NOFILE, MOST_OPEN_FILES, MOST_OPEN_FILES);
         layers |= SANDBOX_RLIMITS;
     }
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);

@@ -137,8 +137,9 @@ void paths_add_system(Request *request) {
 
 Words paths_of_devices(const Request *request) {
     Words devices = {0};
-    WORDS_ADD(&devices, "/dev/null", "/dev/zero", "/dev/random", "/dev/urandom");
+    WORDS_ADD(&devices, "/dev/null", "/dev/random", "/dev/urandom");
     if (request->fixed.gpu) {
+        words_add(&devices, "/dev/zero"); // mapping it is a way to hide memory
         add_matches(&devices, "/dev/nvidia*");
         add_matches(&devices, "/dev/dxg"); // WSL
     }

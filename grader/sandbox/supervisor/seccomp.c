@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -112,6 +113,8 @@ static void refuse_new_files(scmp_filter_ctx filter) {
 static void refuse_without_gpu(scmp_filter_ctx filter, SandboxLayers layers) {
     // Memory that would not show as any process's.
     refuse_all(filter, (const char *[]){"memfd_create", "memfd_secret", NULL});
+    const uint32_t shared_without_file = MAP_SHARED | MAP_ANONYMOUS;
+    refuse_if(filter, SCMP_SYS(mmap), masked_is(3, shared_without_file, shared_without_file));
     if (layers & (SANDBOX_NAMESPACES | SANDBOX_UID))
         return;
     for (const char *const *name = scheduling_calls; *name; name++)
