@@ -330,3 +330,11 @@ Test(confinement, keeps_its_limits_where_the_kernel_lists_no_descendants) {
     take_from_this_process(SCMP_SYS(prctl), EINVAL, PR_GET_CHILD_SUBREAPER);
     enforces_limits_on_the_whole_tree();
 }
+
+Test(confinement, lowers_the_limit_on_memory_when_told_to) {
+    enter(&(Fallback){"", 0, false});
+    setenv("CUDALAB_SANDBOX_MEMORY_MIB", "24", 1);
+    ProcessResult result =
+        run_subject("touch", "40", (ProcessLimits){.memory_bytes = 99 * MIB}, &box);
+    EXPECT_LIMIT(result, PROCESS_LIMIT_MEMORY);
+}

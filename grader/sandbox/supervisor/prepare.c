@@ -123,7 +123,19 @@ static SandboxLayers parse_layers(const char *name) {
                     sandbox_layers_text(SANDBOX_ALL_LAYERS));
 }
 
+static void cap_memory(ProcessLimits *limits, const char *mib) {
+    char *end;
+    uint64_t most = strtoull(mib, &end, 10);
+    if (*end || most == 0 || most > UINT32_MAX)
+        supervisor_fail("CUDALAB_SANDBOX_MEMORY_MIB is \"%s\", which is no number of MiB", mib);
+    if (limits->memory_bytes > most << 20)
+        limits->memory_bytes = most << 20;
+}
+
 static void read_settings(Request *request) {
+    const char *mib = getenv("CUDALAB_SANDBOX_MEMORY_MIB");
+    if (mib && *mib)
+        cap_memory(&request->fixed.limits, mib);
     request->fixed.allowed = SANDBOX_ALL_LAYERS;
     char *names = xstrdup(getenv("CUDALAB_SANDBOX_OFF"));
     for (char *name = names ? strtok(names, ", ") : NULL; name; name = strtok(NULL, ", "))
