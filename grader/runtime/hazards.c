@@ -35,16 +35,13 @@ uint64_t hazard_first_byte(const Hazard *hazard, uint64_t start, uint64_t end) {
 }
 
 static bool has_every_byte(const SimTouch *touch) {
-    uint64_t offset = touch->start;
-    while (offset < touch->end) {
-        if (offset % 8 == 0 && touch->end - offset >= 8 && bits_at(touch, offset / 8) == 0xff)
-            offset += 8;
-        else if (sim_touch_has(touch, offset))
-            offset++;
-        else
+    for (uint64_t i = 0; i < 8 && touch->start + i < touch->end; i++)
+        if (!sim_touch_has(touch, touch->start + i) || !sim_touch_has(touch, touch->end - 1 - i))
             return false;
-    }
-    return true;
+    // That leaves whole bytes of the bitmap. Each is full if the first is, and equals the next.
+    size_t count = touch_bitmap_bytes(touch);
+    return count <= 2 ||
+           (touch->bits[1] == 0xff && memcmp(touch->bits + 1, touch->bits + 2, count - 3) == 0);
 }
 
 // Whether everything that conflicts with `old` conflicts with the later `new` too.
