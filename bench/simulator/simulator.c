@@ -37,7 +37,7 @@ static ProcessUsage run(const char *const *argv, Text *output) {
 static Timing simulate(const Toolchain *toolchain, const char *name, int n, int rounds,
                        const char *option) {
     Words argv = {0};
-    WORDS_ADD(&argv, toolchain->self, "run", "-O2", "-j1", option);
+    WORDS_ADD(&argv, toolchain->self, "run", "-O2", "--every-launch", "-j1", option);
     words_addf(&argv, "%s/kernels.cu", KERNEL_FOLDER);
     WORDS_ADD(&argv, "--", name);
     words_addf(&argv, "%d", n);

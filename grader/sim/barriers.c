@@ -70,7 +70,7 @@ static void report_two_barriers(Warp *warp, const LaneGroup *group, const Warp *
     SourcePlace other_place = site_of(other, op_at(other, other_group))->place;
     // The compiler may make several copies of one barrier.
     if ((place.line && place.line == other_place.line && place.column == other_place.column) ||
-        warp->launch->request->kernel->info.is_library ||
+        warp->launch->program->has_library_entry ||
         !blame_is_new(warp, op, FINDING_BARRIER_DIVERGENCE, SEVERITY_ERROR))
         return;
     Draft draft = draft_new(warp, op, first_lane(group->lanes), FINDING_BARRIER_DIVERGENCE);
@@ -87,7 +87,7 @@ static void report_two_barriers(Warp *warp, const LaneGroup *group, const Warp *
 
 static void report_early_exit(Warp *warp) {
     const Op *op = op_at(warp, warp->groups);
-    if (warp->launch->request->kernel->info.is_library)
+    if (warp->launch->program->has_library_entry)
         return;
     uint32_t lane = first_lane(warp->groups[0].lanes);
     if (!blame_is_new(warp, op, FINDING_BARRIER_DIVERGENCE, SEVERITY_ADVICE))

@@ -247,7 +247,7 @@ static void add_every_function(Decoder *decoder) {
 
 static void describe_kernel(Decoder *decoder) {
     SimKernel *kernel = decoder->kernel;
-    const Program *program = decoder->program;
+    Program *program = decoder->program;
     const PtxFunction *ptx = kernel->function;
     const Function *function = program->functions.items;
     Arena *arena = &kernel->module->arena;
@@ -268,6 +268,7 @@ static void describe_kernel(Decoder *decoder) {
         if (span.size)
             info.parameter_bytes = span.offset + span.size;
     }
+    program->has_library_entry = info.is_library;
     uint64_t shared_bytes = 0;
     LIST_FOR_EACH (array, &program->shared_arrays)
         shared_bytes += array->is_reserved ? 0 : array->size;

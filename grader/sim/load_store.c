@@ -109,6 +109,7 @@ ALWAYS_INLINE uint64_t element_at(const uint8_t *at, uint32_t bytes) {
 ALWAYS_INLINE void unpack_as(Warp *warp, const Op *op, uint32_t lanes, const LaneValues *values,
                              uint32_t bytes, uint32_t element_bytes) {
     uint64_t sign = op->is_signed ? 1ull << (8 * element_bytes - 1) : 0;
+#pragma GCC unroll 1
     for (uint32_t element = 0; element < bytes / element_bytes; element++) {
         const uint8_t *first = values->bytes + element * element_bytes;
         Slot slot = op->out[element];
@@ -127,20 +128,23 @@ ALWAYS_INLINE void unpack_as(Warp *warp, const Op *op, uint32_t lanes, const Lan
     }
 }
 
-ALWAYS_INLINE void unpack(Warp *warp, const Op *op, uint32_t lanes, const LaneValues *values,
-                          uint32_t bytes) {
-    if (op->element_bytes == 8)
-        unpack_as(warp, op, lanes, values, bytes, 8);
-    else if (op->element_bytes == 4)
-        unpack_as(warp, op, lanes, values, bytes, 4);
-    else if (op->element_bytes == 2)
-        unpack_as(warp, op, lanes, values, bytes, 2);
-    else
-        unpack_as(warp, op, lanes, values, bytes, 1);
+// The bytes of an access and of its elements.
+#define LAYOUTS(X)                                                                                 \
+    X(1, 1) X(2, 1) X(2, 2) X(4, 1) X(4, 2) X(4, 4) X(8, 2) X(8, 4) X(8, 8) X(16, 4) X(16, 8)
+#define LAYOUT(bytes, element_bytes) ((bytes) << 4 | (element_bytes))
+
+__attribute__((noinline)) static void unpack(Warp *warp, const Op *op, uint32_t lanes,
+                                             const LaneValues *values) {
+#define UNPACK(bytes, element_bytes)                                                               \
+    case LAYOUT(bytes, element_bytes):                                                             \
+        unpack_as(warp, op, lanes, values, bytes, element_bytes);                                  \
+        break;
+    switch (LAYOUT(op->elements * op->element_bytes, op->element_bytes)) { LAYOUTS(UNPACK) }
 }
 
 ALWAYS_INLINE void pack_as(const Warp *warp, const Slot *sources, LaneValues *values,
                            uint32_t bytes, uint32_t element_bytes) {
+#pragma GCC unroll 1
     for (uint32_t element = 0; element < bytes / element_bytes; element++) {
         uint8_t *first = values->bytes + element * element_bytes;
         if (slot_kind(warp, sources[element]) == SLOT_WORD && element_bytes <= 4) {
@@ -157,16 +161,13 @@ ALWAYS_INLINE void pack_as(const Warp *warp, const Slot *sources, LaneValues *va
 }
 
 // A vector is unset only where all of it is: compilers store a struct's padding along with it.
-ALWAYS_INLINE void pack(const Warp *warp, const Op *op, const Slot *sources, uint32_t lanes,
-                        LaneValues *values, uint32_t bytes) {
-    if (op->element_bytes == 8)
-        pack_as(warp, sources, values, bytes, 8);
-    else if (op->element_bytes == 4)
-        pack_as(warp, sources, values, bytes, 4);
-    else if (op->element_bytes == 2)
-        pack_as(warp, sources, values, bytes, 2);
-    else
-        pack_as(warp, sources, values, bytes, 1);
+__attribute__((noinline)) static void pack(const Warp *warp, const Op *op, const Slot *sources,
+                                           uint32_t lanes, LaneValues *values) {
+#define PACK(bytes, element_bytes)                                                                 \
+    case LAYOUT(bytes, element_bytes):                                                             \
+        pack_as(warp, sources, values, bytes, element_bytes);                                      \
+        break;
+    switch (LAYOUT(op->elements * op->element_bytes, op->element_bytes)) { LAYOUTS(PACK) }
     for (uint32_t element = 0; element < op->elements; element++)
         lanes &= unset_in(warp, sources[element]);
     values->unset = lanes ? unset_among(warp, op, sources, op->elements, lanes) : (Unset){0};
@@ -176,24 +177,14 @@ void memory_load(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addres
     LaneValues values;
     uint32_t bytes = op->elements * op->element_bytes;
     memory_read(warp, op, lanes, addresses, bytes, &values);
-    if (bytes == 4 && op->elements == 1)
-        unpack_as(warp, op, lanes, &values, 4, 4);
-    else if (bytes == 8 && op->elements == 1)
-        unpack_as(warp, op, lanes, &values, 8, 8);
-    else
-        unpack(warp, op, lanes, &values, bytes);
+    unpack(warp, op, lanes, &values);
 }
 
 void memory_store(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
                   const Slot *sources) {
     LaneValues values;
     uint32_t bytes = op->elements * op->element_bytes;
-    if (bytes == 4)
-        pack(warp, op, sources, lanes, &values, 4);
-    else if (bytes == 8)
-        pack(warp, op, sources, lanes, &values, 8);
-    else
-        pack(warp, op, sources, lanes, &values, bytes);
+    pack(warp, op, sources, lanes, &values);
     memory_write(warp, op, lanes, addresses, bytes, &values);
 }
 
@@ -224,7 +215,7 @@ ALWAYS_INLINE void load(Warp *warp, const Op *op, uint32_t lanes, uint32_t bytes
         if (lanes != ALL_LANES)
             memset(values.bytes, 0, (size_t)WARP_SIZE * bytes);
         values.unset = read_part(warp, op, &access, bytes, values.bytes);
-        unpack(warp, op, lanes, &values, bytes);
+        unpack(warp, op, lanes, &values);
     }
 }
 
@@ -239,7 +230,7 @@ ALWAYS_INLINE void store(Warp *warp, const Op *op, uint32_t lanes, uint32_t byte
         write_part(warp, op, &access, bytes, slot_at(warp, op->in[1]), unset);
     } else {
         LaneValues values;
-        pack(warp, op, op->in + 1, lanes, &values, bytes);
+        pack(warp, op, op->in + 1, lanes, &values);
         write_part(warp, op, &access, bytes, values.bytes, values.unset);
     }
 }

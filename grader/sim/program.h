@@ -194,6 +194,8 @@ typedef struct Program {
     bool writes_variables, writes_anywhere;
     bool needs_order;  // its result or output depends on the order of blocks
     bool synchronizes; // threads may order their accesses through atomics or flags
+    bool
+        has_library_entry; // the kernel is Thrust's or CUB's, perhaps around the program's functors
     bool has_system_scope;
     bool has_loop;
     bool needs_stacks;
@@ -201,6 +203,12 @@ typedef struct Program {
 
 static inline uint64_t function_address(uint64_t number) {
     return FUNCTION_WINDOW + 16 * (number + 1);
+}
+
+// Whether an operation of a library's kernel is the library's own, and not a functor's.
+static inline bool is_library_site(const Program *program, uint32_t index) {
+    const Site *site = &program->sites.items[index];
+    return program->has_library_entry && (site->is_library || !site->place.file);
 }
 
 static inline uint32_t function_end(const Program *program, const Function *function) {

@@ -43,7 +43,8 @@ void race_report(Warp *warp, const Op *op, const Race *race) {
     const Launch *launch = warp->launch;
     const Region *region = race->access->region;
     // Thrust and CUB let threads race where they know that any outcome will do.
-    if (launch->request->kernel->info.is_library)
+    if (is_library_site(launch->program, op->site) &&
+        is_library_site(launch->program, race->other->site))
         return;
     bool is_forbidden = launch->request->forbid_repeated_writes && region->buffer;
     Severity severity = race->is_harmless && !is_forbidden ? SEVERITY_ADVICE : SEVERITY_ERROR;

@@ -95,8 +95,16 @@ static Draft describe(Warp *warp, uint32_t cause_number, uint32_t lane) {
     return draft;
 }
 
+// Thrust and CUB fill a last tile with whatever there is, give that to functors, and drop the
+// result.
+static bool is_library_padding(const Warp *warp, uint32_t cause) {
+    const Program *program = warp->launch->program;
+    return program->has_library_entry &&
+           (!cause || !warp->worker->sites[cause - 1].cause || is_library_site(program, cause - 1));
+}
+
 void unset_report(Warp *warp, const Op *op, Unset value, const char *use) {
-    if (!warp->launch->checks || warp->launch->request->kernel->info.is_library ||
+    if (!warp->launch->checks || is_library_padding(warp, value.cause) ||
         !blame_is_new(warp, op, FINDING_UNINITIALIZED_READ, SEVERITY_ERROR))
         return;
     uint32_t lane = first_lane(value.lanes);

@@ -15,10 +15,11 @@ trap 'rm -rf "$work"' EXIT
 
 # Nothing is replaced until every program has run.
 mkdir "$work/records"
+basename -s .cu "$here"/programs/*.cu |
+    xargs -P "$(nproc)" -I '{}' "$nvcc" -arch=compute_80 -lineinfo "$here/programs/{}.cu" -o "$work/{}"
 for source in "$here"/programs/*.cu; do
     name=$(basename "$source" .cu)
     echo "recording $name" >&2
-    "$nvcc" -arch=compute_80 -lineinfo "$source" -o "$work/$name"
     if ! "$work/$name" >"$work/records/$name.txt"; then
         echo "$name failed, so no record was changed. It needs a GPU of compute capability 8.0 or later." >&2
         tail -n 3 "$work/records/$name.txt" >&2
