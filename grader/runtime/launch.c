@@ -177,7 +177,8 @@ static void launch_or_repeat(const Request *request, const LaunchEvent *event,
 static void simulate(const Request *request, const LaunchEvent *event, SimOutcome *outcome) {
     Session *session = request->session;
     const SessionHooks *hooks = &session->config.hooks;
-    double started = clock_seconds(), cpu_started = clock_thread_cpu_seconds();
+    bool counts_cpu = session->config.limits.cpu_seconds; // asking costs as much as a small launch
+    double started = clock_seconds(), cpu_started = counts_cpu ? clock_thread_cpu_seconds() : 0;
     session->running_kernel = event->kernel->name;
     bool goes_on = !hooks->before_launch || hooks->before_launch(hooks->context, event);
     if (goes_on) {
@@ -190,7 +191,8 @@ static void simulate(const Request *request, const LaunchEvent *event, SimOutcom
         session_end(session, SESSION_STOPPED);
     session->instructions += outcome->instructions;
     session->link.kernel_seconds += clock_seconds() - started;
-    session->link.kernel_cpu_seconds += clock_thread_cpu_seconds() - cpu_started;
+    if (counts_cpu)
+        session->link.kernel_cpu_seconds += clock_thread_cpu_seconds() - cpu_started;
 }
 
 static void run(const Request *request, const Kernel *kernel) {
