@@ -53,9 +53,13 @@ static void take_arrays(Picture *picture, const CallView *call) {
             continue;
         const Argument *input = &call->problem->call.arguments[copy->from_argument];
         PictureArray *array = &picture->arrays.items[index];
-        if (array->bytes == argument_bytes(input) && argument_is_input(input)) {
+        // The 2D and 3D copies may spread rows out.
+        bool is_copied_whole = copy->to == array->address && copy->bytes == argument_bytes(input) &&
+                               !strpbrk(call->result->trace.calls.items[copy->call].name, "23");
+        if ((array->bytes == argument_bytes(input) || is_copied_whole) &&
+            argument_is_input(input)) {
             array->argument = copy->from_argument;
-            array->element_bytes = (uint32_t)(array->bytes / argument_elements(input));
+            array->element_bytes = (uint32_t)(argument_bytes(input) / argument_elements(input));
         }
     }
 }

@@ -84,6 +84,16 @@ static Dot dot_of_block(const Picture *picture, Cell cell) {
     return (Dot){(char)('A' + block % LETTERS), paint_of_block(position.x + 3 * position.y)};
 }
 
+// Whether a character covers more than one block does, so that a letter would mislead.
+static bool spans_blocks(const Writers *writers, Patch patch, Cell cell) {
+    const ElementMap *map = &writers->picture->result;
+    uint64_t blocks = dim3_volume(writers->picture->launches.items[cell.launch].grid);
+    uint64_t elements = (patch.row_end - patch.row) * (patch.column_end - patch.column);
+    uint64_t area =
+        writers->grid.rows ? writers->grid.rows * writers->grid.columns : (uint64_t)map->count;
+    return elements > 1 && elements * blocks > area;
+}
+
 static Dot shade_writer(const void *subject, Patch patch) {
     const Writers *writers = subject;
     Cell gravest = {0};
@@ -95,7 +105,8 @@ static Dot shade_writer(const void *subject, Patch patch) {
         }
     }
     if (gravest.mark == MARK_FINE)
-        return dot_of_block(writers->picture, gravest);
+        return spans_blocks(writers, patch, gravest) ? (Dot){'=', PAINT_BLOCK}
+                                                     : dot_of_block(writers->picture, gravest);
     bool is_in_grid = patch.row < writers->grid.rows && patch.column < writers->grid.columns;
     return gravest.mark != MARK_NONE || is_in_grid ? dot_of_mark(gravest.mark) : (Dot){0};
 }
@@ -138,13 +149,18 @@ static int name_threads(Drawing *drawing, Panel panel) {
     return panel.left + NAMED_WIDTH * (int)panel.columns - 1;
 }
 
-static void explain_grid(Drawing *drawing, const GridOverlay *grid, const ElementMap *map) {
-    text_append(drawing_legend(drawing), "a letter is a block");
-    bool has_idle = false;
-    for (size_t at = 0; at < grid->rows * grid->columns; at++)
-        has_idle |= grid->strays[at] == MARK_NONE &&
-                    (at / grid->columns >= map->rows || at % grid->columns >= map->columns);
-    if (has_idle)
+static bool has_glyph(const Canvas *canvas, char glyph) {
+    for (int row = 1; row < canvas->height; row++)
+        for (int column = 0; column < CANVAS_COLUMNS; column++)
+            if (canvas->dots[row][column].glyph == glyph)
+                return true;
+    return false;
+}
+
+static void explain_grid(Drawing *drawing) {
+    text_append(drawing_legend(drawing),
+                has_glyph(&drawing->canvas, '=') ? "= several blocks" : "a letter is a block");
+    if (drawing->picture->has_returned && has_glyph(&drawing->canvas, '.'))
         text_append(drawing_legend(drawing), ". threads with nothing to do");
 }
 
@@ -170,7 +186,7 @@ bool draw_matrix(Drawing *drawing) {
                                  map->name, map->rows, map->columns,
                                  writers.grid.rows && !names_threads ? " in the grid" : "");
     if (!names_threads)
-        explain_grid(drawing, &writers.grid, map);
+        explain_grid(drawing);
     drawing_explain_marks(drawing, map, MARK_GAP);
     if (map->marks[MARK_UNTRACED])
         text_append(drawing_legend(drawing), "- right, but traced to no thread");

@@ -151,6 +151,10 @@ bool draw_race(Drawing *drawing, const Finding *finding) {
     text_printf(&drawing->caption, "Which threads meet in %s%s", meeting.array->name,
                 meeting.array->is_shared ? " between barriers" : "");
     drawing_end_caption(drawing);
+    if (picture->launches.items[meeting.launch].block.y > 1)
+        text_append(drawing_legend(drawing), "t1,0 is thread (1, 0)");
+    if (meeting.names_blocks)
+        text_append(drawing_legend(drawing), "b is its block");
     return true;
 }
 
@@ -213,7 +217,7 @@ bool draw_calls(Drawing *drawing, const Finding *finding) {
 
 // ---- Threads that print ----
 
-enum { PRINT_LABEL_WIDTH = 10, PRINT_WIDTH = 6 };
+enum { PRINT_LABEL_WIDTH = 10, PRINT_WIDTH = 6, MOST_BLOCKS_SHOWN = 8 };
 
 // The numbers in a line tell one thread's from another's.
 static void draw_print(Drawing *drawing, uint32_t launch, uint64_t thread, int row, int left) {
@@ -245,7 +249,8 @@ bool draw_prints(Drawing *drawing) {
     uint32_t launch = picture->prints.items->launch;
     uint64_t blocks = dim3_volume(picture->launches.items[launch].grid);
     uint64_t threads = picture_block_size(picture, launch);
-    int rows = blocks < (uint64_t)drawing->rows ? (int)blocks : drawing->rows - 1;
+    int rows = drawing->rows - 1 < MOST_BLOCKS_SHOWN ? drawing->rows - 1 : MOST_BLOCKS_SHOWN;
+    rows = blocks < (uint64_t)rows ? (int)blocks : rows;
     int columns = (drawing->columns - PRINT_LABEL_WIDTH) / PRINT_WIDTH;
     columns = threads < (uint64_t)columns ? (int)threads : columns;
     canvas_print(&drawing->canvas, 0, 0, PAINT_DIM, "thread");

@@ -39,7 +39,7 @@ Test(explore, names_what_is_wrong_with_its_arguments) {
 
 // 64 x 64 elements are 128 warps' worth, and a column of 32 floats lies in 32 sectors.
 Test(profile, counts_a_lab_by_line) {
-    Ran ran = ON_SIMULATOR("profile", "7", "--file", SOLUTIONS "07-transpose/mistakes/naive.cu",
+    Ran ran = ON_SIMULATOR("profile", "7", "--file", (SOLUTIONS "07-transpose/mistakes/naive.cu"),
                            "--rows", "64", "--cols", "64");
     EXPECT_STATUS(ran, 0);
     expect_plain_and_narrow(ran.out);

@@ -2,10 +2,12 @@
 
 #include "support/support.h"
 
-#define VECTORS CUDALAB_SOURCE_DIR "/tests/pictures/vectors.cu"
-#define MATRICES CUDALAB_SOURCE_DIR "/tests/pictures/matrices.cu"
+#define VECTORS (CUDALAB_SOURCE_DIR "/tests/pictures/vectors.cu")
+#define MATRICES (CUDALAB_SOURCE_DIR "/tests/pictures/matrices.cu")
 #define SOLUTIONS CUDALAB_SOURCE_DIR "/solutions/"
-#define ON_SIMULATOR(command, ...) RUN_CUDALAB(command, "--device", "sim", __VA_ARGS__)
+#define ON_SIMULATOR(command, ...)                                                                 \
+    run_program(&(Invocation){                                                                     \
+        .arguments = WORDS((CUDALAB_PROGRAM), command, "--device", "sim", __VA_ARGS__)})
 
 // Plain ASCII, within 80 columns but for lines that name a file.
 static inline void expect_plain_and_narrow(const char *text) {
