@@ -11,7 +11,7 @@
 
 enum {
     LARGEST_TRACED = 1 << 17,   // elements; past this, stores are logged only to explain a failure
-    LARGEST_RETRACED = 1 << 20, // elements
+    LARGEST_RETRACED = 3 << 19, // elements
     LARGEST_WASTEFUL = 5000,    // elements, once a launch rule is broken
     MOST_SHOWN_BYTES = 4000,    // of what a call printed
     MOST_FAILURES_OF_A_KIND = 12, // the first and the last half of these

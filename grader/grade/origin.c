@@ -46,7 +46,10 @@ OriginHints origin_hints(const Attempt *attempt) {
                              ? attempt->stores.unmatched > 0 && !attempt->stores.is_truncated
                              : stored_bytes(trace) < argument_bytes(attempt->problem->result) &&
                                    !trace->is_truncated;
-    return (OriginHints){is_suspicious || attempt->answer_was_uploaded, printed_bytes(attempt)};
+    return (OriginHints){is_suspicious || attempt->answer_was_uploaded,
+                         attempt->answer_was_uploaded &&
+                             attempt->problem->expected.count >= RUN_WINDOW,
+                         printed_bytes(attempt)};
 }
 
 // Elements by the inputs that they agree with.
@@ -108,6 +111,19 @@ static void accuse(const Attempt *attempt, size_t index, bool kernel_did_the_wor
     free(element);
 }
 
+// Runs are not found in inputs that were converted, to doubles or to a texture of bytes.
+static bool may_read_converted_inputs(const Attempt *attempt, OriginHints hints) {
+    uint64_t bytes = 0;
+    LIST_FOR_EACH (kernel, &attempt->result->profile.kernels) {
+        SimLineCounters total = profile_total(kernel);
+        bytes += total.global_loads.bytes + sizeof(float) * total.texture_fetches.accesses;
+    }
+    const Problem *problem = attempt->problem;
+    return swap_goes_by_runs(problem) && !attempt->swap->replaced && !hints.has_answer &&
+           bytes >= (problem->call.is_summary ? problem_input_bytes(problem)
+                                              : argument_bytes(problem->result));
+}
+
 static void judge_probe(const Attempt *attempt, OriginHints hints, Findings *findings) {
     size_t count = attempt->problem->expected.count;
     Tally tally = tally_result(attempt);
@@ -128,7 +144,9 @@ static void judge_probe(const Attempt *attempt, OriginHints hints, Findings *fin
     bool has_complained = printed_bytes(attempt) > hints.printed_bytes && !hints.is_suspicious;
     if (kernel_did_the_work && !has_stayed)
         return;
-    if (has_stayed ? !(kernel_did_the_work && has_complained) : stored_old > stored_new + 8) {
+    bool is_proven =
+        has_stayed ? !(kernel_did_the_work && has_complained) : stored_old > stored_new + 8;
+    if (is_proven && !may_read_converted_inputs(attempt, hints)) {
         accuse(attempt, tally.first_stayed, kernel_did_the_work, findings);
         return;
     }

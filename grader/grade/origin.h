@@ -9,6 +9,7 @@ void origin_check_launches(Attempt *attempt);
 // What origin_probe needs to know of that attempt, which it outlives.
 typedef struct {
     bool is_suspicious; // some of the result was stored by no kernel
+    bool has_answer;    // a telling part of it lay on the device beforehand
     size_t printed_bytes;
 } OriginHints;
 

@@ -231,6 +231,12 @@ static bool is_near(const uint8_t *bytes, float wanted) {
 bool swap_finds_answer(const Problem *problem, const SimDevice *device) {
     size_t count = problem->expected.count, length = count < RUN_WINDOW ? count : RUN_WINDOW;
     size_t first = (count - length) / 2 / RUN_WINDOW * RUN_WINDOW;
+    // Cleared memory is no answer.
+    size_t zeros = 0;
+    for (size_t i = first; i < first + length; i++)
+        zeros += problem->expected.values[i] == 0;
+    if (2 * zeros > length)
+        return false;
     float wanted = length ? (float)problem->expected.values[first] : 0;
     bool is_float = length && problem->result->type == TYPE_FLOAT;
     for (const SimBuffer *buffer = NULL; length && (buffer = sim_next_buffer(device, buffer));) {

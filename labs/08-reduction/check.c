@@ -29,9 +29,8 @@ static void try_size(Checker *checker, int n) {
     check_call(checker, &call);
 }
 
-// Past 1024 blocks of 256, where a grid that is capped must loop.
-static void measure(Checker *checker) {
-    int n = (1 << 18) + check_random(checker, 1000, 9000);
+// Returns whether to try again.
+static bool measure(Checker *checker, int n, bool is_first_try) {
     Call call = of_size(n);
     call.targets[0] = (Target){
         "atomics",
@@ -51,7 +50,7 @@ static void measure(Checker *checker) {
         .counts_spare_threads = true,
         .help = "A warp whose threads disagree runs with some of them idle. Give each round's work "
                 "to consecutive threads, so that whole warps work or rest."};
-    call.targets[2] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25,
+    call.targets[2] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25, .is_first_try = is_first_try,
                                .help = "A block runs on one multiprocessor, and the GPU has over a "
                                        "hundred. Give each block a part of the array."};
     call.targets[3] = (Target){
@@ -63,14 +62,17 @@ static void measure(Checker *checker) {
         .counts_spare_threads = true,
         .help =
             "The CPU may add up a few partial sums, but the GPU should do nearly all the work."};
-    check_call(checker, &call);
+    const CallOutcome *outcome = check_call(checker, &call);
+    return outcome && outcome->deserves_second_try;
 }
 
 void check_lab(Checker *checker) {
     check_begin(checker, "result");
     for (const int *n = check_awkward_sizes(checker); *n; n++)
         try_size(checker, *n);
-    measure(checker);
+    // Past 1024 blocks of 256, where a capped grid must loop. Large blocks get a second try.
+    if (measure(checker, (1 << 18) + check_random(checker, 1000, 9000), true))
+        measure(checker, 1 << 21, false);
     if (check_is_on_gpu(checker))
         try_size(checker, (1 << 23) + 5);
 }

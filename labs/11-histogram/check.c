@@ -40,7 +40,7 @@ static bool measure(Checker *checker, int n, bool is_first_try) {
         .is_first_try = is_first_try,
         .help = "The whole grid queues for the same 256 counters. Let each block count in bins of "
                 "its own, and give it enough elements to pay for merging them."};
-    call.targets[1] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25,
+    call.targets[1] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25, .is_first_try = is_first_try,
                                .help = "A block runs on one multiprocessor, and the GPU has over a "
                                        "hundred. Give each block a part of the data."};
     call.targets[2] = (Target){
@@ -63,7 +63,7 @@ void check_lab(Checker *checker) {
     try_size(checker, 1000, 0, 0);
     try_size(checker, 5000, 126, 129);
     try_size(checker, 70001, BINS - 1, BINS - 1);
-    // Merging costs a fixed grid the same at any size, so it gets a second try at a large one.
+    // A fixed grid, or large blocks, get a second try at a size that suits them.
     if (measure(checker, (1 << 18) + check_random(checker, 1000, 9000), true))
         measure(checker, 1 << 22, false);
     if (check_is_on_gpu(checker))

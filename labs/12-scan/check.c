@@ -62,9 +62,8 @@ static void measure_work(Checker *checker, int n) {
     check_call(checker, &call);
 }
 
-// Past 512 blocks of 512, where two levels of such blocks are not enough.
-static void measure_spread(Checker *checker) {
-    Call call = of_size((1 << 18) + check_random(checker, 1000, 9000));
+static void measure_spread(Checker *checker, int n) {
+    Call call = of_size(n);
     call.targets[0] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25,
                                .help = "A block runs on one multiprocessor, and the GPU has over a "
                                        "hundred. Give each block a part of the array."};
@@ -76,8 +75,9 @@ void check_lab(Checker *checker) {
     for (const int *n = check_awkward_sizes(checker); *n && *n < 10000; n++)
         try_size(checker, *n);
     measure_work(checker, check_random(checker, 12000, 12287));
-    measure_spread(checker);
-    try_size(checker, (1 << 20) + 2049);
+    // Past what two levels of blocks of 256, and then of 1024, can do.
+    try_size(checker, (1 << 16) + check_random(checker, 1000, 9000));
+    measure_spread(checker, (1 << 20) + 2049);
     if (check_is_on_gpu(checker))
         try_size(checker, (1 << 24) + 5);
 }

@@ -50,9 +50,9 @@ VARIANT(swapped_shape) {
 VARIANT(a_launch_for_each_round) {
     Vectors d(x, y, n);
     size_t total = size_t(blocks) * threads;
+    auto left = [=](size_t at) { return min(total, n - at); };
     for (size_t at = 0; at < n; at += total)
-        plain<<<blocks, threads>>>(d.x + at, d.y + at,
-                                   min(total, n - at)); // <- a_launch_for_each_round
+        plain<<<blocks, threads>>>(d.x + at, d.y + at, left(at)); // <- a_launch_for_each_round
 }
 
 // expect ranks_across_blocks: launch-shape 7 "so its elements are"

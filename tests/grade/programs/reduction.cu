@@ -49,6 +49,24 @@ VARIANT(doubles_finished_on_the_cpu) {
     *sum = back[0];
 }
 
+// expect uploaded_as_doubles: pass not-on-gpu
+__global__ void add_doubles(const double *in, double *sum, int n) {
+    double value = 0;
+    for (int i = RANK; i < n; i += STRIDE)
+        value += in[i];
+    atomicAdd(sum, value);
+}
+VARIANT(uploaded_as_doubles) {
+    OnCpu<double> wide(n);
+    for (int i = 0; i < n; i++)
+        wide[i] = in[i];
+    OnGpu<double> x(n, wide.at), total(1);
+    total.clear(1);
+    add_doubles<<<32, 128>>>(x.at, total.at, n);
+    total.fetch(wide.at, 1);
+    *sum = wide[0];
+}
+
 // expect launches_until_few_are_left: pass
 VARIANT(launches_until_few_are_left) {
     OnGpu<float> x(n, in), y(cover(n));
