@@ -84,29 +84,25 @@ static Dot dot_of_block(const Picture *picture, Cell cell) {
     return (Dot){(char)('A' + block % LETTERS), paint_of_block(position.x + 3 * position.y)};
 }
 
-// Whether a character covers more than one block does, so that a letter would mislead.
-static bool spans_blocks(const Writers *writers, Patch patch, Cell cell) {
-    const ElementMap *map = &writers->picture->result;
-    uint64_t blocks = dim3_volume(writers->picture->launches.items[cell.launch].grid);
-    uint64_t elements = (patch.row_end - patch.row) * (patch.column_end - patch.column);
-    uint64_t area =
-        writers->grid.rows ? writers->grid.rows * writers->grid.columns : (uint64_t)map->count;
-    return elements > 1 && elements * blocks > area;
+static uint64_t block_of(const Writers *writers, Cell cell) {
+    return cell.thread / picture_block_size(writers->picture, cell.launch);
 }
 
 static Dot shade_writer(const void *subject, Patch patch) {
     const Writers *writers = subject;
     Cell gravest = {0};
+    bool has_several = false;
     for (size_t row = patch.row; row < patch.row_end; row++) {
         for (size_t column = patch.column; column < patch.column_end; column++) {
             Cell cell = cell_at(writers, row, column);
             cell.mark = cell.mark == MARK_WRONG && cell.has_thread ? MARK_FINE : cell.mark;
+            has_several |= cell.has_thread && gravest.has_thread &&
+                           block_of(writers, cell) != block_of(writers, gravest);
             gravest = cell.mark > gravest.mark ? cell : gravest;
         }
     }
     if (gravest.mark == MARK_FINE)
-        return spans_blocks(writers, patch, gravest) ? (Dot){'=', PAINT_BLOCK}
-                                                     : dot_of_block(writers->picture, gravest);
+        return has_several ? (Dot){'=', PAINT_DIM} : dot_of_block(writers->picture, gravest);
     bool is_in_grid = patch.row < writers->grid.rows && patch.column < writers->grid.columns;
     return gravest.mark != MARK_NONE || is_in_grid ? dot_of_mark(gravest.mark) : (Dot){0};
 }
@@ -158,8 +154,9 @@ static bool has_glyph(const Canvas *canvas, char glyph) {
 }
 
 static void explain_grid(Drawing *drawing) {
-    text_append(drawing_legend(drawing),
-                has_glyph(&drawing->canvas, '=') ? "= several blocks" : "a letter is a block");
+    text_append(drawing_legend(drawing), "a letter is a block");
+    if (has_glyph(&drawing->canvas, '='))
+        text_append(drawing_legend(drawing), "= several");
     if (drawing->picture->has_returned && has_glyph(&drawing->canvas, '.'))
         text_append(drawing_legend(drawing), ". threads with nothing to do");
 }
@@ -226,17 +223,14 @@ static Dot shade_loads(const void *subject, Patch patch) {
 
 static int draw_input_loads(Drawing *drawing, const Loads *loads, Panel panel) {
     const PictureArgument *input = loads->input;
-    uint64_t total = 0, distinct = 0;
-    for (size_t i = 0; i < input->rows * input->columns; i++) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < input->rows * input->columns; i++)
         total += loads->counts[i];
-        distinct += loads->counts[i] > 0;
-    }
     panel.rows = input->rows;
     panel.columns = input->columns;
     int end = fill_panel(drawing, panel, shade_loads, loads);
-    int title_end =
-        canvas_print(&drawing->canvas, 0, panel.left, PAINT_NONE,
-                     "%s: %" PRIu64 " loads, %" PRIu64 " elements", input->name, total, distinct);
+    int title_end = canvas_print(&drawing->canvas, 0, panel.left, PAINT_NONE,
+                                 "%s: %" PRIu64 " loads", input->name, total);
     return end > title_end ? end : title_end;
 }
 
@@ -282,6 +276,18 @@ static Dot dot_of_brightness(double share) {
                  (uint8_t)(PAINT_GREY + (int)(share * GREY_PAINTS))};
 }
 
+// The pixels of the result under one of height x width characters.
+static Patch pixels_under(const ElementMap *map, size_t row, size_t height, size_t column,
+                          size_t width) {
+    return (Patch){row * map->rows / height, steps_across((row + 1) * map->rows, height),
+                   column * map->columns / width, steps_across((column + 1) * map->columns, width)};
+}
+
+// A few wrong pixels would be lost in the shading.
+static bool marks_wrong_pixels(const ElementMap *map) {
+    return map->wrong && 8 * map->wrong <= (size_t)map->count;
+}
+
 // All at one size, which has the shape of the result.
 static void draw_images(Drawing *drawing, const Images *images) {
     const ElementMap *map = &drawing->picture->result;
@@ -292,11 +298,15 @@ static void draw_images(Drawing *drawing, const Images *images) {
     for (const Image *image = images->items; image < images->items + images->count; image++) {
         int title_end = canvas_print(&drawing->canvas, 0, left, PAINT_DIM, "%s, %zu x %zu",
                                      image->title, image->columns, image->rows);
-        for (size_t row = 0; row < height; row++)
-            for (size_t column = 0; column < width; column++)
-                canvas_fill(
-                    &drawing->canvas, 1 + (int)row, left + (int)column, 1,
-                    dot_of_brightness(image_sample(images, image, row, height, column, width)));
+        bool is_marked = image->doubles == drawing->picture->actual && marks_wrong_pixels(map);
+        for (size_t at = 0; at < height * width; at++) {
+            size_t row = at / width, column = at % width;
+            Dot dot = is_marked ? shade_wrong(map, pixels_under(map, row, height, column, width))
+                                : (Dot){0};
+            if (dot.paint != PAINT_MISTAKE)
+                dot = dot_of_brightness(image_sample(images, image, row, height, column, width));
+            canvas_fill(&drawing->canvas, 1 + (int)row, left + (int)column, 1, dot);
+        }
         left = (left + (int)width > title_end ? left + (int)width : title_end) + BETWEEN;
     }
 }
@@ -312,8 +322,8 @@ bool draw_image(Drawing *drawing) {
     text_append(&drawing->caption, "Your image");
     drawing_end_caption(drawing);
     if (map->wrong)
-        text_printf(drawing_legend(drawing), "%zu of %" PRId64 " pixels wrong", map->wrong,
-                    map->count);
+        text_printf(drawing_legend(drawing), "%zu of %" PRId64 " pixels wrong%s", map->wrong,
+                    map->count, marks_wrong_pixels(map) ? " (x)" : "");
     text_printf(drawing_legend(drawing), "%" PRIu64 " texture fetches", picture->texture_fetches);
     return true;
 }

@@ -209,10 +209,11 @@ bool draw_occupancy(Drawing *drawing) {
     text_printf(&drawing->caption, "How your blocks fill one multiprocessor of the %s",
                 picture->device);
     drawing_end_caption(drawing);
-    text_printf(drawing_legend(drawing),
-                "a letter is a warp of one block; _ an empty place; %d block%s fit, with %d of %d "
-                "warps, before it runs out of %s",
-                occupancy.blocks, plural((uint64_t)occupancy.blocks), occupancy.warps,
-                occupancy.max_warps, limits[occupancy.limit]);
+    text_printf(
+        drawing_legend(drawing),
+        "a letter is a warp of one block; _ an empty place; it holds %d block%s, with %d of %d "
+        "warps, before it runs out of %s",
+        occupancy.blocks, plural((uint64_t)occupancy.blocks), occupancy.warps, occupancy.max_warps,
+        limits[occupancy.limit]);
     return true;
 }

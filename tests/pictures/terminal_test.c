@@ -76,6 +76,14 @@ Test(findings, a_mistake_on_the_host_shows_the_calls) {
     expect_on_first_screen("04-grid-stride", "input-not-freed", "d_y never freed");
 }
 
+Test(findings, the_picture_is_of_the_device_that_missed_the_target) {
+    expect_on_first_screen("06-occupancy", "largest-block", "AAAA________________] 67%");
+}
+
+Test(findings, a_few_wrong_pixels_are_marked) {
+    expect_on_first_screen("13-texture", "black-border", "xxxxxxxxxxxxxxxx");
+}
+
 Test(findings, a_wrong_line_shows_what_each_thread_printed) {
     expect_on_first_screen("01-hello-threads", "prints-block-size", "block 1   4,0   4,1   4,2");
 }
