@@ -11,14 +11,27 @@ static bool is_padding(const Warp *warp, const Op *op, const Region *region, uin
            !region_is_unset(region, offset & -MAX_LANE_BYTES, MAX_LANE_BYTES);
 }
 
+// For short ranges.
+ALWAYS_INLINE bool bits_are(const uint8_t *plane, uint64_t start, uint64_t end, bool value) {
+    enum { STEP = 56 };
+    for (; end - start > STEP; start += STEP)
+        if (bits_get(plane, start, STEP) != (value ? (1ull << STEP) - 1 : 0))
+            return false;
+    return bits_get(plane, start, end - start) == (value ? (1ull << (end - start)) - 1 : 0);
+}
+
 static Unset find_unset_lanes(Warp *warp, const Op *op, const Access *access) {
     const Shape *shape = access->shape;
     const Region *region = access->region;
     uint64_t start = access->base + shape->start, end = access->base + shape->end;
     Unset found = {0};
-    if (end - start <= SHORT_SPAN_BYTES && bits_find(region->set_bits, start, end, false) == end)
+    bool is_short = end - start <= SHORT_SPAN_BYTES;
+    if (is_short && bits_are(region->set_bits, start, end, true))
         return found;
-    FOR_EACH_LANE (lane, shape->lanes) {
+    if (is_short && !site_of(warp, op)->copies_struct &&
+        bits_are(region->set_bits, start, end, false))
+        found.lanes = shape->lanes;
+    FOR_EACH_LANE (lane, shape->lanes & ~found.lanes) {
         uint64_t offset = access->base + shape->offsets[lane];
         if (region_is_unset(region, offset, shape->bytes) && !is_padding(warp, op, region, offset))
             found.lanes |= 1u << lane;
@@ -33,16 +46,25 @@ static Unset find_unset_lanes(Warp *warp, const Op *op, const Access *access) {
 
 static void update_set_bits(Warp *warp, const Op *op, const Access *access, Unset unset) {
     const Shape *shape = access->shape;
-    if (shape->is_dense && !(unset.lanes & shape->lanes)) {
-        region_mark_set(access->region, access->base + shape->start, shape->end - shape->start);
+    Region *region = access->region;
+    int64_t start = access->base + shape->start, end = access->base + shape->end;
+    unset.lanes &= shape->lanes;
+    if (shape->is_dense && unset.lanes == shape->lanes) {
+        unset_store(warp, op, first_lane(unset.lanes), region, start, end - start, unset.cause);
+        return;
+    }
+    if (shape->is_dense && !unset.lanes) {
+        if (!region->all_set && !bits_are(region->set_bits, start, end, true))
+            region_mark_set(region, start, end - start);
         return;
     }
     FOR_EACH_LANE (lane, shape->lanes) {
         int64_t offset = access->base + shape->offsets[lane];
         if (unset.lanes >> lane & 1)
-            unset_store(warp, op, lane, access->region, offset, shape->bytes, unset.cause);
-        else
-            region_mark_set(access->region, offset, shape->bytes);
+            unset_store(warp, op, lane, region, offset, shape->bytes, unset.cause);
+        else if (!region->all_set &&
+                 !bits_are(region->set_bits, offset, offset + shape->bytes, true))
+            region_mark_set(region, offset, shape->bytes);
     }
 }
 

@@ -120,11 +120,13 @@ ALWAYS_INLINE void remember(Check *check, uint32_t lane, Stamp *first, uint64_t 
     }
     if (!region->has_others)
         region->has_others = true;
-    check->new_stamps += *second < check->oldest ? STAMP_PLANES - 1 : 0;
+    check->new_stamps += *second < check->oldest;
     bool replaces = *second < check->oldest || (stamp_kind(*second) == stamp_kind(stamp) &&
                                                 is_same_thread(check, lane, *second));
-    if (!replaces && !must_keep(check, *third))
+    if (!replaces && !must_keep(check, *third)) {
+        check->new_stamps += *third < check->oldest;
         *third = *second;
+    }
     *second = stamp;
 }
 
