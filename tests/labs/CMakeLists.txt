@@ -5,3 +5,7 @@ if(TARGET test_lessons)
 endif()
 cudalab_criterion_test(explain SOURCES explain_test.c DEPENDS test_support cudalab_explain)
 cudalab_criterion_test(screens SOURCES screens_test.c DEPENDS test_support)
+
+# cudalab compiles this check itself. The target only tells editors and clang-tidy how.
+add_library(test_examples_check OBJECT EXCLUDE_FROM_ALL examples/check.c)
+target_include_directories(test_examples_check PRIVATE ${PROJECT_SOURCE_DIR}/grader)

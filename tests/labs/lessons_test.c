@@ -82,7 +82,7 @@ Test(lessons, readmes_give_every_check_its_points) {
     }
 }
 
-#define LAB_FOLDER CUDALAB_SOURCE_DIR "/labs/01-hello-threads"
+static const char lab_folder[] = CUDALAB_SOURCE_DIR "/labs/01-hello-threads";
 
 // One program that runs the main() of each file, so that there is one compile instead of many.
 // Its includes are found from any lab's folder.
@@ -111,7 +111,7 @@ Test(lessons, starters_build_with_plain_nvcc_without_warnings) {
         cr_skip_test("every starter has been edited");
     Ran ran = run_program(
         &(Invocation){.arguments = WORDS(NVCC, "-ccbin", HOST_CXX, "-Xcompiler", "-Wall", "-I",
-                                         LAB_FOLDER, join_programs(&untouched))});
+                                         lab_folder, join_programs(&untouched))});
     EXPECT_STATUS(ran, 0);
     EXPECT_LACKS(ran.err, "): warning");
     EXPECT_LACKS(ran.err, ": warning:");
@@ -122,7 +122,7 @@ Test(lessons, solutions_print_the_worked_examples) {
     for (char **path = find_files("solutions/*/*.cu"); *path; path++)
         if (!ends_with(*path, "/fast.cu"))
             words_add(&solutions, *path);
-    Ran ran = RUN_CUDALAB("run", "-I", LAB_FOLDER, join_programs(&solutions));
+    Ran ran = RUN_CUDALAB("run", "-I", lab_folder, join_programs(&solutions));
     EXPECT_STATUS(ran, 0);
     const char *const examples[] = {
         "Hello from block 1, thread 3\n",
