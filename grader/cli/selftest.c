@@ -95,7 +95,7 @@ int selftest_run(Workbench *bench, SelftestParts parts) {
     LIST_FOR_EACH (lab, &bench->labs) {
         if (parts.solutions)
             workbench_add(bench, *lab, lab_path(*lab, true));
-        if (parts.solutions)
+        if (parts.tuned_solutions)
             add_tuned_solution(bench, *lab);
         if (parts.starters)
             workbench_add(bench, *lab, lab_path(*lab, false))->judges_starter = true;

@@ -4,7 +4,7 @@
 #include "cli/grading.h"
 
 typedef struct {
-    bool solutions, starters, mistakes;
+    bool solutions, tuned_solutions, starters, mistakes;
     bool allows_edited_starters; // in a student's checkout, they are the work
 } SelftestParts;
 

@@ -65,11 +65,37 @@ bool blame_early_exit(Diagnosis *diagnosis) {
         "%s", advice->message);
 }
 
+// Counters that kernels only add to must be cleared first, those that stay 0 included.
+static bool blame_uncleared(Diagnosis *diagnosis, const Store *last) {
+    if (!diagnosis->problem->call.is_summary || !last->is_atomic || !diagnosis_is_nan(diagnosis))
+        return false;
+    SourcePlace place = diagnosis->attempt->stores.places.items[last->place];
+    const char *cause = "Nothing cleared it, and the kernel only adds.";
+    diagnosis->finding.id = FINDING_UNINITIALIZED_READ;
+    diagnosis->pattern.kind = PATTERN_NONE;
+    LIST_FOR_EACH (copy, &diagnosis->trace->copies) {
+        if (copy->from_argument == attempt_result_argument(diagnosis->attempt)) {
+            diagnosis->finding.id = FINDING_WRONG_RESULT;
+            place = diagnosis_place(diagnosis, copy->site);
+            cause = "This copy starts it from whatever the caller's array held.";
+        } else if (copy->direction == COPY_SET && diagnosis->delivery &&
+                   copy->to == diagnosis->delivery->from) {
+            place = diagnosis_place(diagnosis, copy->site);
+            cause = "This clears too few bytes to reach it.";
+        }
+    }
+    return diagnosis_conclude(diagnosis, place,
+                              "Set every counter to 0 before the launch. cudaMemset counts bytes.",
+                              "%s", cause);
+}
+
 bool blame_unwritten(Diagnosis *diagnosis) {
     const StoreLog *stores = &diagnosis->attempt->stores;
     if (!stores->stores.count)
         return false;
     const Store *last = LIST_LAST(&stores->stores);
+    if (blame_uncleared(diagnosis, last))
+        return true;
     const LoggedLaunch *launch = stores_launch_of(stores, last);
     bool is_2d = is_laid_over_matrix(diagnosis, launch);
     bool shape_is_given = diagnosis->problem->call.rules.blocks > 0;

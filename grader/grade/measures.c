@@ -14,8 +14,8 @@ static const struct {
     const char *before, *after;
 } kinds[] = {
     [MEASURE_SECTORS] = {FINDING_UNCOALESCED, "it takes", " sector(s) per request of 32 floats"},
-    [MEASURE_BANK_PASSES] = {FINDING_BANK_CONFLICT, "shared memory takes",
-                             " time(s) the passes that it needs"},
+    [MEASURE_BANK_PASSES] = {FINDING_BANK_CONFLICT, "a shared-memory access takes",
+                             " turn(s) where one would do"},
     [MEASURE_BUSIEST_BLOCK] = {FINDING_LAUNCH_SHAPE, "one block moves", "% of the data"},
     [MEASURE_OCCUPANCY] = {FINDING_LOW_OCCUPANCY, "occupancy is", "%"},
     [MEASURE_FINISHED_ON_CPU] = {FINDING_NOT_ON_GPU, "the CPU finishes", "% of the elements"},
@@ -152,17 +152,28 @@ static void measure_direction(const Attempt *attempt, bool is_shared, bool is_wr
 
 // ---- Launches ----
 
+static uint64_t bytes_moved(const TraceLaunch *launch) {
+    uint64_t bytes = 0;
+    LIST_FOR_EACH (line, &launch->lines)
+        bytes += line->global_loads.bytes + line->global_stores.bytes;
+    return bytes;
+}
+
 // The one that moves the most data, or NULL.
 static const TraceLaunch *main_launch(const Attempt *attempt) {
     const TraceLaunch *found = attempt_last_launch(attempt);
-    uint64_t most = 0;
-    LIST_FOR_EACH (launch, &attempt->result->trace.launches) {
-        uint64_t bytes = 0;
-        LIST_FOR_EACH (line, &launch->lines)
-            bytes += line->global_loads.bytes + line->global_stores.bytes;
-        found = bytes > most ? launch : found;
-        most = bytes > most ? bytes : most;
-    }
+    LIST_FOR_EACH (launch, &attempt->result->trace.launches)
+        found = bytes_moved(launch) > bytes_moved(found) ? launch : found;
+    return found;
+}
+
+// The one whose blocks move the most data each.
+static const TraceLaunch *most_crowded_launch(const Attempt *attempt) {
+    const TraceLaunch *found = attempt_last_launch(attempt);
+    LIST_FOR_EACH (launch, &attempt->result->trace.launches)
+        if (!launch->was_refused && bytes_moved(launch) / dim3_volume(launch->grid) >
+                                        bytes_moved(found) / dim3_volume(found->grid))
+            found = launch;
     return found;
 }
 
@@ -207,7 +218,8 @@ static void measure_occupancy(const Attempt *attempt, const TraceLaunch *launch,
 }
 
 static void measure_launch(const Attempt *attempt, const Target *target, Measurement *found) {
-    const TraceLaunch *launch = main_launch(attempt);
+    const TraceLaunch *launch =
+        target->measure == MEASURE_OCCUPANCY ? main_launch(attempt) : most_crowded_launch(attempt);
     if (!launch)
         return;
     found->kernel = launch->kernel.name;

@@ -51,8 +51,8 @@ bool targets_judge(const Attempt *attempt) {
          target++) {
         int check = checker_find_check(attempt->checker, target->check);
         Measurement found = measure(attempt, target);
-        if (target->is_first_try && !is_met(target, &found))
-            deserves_second_try = true;
+        if (check >= 0 && target->is_first_try && !is_met(target, &found))
+            deserves_second_try |= attempt->checker->verdict->checks[check] != CHECK_FAILED;
         else if (check >= 0)
             record(attempt, check, target, &found);
         measurement_free(&found);

@@ -47,7 +47,7 @@ void check_lab(Checker *checker) {
     if (check_is_on_gpu(checker))
         try_size(checker, (1 << 23) + 5);
 
-    // A first size fills the device with one element a thread, and a second with sixteen.
+    // A first size fills the device with one element a thread, and the others with 4 and 16.
     check_begin(checker, "launch");
     static const struct {
         const char *device;
@@ -57,11 +57,11 @@ void check_lab(Checker *checker) {
                    {"sm75", 40 * 1024},
                    {"sm86", 82 * 1536},
                    {"sm80", 108 * 2048}};
-    bool has_missed = false;
     for (size_t i = 0; i < sizeof devices / sizeof *devices; i++) {
         int n = devices[i].threads + check_random(checker, 1, 999);
-        if (measure(checker, devices[i].device, n, true) && !has_missed)
-            has_missed = measure(checker, devices[i].device, 16 * n, false);
+        if (measure(checker, devices[i].device, n, true) &&
+            measure(checker, devices[i].device, 4 * n, true))
+            measure(checker, devices[i].device, 16 * n, false);
     }
 }
 

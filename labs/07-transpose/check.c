@@ -47,7 +47,7 @@ static void measure(Checker *checker) {
         "banks", MEASURE_BANK_PASSES, 2,
         .help = "Word w of shared memory lies in bank w % 32, and threads that want different "
                 "words of one bank take turns. Which banks does a column of your tile lie in?"};
-    call.targets[2] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25,
+    call.targets[2] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 50,
                                .help = "A block runs on one multiprocessor, and the GPU has over a "
                                        "hundred. Give each block a part of the matrix."};
     check_call(checker, &call);

@@ -16,7 +16,8 @@ static Call of_size(int n) {
         .arguments = {in, vector("sum", ROLE_RESULT, 1), number("n", TYPE_INT, n)},
         .reference = add_up,
         .is_summary = true,
-        .help = "Follow a small array through each round by hand. Is every element added exactly "
+        .help = "Follow a small array through each round by hand. Does the total start at 0 in "
+                "every call? Is every element added exactly "
                 "once, and what does a thread without one contribute?",
         .may_use_cpu = n <= 1025, // as few as the partial sums that may be left to it
         .search = FIND_INPUTS_BY_RUNS,
@@ -49,8 +50,9 @@ static bool measure(Checker *checker, int n, bool is_first_try) {
         "32 elements",
         .counts_spare_threads = true,
         .help = "A warp whose threads disagree runs with some of them idle. Give each round's work "
-                "to consecutive threads, so that whole warps work or rest."};
-    call.targets[2] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25, .is_first_try = is_first_try,
+                "to consecutive threads, so that whole warps work or rest. Within one warp, "
+                "shuffles need no branch."};
+    call.targets[2] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 50, .is_first_try = is_first_try,
                                .help = "A block runs on one multiprocessor, and the GPU has over a "
                                        "hundred. Give each block a part of the array."};
     call.targets[3] = (Target){

@@ -40,7 +40,7 @@ static bool measure(Checker *checker, int n, bool is_first_try) {
         .is_first_try = is_first_try,
         .help = "The whole grid queues for the same 256 counters. Let each block count in bins of "
                 "its own, and give it enough elements to pay for merging them."};
-    call.targets[1] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25, .is_first_try = is_first_try,
+    call.targets[1] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 50, .is_first_try = is_first_try,
                                .help = "A block runs on one multiprocessor, and the GPU has over a "
                                        "hundred. Give each block a part of the data."};
     call.targets[2] = (Target){

@@ -64,7 +64,7 @@ static void measure_work(Checker *checker, int n) {
 
 static void measure_spread(Checker *checker, int n) {
     Call call = of_size(n);
-    call.targets[0] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 25,
+    call.targets[0] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 50,
                                .help = "A block runs on one multiprocessor, and the GPU has over a "
                                        "hundred. Give each block a part of the array."};
     check_call(checker, &call);

@@ -26,8 +26,10 @@ static int grade(Workbench *bench, DeviceChoice device, bool solution) {
 
 static int grade_solution_on_gpu(Workbench *bench) {
     Text error = {0};
-    if (workbench_has_gpu(bench, &error))
-        return grade(bench, DEVICE_GPU, true);
+    if (workbench_has_gpu(bench, &error)) {
+        bench->options.device = DEVICE_GPU;
+        return selftest_run(bench, (SelftestParts){.solutions = true, .tuned_solutions = true});
+    }
     text_append(&error, "\n");
     print_and_free(&error);
     return is_set("CUDALAB_REQUIRE_GPU") ? EXIT_TROUBLE : EXIT_SKIPPED;
@@ -45,7 +47,8 @@ static int run_test(Workbench *bench, const char *kind) {
     // Whoever has done a lab can still run the project's tests.
     bench->options.device = DEVICE_SIM;
     return selftest_run(
-        bench, (SelftestParts){.starters = true,
+        bench, (SelftestParts){.tuned_solutions = true,
+                               .starters = true,
                                .mistakes = true,
                                .allows_edited_starters = !is_set("CUDALAB_REQUIRE_STARTERS")});
 }

@@ -27,8 +27,10 @@ static int run(const Arguments *arguments) {
         LIST_FOR_EACH (lab, &bench.labs)
             record_starter(*lab);
     } else {
-        status = selftest_run(
-            &bench, (SelftestParts){.solutions = true, .starters = true, .mistakes = true});
+        status = selftest_run(&bench, (SelftestParts){.solutions = true,
+                                                      .tuned_solutions = true,
+                                                      .starters = true,
+                                                      .mistakes = true});
     }
     workbench_close(&bench);
     return status;
@@ -46,7 +48,8 @@ const Command command_selftest = {
     .name = "selftest",
     .operands = "[LAB...]",
     .summary = "for authors and CI: test the labs themselves",
-    .description = "Tests the labs themselves: each solution passes, each starter builds and is "
+    .description = "Tests the labs themselves: each solution and " LAB_TUNED_FILE
+                   " passes, each starter builds and is "
                    "'todo', and each file in solutions/LAB/mistakes gets the finding that its "
                    "first line expects.",
     .options = options,

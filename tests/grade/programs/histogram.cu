@@ -43,6 +43,15 @@ VARIANT(signed_bytes) {
     count(reinterpret_cast<const signed char *>(data), bins, n, 8);
 }
 
+// expect clears_256_bytes: uninitialized-read 0 "too few bytes"
+VARIANT(clears_256_bytes) {
+    OnGpu<unsigned char> x(n, data);
+    OnGpu<int> y(256);
+    cudaMemset(y.at, 0, 256); // <- clears_256_bytes
+    privatised<<<8, 256>>>(x.at, y.at, n, false);
+    y.fetch(bins, 256);
+}
+
 // expect short_counters: wrong-result 0 "n = 70001"
 VARIANT(short_counters) {
     count(data, bins, n, 8);
