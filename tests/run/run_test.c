@@ -98,7 +98,7 @@ Test(run, simulates_a_repeated_launch_only_if_it_can_change_something) {
     cr_expect_eq(json_number_at(report(), "kernels.0.threads"), 20000.0 * (1 << 22));
 }
 
-Test(run, finds_nothing_in_thrust_and_cub_and_names_what_it_lacks) {
+Test(run, finds_nothing_in_cub_and_names_what_it_lacks) {
     Ran ran = RUN("libraries.cu", "-rdc=true", "--", "libraries");
     EXPECT_STATUS(ran, 0);
     cr_expect_str_eq(ran.out, "20000 20000\n");

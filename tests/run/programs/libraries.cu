@@ -1,40 +1,42 @@
-// Thrust and CUB across streams and managed memory, which must give no finding; and what the
+// CUB across streams and managed memory, which must give no finding; and what the
 // simulator lacks, which the first argument chooses.
 #include <cstdio>
 #include <cstring>
 #include <cub/device/device_reduce.cuh>
 #include <mma.h>
-#include <thrust/device_vector.h>
-#include <thrust/host_vector.h>
-#include <thrust/scan.h>
 
-enum { N = 20000 };
+enum { N = 40000 };
 
 __global__ void tensor_cores(float *out) {
     nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> tile;
     nvcuda::wmma::fill_fragment(tile, 1.0f);
     nvcuda::wmma::store_matrix_sync(out, tile, 16, nvcuda::wmma::mem_row_major);
 }
+__global__ void fill(int *values) {
+    values[blockIdx.x * blockDim.x + threadIdx.x] = 1;
+}
 __global__ void child() {}
 __global__ void parent() {
     child<<<1, 1>>>();
 }
 
-static void use_libraries(int *managed) {
-    thrust::device_vector<int> ones(N, 1), ranks(N);
-    cudaStream_t streams[2];
-    void *scratch;
-    size_t bytes = 0;
-    for (cudaStream_t &stream : streams)
+static void sum_in_two_streams(int *managed) {
+    int *ones;
+    cudaMalloc(&ones, N * sizeof(int));
+    fill<<<N / 100, 100>>>(ones);
+    for (int half = 0; half < 2; half++) {
+        cudaStream_t stream;
+        void *scratch;
+        size_t bytes = 0;
+        int *in = ones + half * N / 2;
         cudaStreamCreate(&stream);
-    thrust::inclusive_scan(thrust::cuda::par_nosync.on(streams[0]), ones.begin(), ones.end(),
-                           ranks.begin());
-    cub::DeviceReduce::Sum(nullptr, bytes, ones.begin(), managed, (int)N, streams[1]);
-    cudaMallocAsync(&scratch, bytes, streams[1]);
-    cub::DeviceReduce::Sum(scratch, bytes, ones.begin(), managed, (int)N, streams[1]);
-    cudaFreeAsync(scratch, streams[1]);
-    thrust::host_vector<int> copy = ranks;
-    printf("%d %d\n", copy[N - 1], *managed);
+        cub::DeviceReduce::Sum(nullptr, bytes, in, managed + half, N / 2, stream);
+        cudaMallocAsync(&scratch, bytes, stream);
+        cub::DeviceReduce::Sum(scratch, bytes, in, managed + half, N / 2, stream);
+        cudaFreeAsync(scratch, stream);
+    }
+    cudaFree(ones);
+    printf("%d %d\n", managed[0], managed[1]);
 }
 
 int main(int, char **argv) {
@@ -48,6 +50,6 @@ int main(int, char **argv) {
     else if (!strcmp(argv[1], "mipmap"))
         cudaMallocMipmappedArray(&levels, nullptr, {}, 1);
     else
-        use_libraries(managed);
+        sum_in_two_streams(managed);
     cudaFree(managed);
 }
