@@ -49,6 +49,7 @@ foreach(header ${headers})
   string(REGEX MATCHALL "CUDARTAPI cuda[A-Za-z0-9_]+" declared "${text}")
   list(APPEND functions ${declared})
 endforeach()
+list(FILTER functions EXCLUDE REGEX "_pt(sz|ds)$") # missing.c adds these itself
 list(REMOVE_DUPLICATES functions)
 list(TRANSFORM functions REPLACE "CUDARTAPI (.*)" "FUNCTION(\\1)")
 list(JOIN functions "\n" functions)
