@@ -1,5 +1,5 @@
-// Time to a verdict on a freshly edited solution, by `cudalab grade` and in `cudalab watch`, against
-// plain nvcc building and linking that file. Exits 1 if a lab misses a target.
+// Time to a verdict on a freshly edited solution, by `cudalab grade` and in `cudalab watch`,
+// against plain nvcc building and linking that file. Exits 1 if a lab misses a target.
 //
 //     bench_verdict [ROUNDS [LAB...]]
 #include "grade/course.h"
@@ -135,13 +135,14 @@ static bool report(const Bench *bench, const Lab *lab) {
     double ratio[WAY_COUNT], nvcc = median(samples.wall[PLAIN_NVCC], bench->rounds);
     for (int way = 0; way < WAY_COUNT; way++)
         ratio[way] = median(samples.wall[way], bench->rounds) / nvcc;
-    double cpu = median(samples.cpu[EDITED], bench->rounds) /
-                 median(samples.cpu[PLAIN_NVCC], bench->rounds);
+    double cpu =
+        median(samples.cpu[EDITED], bench->rounds) / median(samples.cpu[PLAIN_NVCC], bench->rounds);
     double megabytes = (double)samples.peak_bytes / 1e6;
     bool is_met = ratio[EDITED] <= (lab->track > 1 ? most_for_later_tracks : most_for_grade) &&
                   ratio[WATCHED] <= most_for_watch && megabytes < MOST_MEGABYTES;
     printf("| %-16s | %7.2f | %5.2f | %5.2f | %9.2f | %10.2f | %10.0f |%s\n", lab->id, nvcc,
-           ratio[EDITED], ratio[WATCHED], ratio[UNCHANGED], cpu, megabytes, is_met ? "" : " missed");
+           ratio[EDITED], ratio[WATCHED], ratio[UNCHANGED], cpu, megabytes,
+           is_met ? "" : " missed");
     fflush(stdout);
     return is_met;
 }

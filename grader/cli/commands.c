@@ -52,6 +52,7 @@ void help_print_overview(void) {
     for (const Command *const *command = all_commands; *command; command++)
         if (!(*command)->is_hidden)
             append_row(&out, &terminal, (*command)->name, 14, (*command)->summary);
+    append_row(&out, &terminal, "test", 14, "in a checkout: run the project's own tests");
     text_append(&out, "\nOptions:\n");
     append_row(&out, &terminal, "--help", 14, "show this help, or after a command, its own");
     append_row(&out, &terminal, "--version", 14, "show the version");

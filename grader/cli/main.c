@@ -17,10 +17,9 @@ static const Command *command_or_exit(const char *name) {
         if (!(*command)->is_hidden)
             suggestion_offer(&suggestion, (*command)->name, (*command)->name);
     // What other graders call them.
-    static const char *const synonyms[][2] = {{"check", "grade"},     {"verify", "grade"},
-                                              {"submit", "pack"},     {"status", "progress"},
-                                              {"list", "progress"},   {"restore", "reset"},
-                                              {"test", "selftest"}};
+    static const char *const synonyms[][2] = {
+        {"check", "grade"},   {"verify", "grade"},  {"submit", "pack"},  {"status", "progress"},
+        {"list", "progress"}, {"restore", "reset"}, {"test", "selftest"}};
     for (size_t i = 0; i < COUNT_OF(synonyms); i++)
         suggestion_offer(&suggestion, synonyms[i][0], synonyms[i][1]);
     if (suggestion.best)

@@ -195,7 +195,8 @@ static void examine_lab(Doctor *doctor, const Lab *lab) {
         free(remedy), text_free(&error);
         return;
     }
-    char *path = lab_path(lab, false), *remedy = xformat("%s reset %s", program_as_typed(), lab->id);
+    char *path = lab_path(lab, false),
+         *remedy = xformat("%s reset %s", program_as_typed(), lab->id);
     if (access(path, R_OK) != 0)
         say(doctor, HEALTH_BROKEN, "labs", remedy, "%s cannot be read: %s.", path_shorten(path),
             strerror(errno));

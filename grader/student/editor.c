@@ -29,11 +29,12 @@ static bool put(const char *folder, const char *name, const char *text) {
 // clang's search for a toolkit is turned off: it knows neither new ones nor conda-forge's layout.
 bool editor_prepare(const Toolchain *toolchain, const char *workspace) {
     char *folder = xformat("%s/.cudalab/clangd", workspace);
-    char *flags = xformat("-xcuda\n--cuda-host-only\n--cuda-gpu-arch=sm_80\n--cuda-path=/nonexistent\n"
-                          "-nocudainc\n-nocudalib\n-std=c++17\n"
-                          "-isystem%s\n-isystem%s/cccl\n-I../../common\n-I../..\n-idirafter.\n"
-                          "-include\ncudalab_prelude.h\n",
-                          toolchain->cuda_include, toolchain->cuda_include);
+    char *flags =
+        xformat("-xcuda\n--cuda-host-only\n--cuda-gpu-arch=sm_80\n--cuda-path=/nonexistent\n"
+                "-nocudainc\n-nocudalib\n-std=c++17\n"
+                "-isystem%s\n-isystem%s/cccl\n-I../../common\n-I../..\n-idirafter.\n"
+                "-include\ncudalab_prelude.h\n",
+                toolchain->cuda_include, toolchain->cuda_include);
     bool is_written = folder_create(folder) && put(folder, "cudalab_prelude.h", prelude) &&
                       put(folder, "texture_fetch_functions.h", "") &&
                       put(folder, "curand_mtgp32_kernel.h", "") &&

@@ -79,6 +79,8 @@ static void append_hint(Text *out, const Terminal *terminal, char *heading, cons
 }
 
 void hints_append_step(Text *out, const Terminal *terminal, const Hints *hints, size_t number) {
+    if (number < 1 || number > hints->steps.count || !hints->steps.items)
+        return;
     append_hint(out, terminal, xformat("Step %zu of %zu", number, hints->steps.count),
                 hints->steps.items[number - 1]);
 }
@@ -86,8 +88,7 @@ void hints_append_step(Text *out, const Terminal *terminal, const Hints *hints, 
 void hints_append_learned(Text *out, const Terminal *terminal, const Lab *lab) {
     Hints hints = hints_of(lab);
     if (hints.learned)
-        append_hint(out, terminal, xstrdup("What you just learned"),
-                    hints.learned);
+        append_hint(out, terminal, xstrdup("What you just learned"), hints.learned);
     hints_free(&hints);
 }
 
@@ -149,7 +150,8 @@ void hints_append_next(Text *out, const Terminal *terminal, const Verdict *stand
     bool is_stored = record_write(lab, &record);
     if ((size_t)record.steps_shown < hints.steps.count)
         append_footnote(out, terminal,
-                        is_stored ? "Try again, and if you are still stuck, ask for the next hint."
-                                  : "Hints cannot be counted here: ask for one with hint --step N.");
+                        is_stored
+                            ? "Try again, and if you are still stuck, ask for the next hint."
+                            : "Hints cannot be counted here: ask for one with hint --step N.");
     hints_free(&hints), text_free(&ignored);
 }

@@ -11,7 +11,8 @@ static const char introduction[] =
     "These labs need no GPU. If this runtime has one, your code runs there too.\n\n"
     "Run the next cell once in each session; it takes a few minutes. Then, for each lab, read its "
     "page, edit and run the cell that holds its file, and run the cell that grades it.\n\n"
-    "Colab forgets its files when a session ends, so your work lives in this notebook: save a copy.";
+    "Colab forgets its files when a session ends, so your work lives in this notebook: save a "
+    "copy.";
 
 static const char set_up[] =
     "  # @param {type:\"string\"}\n\n"
@@ -61,8 +62,9 @@ static bool add_lab(json_t *cells, const Toolchain *toolchain, const Lab *lab, T
     if (!error->length) {
         add_cell(cells, "markdown", xformat("## %s: %s", lab->id, lab->title));
         add_cell(cells, "code", xformat("Markdown(filename=\"labs/%s/README.md\")", lab->id));
-        add_cell(cells, "code",
-                 xformat("%%%%writefile labs/%s/%s\n%s", lab->id, lab->file, text_string(&starter)));
+        add_cell(
+            cells, "code",
+            xformat("%%%%writefile labs/%s/%s\n%s", lab->id, lab->file, text_string(&starter)));
         add_cell(cells, "code",
                  xformat("!bash ./cudalab grade %s\n# !bash ./cudalab hint %s", lab->id, lab->id));
     }

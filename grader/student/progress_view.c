@@ -85,7 +85,8 @@ void progress_append_bar(Text *out, const Terminal *terminal, const Progress *pr
 static void describe_step(Text *step, const Progress *progress, const Verdict *standing) {
     const Lab *lab = standing->lab;
     const char *path = path_shorten(standing->path);
-    char *readme = xformat("%s/README.md", lab->folder), *name = lab_as_typed(progress->course, lab);
+    char *readme = xformat("%s/README.md", lab->folder),
+         *name = lab_as_typed(progress->course, lab);
     if (standing->status == STATUS_TODO) {
         text_printf(step, "Next: read %s and fill in the TODOs in %s.", path_shorten(readme), path);
     } else if (standing->status == STATUS_FAIL) {
@@ -137,9 +138,8 @@ static void append_notes(Text *out, const Terminal *terminal, const Progress *pr
 }
 
 static void append_commands(Text *out, const Progress *progress, const Lab *lab) {
-    static const char *const rows[][2] = {{"watch", "grades at every save"},
-                                          {"grade", "grades once"},
-                                          {"hint", "gives a hint"}};
+    static const char *const rows[][2] = {
+        {"watch", "grades at every save"}, {"grade", "grades once"}, {"hint", "gives a hint"}};
     char *name = lab_as_typed(progress->course, lab);
     text_append(out, "\n");
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

@@ -19,7 +19,8 @@ char *record_path(const Lab *lab) {
 // NULL for a file from a later release.
 static json_t *load(const char *path, Text *error) {
     Text text = {0};
-    json_t *document = file_read(path, MAX_FILE_BYTES, &text) ? json_loads(text.data, 0, NULL) : NULL;
+    json_t *document =
+        file_read(path, MAX_FILE_BYTES, &text) ? json_loads(text.data, 0, NULL) : NULL;
     text_free(&text);
     double version = json_number_value(json_object_get(document, "version"));
     if (version == RECORD_VERSION && json_is_object(json_object_get(document, "labs")))
@@ -64,13 +65,13 @@ static json_t *entry_of(const LabRecord *record) {
     json_t *entry = json_pack("{si ss}", "steps_shown", record->steps_shown, "hinted_finding",
                               record->hinted_finding);
     if (*record->key.hex)
-        json_object_update_new(entry, json_pack("{ss ss sf}", "key", record->key.hex, "status",
-                                                lab_status_name(record->status), "score",
-                                                record->score));
+        json_object_update_new(entry,
+                               json_pack("{ss ss sf}", "key", record->key.hex, "status",
+                                         lab_status_name(record->status), "score", record->score));
     if (*record->key.hex && record->status == STATUS_FAIL)
-        json_object_update_new(entry, json_pack("{ss si}", "finding",
-                                                finding_id_name(record->finding), "line",
-                                                record->line));
+        json_object_update_new(entry,
+                               json_pack("{ss si}", "finding", finding_id_name(record->finding),
+                                         "line", record->line));
     return entry;
 }
 

@@ -109,7 +109,8 @@ void watch_append_page(Text *out, const Terminal *terminal, const Progress *prog
 void watch_append_footer(Text *out, const Terminal *terminal, const Progress *progress,
                          size_t current, bool has_keys) {
     text_append(out, "Watching ");
-    terminal_append_inked(out, terminal, INK_BOLD, "%s", progress->standings.items[current].lab->id);
+    terminal_append_inked(out, terminal, INK_BOLD, "%s",
+                          progress->standings.items[current].lab->id);
     text_append(out, "  ");
     progress_append_bar(out, terminal, progress);
     text_append(out, "\n");

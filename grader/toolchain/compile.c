@@ -251,7 +251,7 @@ static bool take_steps(const Compilation *compilation, const Text *steps, const 
                        Text *messages, ProcessResult *result) {
     char *seed = module_seed(compilation);
     StepOptions options = {seed, compilation->scratch->path, pruner,
- pruner ? quick_linker(compilation) : NULL};
+                           pruner ? quick_linker(compilation) : NULL};
     Text script = {0};
     bool has_script =
         steps_to_script(text_string(steps), &options, &script) && script.length < MAX_SCRIPT_BYTES;

@@ -16,8 +16,9 @@ typedef enum {
 typedef struct {
     Declarations *found;
     const Tokens *tokens;
-    Map kinds;   // of words
-    Map pragmas; // the tokens that follow a pragma which belongs to them
+    Map kinds;            // of words
+    Map pragmas;          // the tokens that follow a pragma which belongs to them
+    size_t namespace_end; // of the outermost one so far
 
     // Of the declaration being read.
     bool is_understood, has_parameters, has_class_key, is_enum, is_operator;
@@ -188,7 +189,9 @@ static size_t add_declaration(Reader *reader, size_t first) {
     reader->is_understood = true;
     reader->has_parameters = reader->has_class_key = reader->is_enum = reader->is_operator = false;
     reader->is_in_value = false;
-    Declaration declaration = {.first = first, .first_name = found->names.count};
+    Declaration declaration = {.first = first,
+                               .first_name = found->names.count,
+                               .is_global = first >= reader->namespace_end};
     declaration.end = read_declaration(reader, first);
     for (size_t i = first; i < declaration.end && reader->pragmas.count; i++)
         reader->is_understood &= !map_find(&reader->pragmas, i);
@@ -213,7 +216,11 @@ static size_t past_scope_opening(Reader *reader, size_t at) {
             set_kind(reader, at, WORD_KEYWORD);
         at = past_attributes(reader, at + 1);
     }
-    return is_any_of(reader, at, "{") ? at + 1 : 0;
+    if (!is_any_of(reader, at, "{"))
+        return 0;
+    if (at >= reader->namespace_end)
+        reader->namespace_end = tokens_closing(reader->tokens, at);
+    return at + 1;
 }
 
 // Those that set a mode for what follows can stay when their neighbours go.

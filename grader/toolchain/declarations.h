@@ -9,6 +9,7 @@
 typedef struct {
     size_t first, end;            // its tokens
     size_t first_name, names_end; // in Declarations.names
+    bool is_global;
 } Declaration;
 
 typedef struct {

@@ -201,11 +201,13 @@ static bool add_error(const Reader *reader, size_t first, const regmatch_t *grou
     SourcePlace earlier = is_direct && starts_with(message.data, "expected a \";\"")
                               ? place_for_semicolon(reader, place)
                               : (SourcePlace){0};
-    findings_add(findings, &(Finding){.id = FINDING_COMPILE_ERROR,
-                                      .place = is_placed ? place : guess,
-                                      .message = message.data,
-                                      .help = help_for(message.data),
-.other_place = earlier, .other_label = earlier.line ? "the ; may belong after this" : NULL});
+    findings_add(findings,
+                 &(Finding){.id = FINDING_COMPILE_ERROR,
+                            .place = is_placed ? place : guess,
+                            .message = message.data,
+                            .help = help_for(message.data),
+                            .other_place = earlier,
+                            .other_label = earlier.line ? "the ; may belong after this" : NULL});
     free((void *)place.file);
     text_free(&message);
     return is_placed;

@@ -14,6 +14,14 @@ static const char implied[] =
     "malloc free memcpy memset printf vprintf __assertfail __assert_fail "
     "initializer_list type_info align_val_t nothrow_t";
 
+// nvcc defines these for the host in the code that it generates, and a quick build leaves them out
+// (steps.c). A program that defines one as well must still fail as it would.
+static const char *const generated[] = {
+    "cospi",      "cospif",      "erfcinv", "erfcinvf", "erfcx",  "erfcxf",  "erfinv",
+    "erfinvf",    "llmax",       "llmin",   "max",      "min",    "normcdf", "normcdff",
+    "normcdfinv", "normcdfinvf", "rcbrt",   "rcbrtf",   "rsqrt",  "rsqrtf",  "sincospi",
+    "sincospif",  "sinpi",       "sinpif",  "ullmax",   "ullmin", "umax",    "umin"};
+
 typedef struct {
     size_t declaration, next; // `next` counts from 1; 0 ends the chain
 } Link;
@@ -25,6 +33,18 @@ typedef struct {
     bool *is_kept;
     LIST(size_t) unread; // kept declarations whose own needs are not yet known
 } Pruner;
+
+static bool declares_generated(const char *program) {
+    Declarations found = declarations_of(program);
+    bool does = false;
+    LIST_FOR_EACH (declaration, &found.all)
+        for (size_t name = declaration->first_name;
+             declaration->is_global && name < declaration->names_end; name++)
+            for (size_t i = 0; i < COUNT_OF(generated); i++)
+                does |= token_is(&found.tokens, found.names.items[name], generated[i]);
+    declarations_free(&found);
+    return does;
+}
 
 static void keep(Pruner *pruner, size_t declaration) {
     if (!pruner->is_kept[declaration])
@@ -132,13 +152,15 @@ static const char *start_of_line(const char *text, const char *inside) {
 }
 
 // The prelude lies between the markers `# 1 ".../cuda_runtime.h" 1` and `# 0 "<command-line>" 2`.
-void prune_prelude(const char *preprocessed, size_t length, Text *pruned) {
+bool prune_prelude(const char *preprocessed, size_t length, Text *pruned) {
     const char *start = start_of_line(preprocessed, strstr(preprocessed, "/cuda_runtime.h\" 1"));
     const char *end = start ? start_of_line(start, strstr(start, ">\" 2\n")) : NULL;
     if (!end || end == start || *start != '#' || *end != '#') {
         text_append_bytes(pruned, preprocessed, length);
-        return;
+        return true;
     }
+    if (declares_generated(end))
+        return false;
     char *prelude = xstrndup(start, (size_t)(end - start));
     Pruner pruner = {.declarations = declarations_of(prelude)};
     pruner.is_kept = xcalloc(pruner.declarations.all.count, sizeof *pruner.is_kept);
@@ -156,4 +178,5 @@ void prune_prelude(const char *preprocessed, size_t length, Text *pruned) {
     LIST_FREE(&pruner.links);
     LIST_FREE(&pruner.unread);
     free(pruner.is_kept), free(prelude);
+    return true;
 }

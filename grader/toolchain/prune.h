@@ -9,4 +9,5 @@
 
 // Appends the preprocessed file without the declarations of that prelude that it cannot reach. What
 // stays keeps its file, line and column. A file without the prelude stays whole.
-void prune_prelude(const char *preprocessed, size_t length, Text *pruned);
+// Returns false, appending nothing, for a program that only a full build can judge.
+bool prune_prelude(const char *preprocessed, size_t length, Text *pruned);

@@ -8,7 +8,7 @@
 #include "util/text.h"
 
 typedef struct {
-    const char *seed; // of module ids: it must differ between files that may be linked together
+    const char *seed;    // of module ids: it must differ between files that may be linked together
     const char *scratch; // gcc lists the files that it reads in *.includes there
     // The program that shortens preprocessed files (toolchain/prune.h), or NULL. With it, a failure
     // says nothing about the source: build again without.

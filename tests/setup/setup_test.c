@@ -153,6 +153,21 @@ Test(setup, installing_can_be_forbidden) {
     EXPECT_LACKS(calls(), "micromamba");
 }
 
+Test(setup, pressing_tab_sets_nothing_up) {
+    Ran ran = shell("checkout/cudalab complete te");
+    cr_expect_str_eq(ran.out, "test\n");
+    cr_expect_str_empty(calls());
+}
+
+Test(setup, scripts_stay_lf_in_a_windows_clone) {
+    if (shell("type git").status != 0)
+        cr_skip_test("git is not installed");
+    expect_shell("cp \"$SOURCE/.gitattributes\" checkout && cd checkout && git init -q && "
+                 "git add . && git -c core.autocrlf=true checkout-index -a --prefix=../windows/ &&"
+                 "cmp cudalab ../windows/cudalab && diff -r scripts ../windows/scripts",
+                 0);
+}
+
 Test(setup, other_systems_get_their_steps) {
     Ran mac = shell("OSTYPE=darwin23 checkout/cudalab");
     EXPECT_STATUS(mac, 2);

@@ -1,6 +1,6 @@
 // progress, hint, reset, pack and doctor.
-#include "workspace.h"
 #include "util/files.h"
+#include "workspace.h"
 
 #define RECORD ".cudalab/progress.json"
 
@@ -103,7 +103,7 @@ Test(reset, finds_the_starter_below_the_students_own_commits) {
     require_program("git");
     const char *starter = text_of(ADD);
     in_shell("sed -i 's/\"2\"/\"20\"/' course.json;"
-"mv labs/02-vector-add labs/20-own; sed -i s/02-vector-add/20-own/ labs/20-own/*.json;"
+             "mv labs/02-vector-add labs/20-own; sed -i s/02-vector-add/20-own/ labs/20-own/*.json;"
              "commit() { git add .; git -c user.name=Student -c user.email=one@example.org "
              "commit -qm work; }; git init -q; commit; echo mine >labs/20-own/vector_add.cu;"
              "commit; mv .git away");

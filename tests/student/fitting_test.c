@@ -38,14 +38,17 @@ static const char *group(const char *text, regmatch_t match) {
 }
 
 Test(fitting, the_vs_code_task_finds_the_file_and_line) {
-    json_t *task = json_at(parse_json(read_text(CUDALAB_SOURCE_DIR "/.vscode/tasks.json")), "tasks.0");
+    json_t *task =
+        json_at(parse_json(read_text(CUDALAB_SOURCE_DIR "/.vscode/tasks.json")), "tasks.0");
     const char *mistake = ADD_MISTAKE("no-guard");
     scratch_write(ADD, mistake);
-    const char *out = RUN_CUDALAB(json_text_at(task, "args.0"), scratch_path("labs/02-vector-add")).out;
+    const char *out =
+        RUN_CUDALAB(json_text_at(task, "args.0"), scratch_path("labs/02-vector-add")).out;
     regex_t pattern;
     regmatch_t groups[5];
     cr_assert_eq(regcomp(&pattern, json_text_at(task, "problemMatcher.0.pattern.regexp"),
-                         REG_EXTENDED | REG_NEWLINE), 0);
+                         REG_EXTENDED | REG_NEWLINE),
+                 0);
     cr_assert_eq(regexec(&pattern, out, COUNT_OF(groups), groups, 0), 0, "%s", out);
     cr_expect_str_eq(group(out, groups[1]), ADD);
     cr_expect_eq(strtol(group(out, groups[2]), NULL, 10), line_holding(mistake, "// <-"));

@@ -1,6 +1,6 @@
 // Drives `cudalab watch` through a terminal. Tests wait for what it prints, never for a time.
-#include "workspace.h"
 #include "util/files.h"
+#include "workspace.h"
 
 #include <poll.h>
 #include <pty.h>

@@ -31,8 +31,9 @@ void make_workspace(void) {
     setenv("SOURCE", CUDALAB_SOURCE_DIR, 1);
     unsetenv("CUDALAB_WORKSPACE");
     in_shell("mkdir labs; cp -r \"$SOURCE\"/labs/{01,02,07}-* labs; rm -f labs/*/*.old*;"
- "cp -r \"$SOURCE\"/common .");
-    scratch_write("course.json", "{\"version\": 1, \"device\": \"sim\", \"labs\": [\"1\", \"2\", \"7\"]}");
+             "cp -r \"$SOURCE\"/common .");
+    scratch_write("course.json",
+                  "{\"version\": 1, \"device\": \"sim\", \"labs\": [\"1\", \"2\", \"7\"]}");
     Toolchain toolchain;
     cr_assert(toolchain_find(&toolchain, &(Text){0}));
     put_starter(&toolchain, "01-hello-threads", HELLO);

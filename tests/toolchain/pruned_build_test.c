@@ -58,6 +58,11 @@ Test(pruned, a_clash_with_a_name_of_the_prelude_is_still_an_error) {
     cr_expect_str_eq(text_string(&quick.messages), text_string(&plain.messages));
 }
 
+Test(pruned, so_is_a_clash_with_the_code_that_nvcc_generates) {
+    Build build = build_of("double normcdf(double x) { return x; }\n");
+    cr_expect_eq(build.status, BUILD_REJECTED);
+}
+
 Test(pruned, a_program_that_needs_more_is_built_in_full) {
     Build build = build_of("double f(double x) { return normcdfinv(x); }\n");
     cr_expect_eq(build.status, BUILD_OK, "%s", text_string(&build.messages));

@@ -43,14 +43,17 @@ static void write_pack(const Submissions *files, const char *path) {
 }
 
 static void report(const Progress *progress, size_t packed, const char *path) {
-    size_t failing = packed - progress_passed(progress), absent = progress->standings.count - packed;
+    size_t failing = packed - progress_passed(progress),
+           absent = progress->standings.count - packed;
     Text words = {0}, out = {0};
     if (packed)
-        text_printf(&words, "Hand in %s. It holds %zu %s", path, packed, packed == 1 ? "lab" : "labs");
+        text_printf(&words, "Hand in %s. It holds %zu %s", path, packed,
+                    packed == 1 ? "lab" : "labs");
     else
         text_append(&words, "Nothing was packed");
     if (failing)
-        text_printf(&words, ", of which %zu %s not pass yet", failing, failing == 1 ? "does" : "do");
+        text_printf(&words, ", of which %zu %s not pass yet", failing,
+                    failing == 1 ? "does" : "do");
     text_append(&words, ".");
     if (absent)
         text_printf(&words, " %zu %s untouched or missing, and left out.", absent,

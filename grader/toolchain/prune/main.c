@@ -13,9 +13,9 @@ int main(int argc, char **argv) {
         die("usage: prune FILE.ii");
     if (!file_read(argv[1], SIZE_MAX, &whole))
         die("cannot read %s: %s", argv[1], strerror(errno));
-    prune_prelude(whole.data, whole.length, &pruned);
-    if (!file_write(argv[1], pruned.data, pruned.length))
+    bool is_pruned = prune_prelude(whole.data, whole.length, &pruned);
+    if (is_pruned && !file_write(argv[1], pruned.data, pruned.length))
         die("cannot write %s: %s", argv[1], strerror(errno));
     text_free(&whole), text_free(&pruned);
-    return 0;
+    return !is_pruned;
 }

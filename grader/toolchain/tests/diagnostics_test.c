@@ -34,8 +34,8 @@ Test(diagnostics, keeps_the_compilers_words_and_skips_warnings) {
 Test(diagnostics, points_at_the_statement_that_lacks_its_semicolon) {
     static const char source[] = "int f() {\n  g(1) // why\n\n  // more\n}\nint a b;\n";
     diagnostics_read(&(Toolchain){0},
-                     "a.cu(5): error: expected a \";\"\n\na.cu(6): error: expected a \";\"\n", "a.cu",
-                     source, &findings);
+                     "a.cu(5): error: expected a \";\"\n\na.cu(6): error: expected a \";\"\n",
+                     "a.cu", source, &findings);
     cr_assert_eq(findings.count, 2);
     cr_expect(findings.items[0].other_place.line == 2 && findings.items[0].other_place.column == 6);
     cr_expect_eq(findings.items[1].other_place.line, 0);

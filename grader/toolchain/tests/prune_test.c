@@ -5,14 +5,15 @@
 
 static Text pruned;
 
-static void prune(const char *prelude, const char *program) {
+static bool prune(const char *prelude, const char *program) {
     Text whole = {0};
     text_printf(&whole,
                 "# 1 \"/cuda/cuda_runtime.h\" 1\n%s\n# 0 \"<command-line>\" 2\n# 1 \"a.cu\"\n%s\n",
                 prelude, program);
     text_free(&pruned);
-    prune_prelude(whole.data, whole.length, &pruned);
+    bool is_pruned = prune_prelude(whole.data, whole.length, &pruned);
     text_free(&whole);
+    return is_pruned;
 }
 
 // Whether the declaration stays for a program that says `word`, and goes for one that does not.
@@ -78,6 +79,13 @@ Test(prune, what_stays_keeps_its_file_and_line) {
     prune("# 40 \"/usr/include/a.h\" 1 3 4\nint gone();\n\n  int kept();", "kept");
     cr_expect(strstr(pruned.data, "# 42 \"/usr/include/a.h\" 3 4\n  int kept();\n"), "%s",
               pruned.data);
+}
+
+Test(prune, a_program_that_defines_what_nvcc_generates_is_refused) {
+    cr_expect_not(prune("", "namespace a { namespace b {} }\nint min(int a, int b) { return a; }"));
+    cr_expect_not(prune("", "extern \"C\" { inline float rsqrtf(float x) { return x; } }"));
+    cr_expect(
+        prune("", "namespace a { namespace b {} int min(); }\nint f() { return min(1, 2); }"));
 }
 
 Test(prune, the_program_itself_is_never_touched) {
