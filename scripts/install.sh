@@ -136,6 +136,14 @@ claim_private_folder() {
     trap 'rm -rf "$downloads"' EXIT
 }
 
+release_private_folder() {
+    [[ $downloads ]] || return 0
+    rm -rf "$downloads"
+    trap - EXIT
+    exec 8>&-
+    downloads=
+}
+
 # install_bundle FETCH BUNDLE SIZE PACKAGE...: has the function FETCH put the packages in
 # $private/BUNDLE, unless they are there already.
 install_bundle() {

@@ -4,6 +4,7 @@
 #include "student/progress_view.h"
 #include "student/record.h"
 #include "toolchain/source.h"
+#include "util/files.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -56,10 +57,12 @@ Hints hints_parse(const char *markdown) {
 
 Hints hints_of(const Lab *lab) {
     char *path = xformat("%s/hints.md", lab->folder);
-    Text markdown = {0}, ignored = {0};
-    source_read(path, &markdown, &ignored);
+    Text markdown = {0}, problem = {0};
+    if (file_exists(path))
+        source_read(path, &markdown, &problem);
     Hints hints = hints_parse(text_string(&markdown));
-    free(path), text_free(&markdown), text_free(&ignored);
+    hints.problem = problem;
+    free(path), text_free(&markdown);
     return hints;
 }
 
@@ -68,6 +71,7 @@ void hints_free(Hints *hints) {
     for (size_t i = 0; i < COUNT_OF(hints->by_finding); i++)
         free(hints->by_finding[i]);
     free(hints->learned);
+    text_free(&hints->problem);
 }
 
 // Frees the heading.
@@ -111,6 +115,8 @@ static void append_all_steps(Text *out, const Terminal *terminal, const Hints *h
         hints_append_step(out, terminal, hints, number);
         text_append(out, "\n");
     }
+    if (hints->problem.length)
+        terminal_append_wrapped(out, terminal, 0, hints->problem.data);
     char *readme = xformat("%s/README.md", lab->folder);
     char *text = xformat("%s. Working the example in %s by hand often helps.",
                          hints->steps.count ? "Those are all the steps" : "This lab has no steps",

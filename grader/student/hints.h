@@ -10,6 +10,7 @@ typedef struct {
     Words steps;                        // "## Step N"
     char *by_finding[FINDING_ID_COUNT]; // "## Finding: ID"; NULL where there is none
     char *learned;                      // "## What you just learned", or NULL
+    Text problem;                       // why the file cannot be read
 } Hints;
 
 Hints hints_parse(const char *markdown);

@@ -265,11 +265,16 @@ static bool take_steps(const Compilation *compilation, const Text *steps, const 
 }
 
 // A macro from the command line can break a declaration of the prelude, and nvcc would say so.
-static bool may_prune(const Compilation *compilation) {
-    LIST_FOR_EACH (option, &compilation->command->options)
+static bool may_set_macros(const NvccCommand *command) {
+    LIST_FOR_EACH (option, &command->options)
         if (strstr(*option, "-D") || strstr(*option, "-U") || strstr(*option, "define-macro"))
-            return false;
-    return compilation->request->target == BUILD_FOR_SIMULATOR && !compilation->is_stand_in &&
+            return true;
+    return false;
+}
+
+static bool may_prune(const Compilation *compilation) {
+    return (compilation->request->submission || !may_set_macros(compilation->command)) &&
+           compilation->request->target == BUILD_FOR_SIMULATOR && !compilation->is_stand_in &&
            !getenv("CUDALAB_WHOLE_HEADERS");
 }
 

@@ -4,6 +4,8 @@
 static void append_chosen_step(Text *out, const Terminal *terminal, const Arguments *arguments,
                                const Lab *lab) {
     Hints hints = hints_of(lab);
+    if (hints.problem.length)
+        die("%s", hints.problem.data);
     if (!hints.steps.count)
         usage_error(arguments->command, "%s has no steps.", lab->id);
     hints_append_step(out, terminal, &hints,
