@@ -57,12 +57,12 @@ static const char *participant_number(const char *text) {
                : NULL;
 }
 
-// Translated, the column shows by being the first, with the same word in each row.
-static int find_participants(const Gradebook *book) {
-    int column = FIND_HEADING(book, "identifier");
-    if (column >= 0 || !book->rows.count)
-        return column;
-    for (column = 0; !*row_text(header_of(book), column);)
+// Translated, Moodle's column shows by being the first, with the same word in each row.
+static int guess_participants(const Gradebook *book) {
+    if (!book->rows.count)
+        return -1;
+    int column = 0;
+    while (!*row_text(header_of(book), column))
         column++;
     const char *first = row_text(book->rows.items[0].row, column);
     size_t word = participant_number(first) ? (size_t)(participant_number(first) - first) : 0;
@@ -70,6 +70,18 @@ static int find_participants(const Gradebook *book) {
     LIST_FOR_EACH (row, &book->rows)
         alike += word && !strncmp(row_text(row->row, column), first, word);
     return 2 * alike > book->rows.count ? column : -1;
+}
+
+// A translated Moodle worksheet may have an "ID" too, but not of numbers.
+static int find_canvas_ids(const Gradebook *book) {
+    int column = FIND_HEADING(book, "id");
+    bool has_number = false;
+    LIST_FOR_EACH (row, &book->rows) {
+        char *number = plain_number(row_text(row->row, column));
+        has_number |= number != NULL;
+        free(number);
+    }
+    return has_number ? column : -1;
 }
 
 // What is the same in all the rows of one student, who may be in two sections.
@@ -160,9 +172,12 @@ static bool is_student(const Gradebook *book, const Row *row) {
 }
 
 void gradebook_index(Gradebook *book) {
-    book->participant = find_participants(book);
-    book->canvas_id = book->participant < 0 ? FIND_HEADING(book, "id") : -1;
+    book->canvas_id = find_canvas_ids(book);
     book->username = FIND_HEADING(book, "username");
+    book->participant = FIND_HEADING(book, "identifier");
+    // Only as a last resort, since "Student 1" has the same shape.
+    if (book->participant < 0 && book->canvas_id < 0 && book->username < 0)
+        book->participant = guess_participants(book);
     book->group = FIND_HEADING(book, "group");
     book->status = FIND_HEADING(book, "status");
     LIST_FOR_EACH (row, &book->rows) {

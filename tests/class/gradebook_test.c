@@ -70,6 +70,13 @@ Test(gradebook, canvas_in_every_form) {
     }
 }
 
+Test(gradebook, numbered_names_do_not_make_a_moodle_worksheet) {
+    expect_filled("Student,ID,Lab 2 (8)\nStudent 1,2,«4»\nStudent 2,1,\n", "UTF-8", "Lab 2",
+                  SCORED({"canvas", "student1", "2", 4}));
+    expect_filled("Name,Lab 2\nStudent 1,«4»\nStudent 2,\n", "UTF-8", "Lab 2",
+                  SCORED({"folder", "student1", "", 4}));
+}
+
 Test(gradebook, moodle_by_participant_in_any_language) {
     expect_filled(
         "Identifier,\"Full name\",Grade,\"Maximum Grade\"\n\"Participant 12\",\"李 明\",«9»,10.00\n"
@@ -115,7 +122,7 @@ Test(gradebook, names_each_fault) {
         {"Student,ID,Lab 2 (8)\n", "Lab 3", "Its columns are:\n  Student\n  ID\n  Lab 2 (8)"},
         {"Student,ID,Lab 12 (8)\n", "Lab 1.2", "has no column"},
         {"Student,ID,Lab 2 (8),Lab 2 (9)\n", "Lab 2", "two columns"},
-        {"Student,ID,Lab 2 (8)\n", "ID", "Name a column for scores"},
+        {"Student,ID,Lab 2 (8)\nA,1,\n", "ID", "Name a column for scores"},
         {"PK\3\4", "Lab 2", "Save it as CSV"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
