@@ -89,7 +89,8 @@ static void find_max_score(Gradebook *book) {
     LIST_FOR_EACH (row, &book->rows) {
         if (!strcasecmp(row_text(row->row, 0), "Points Possible"))
             table_parse_number(row_text(row->row, book->column), &book->max_score, NULL);
-        else if (reads_alike(row_text(header, book->column + 1), "Maximum Grade"))
+        else if (row->is_student &&
+                 reads_alike(row_text(header, book->column + 1), "Maximum Grade"))
             table_parse_number(row_text(row->row, book->column + 1), &book->max_score, NULL);
     }
 }
