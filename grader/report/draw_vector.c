@@ -157,10 +157,10 @@ bool draw_vector(Drawing *drawing, const ElementMap *map, const char *verb, int6
     Canvas *canvas = &drawing->canvas;
     Strip strip = {drawing->picture, map, drawing->columns - LABEL_WIDTH + 1, {0}, 0};
     choose_columns(&strip, focus);
-    int top = strip.count < map->end - map->first;
+    int top = strip.count < map->count;
     if (top)
         canvas_print(canvas, 0, 0, PAINT_DIM,
-                     draw_overview(drawing, map, 0, LABEL_WIDTH) ? "by block" : "overview");
+                     draw_overview(drawing, map, 0, LABEL_WIDTH + 1) ? "by block" : "overview");
     int row = top, left = LABEL_WIDTH - 1;
     canvas_print(canvas, row++, 0, PAINT_DIM, "element");
     if (drawing->picture->launches.count > 1)

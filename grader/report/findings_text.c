@@ -118,7 +118,7 @@ static void append_message(Text *out, const Terminal *terminal, const QuotedSour
     Text message = {0};
     text_append(&message, finding->message);
     if (finding->repeats)
-        text_printf(&message, " (Seen %" PRIu64 " times.)", finding->repeats + 1);
+        text_printf(&message, " It happens %" PRIu64 " times in this run.", finding->repeats + 1);
     terminal_append_wrapped(out, terminal, 2, text_string(&message));
     text_free(&message);
 }

@@ -67,7 +67,8 @@ static void append_finding(Text *out, const Verdict *verdict, const Finding *fin
     html_element(out, is_quoted ? "pre" : "p", NULL, "%.*s%s", longest, finding->message,
                  strlen(finding->message) > (size_t)longest ? " ..." : "");
     if (finding->repeats)
-        html_element(out, "p", "muted", "Seen %" PRIu64 " times.", finding->repeats + 1);
+        html_element(out, "p", "muted", "It happens %" PRIu64 " times in this run.",
+                     finding->repeats + 1);
     if (finding->other_place.line) {
         text_append(out, "<p class=\"note\">");
         append_place(out, verdict, finding->other_place);

@@ -26,7 +26,7 @@ Test(vectors, every_kind_of_mistake_has_its_mark) {
     EXPECT_CONTAINS(gaps, "_ never written (2)");
     EXPECT_CONTAINS(gaps, "5 of 7 elements agree with the CPU");
     const char *large = scaled("2^17");
-    EXPECT_CONTAINS(large, "overview ====");
+    EXPECT_CONTAINS(large, "overview  ====");
     EXPECT_CONTAINS(large, "thread 1 of block 0: 1, 9, 17, ... (16384 in all)");
 }
 
