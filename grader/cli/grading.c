@@ -101,7 +101,7 @@ static void add_named_file(Workbench *bench, const Arguments *arguments, const c
     if (!lab)
         usage_error(arguments->command,
                     "name the one lab that %s is for, as in 'cudalab %s %s --file %s'.", file,
-                    arguments->command->name, bench->labs.items[0]->id, file);
+                    arguments->command->name, bench->course.labs.items[0]->id, file);
     workbench_add(bench, lab, xstrdup(file));
 }
 

@@ -45,7 +45,7 @@ SourcePlace attempt_place(const Attempt *attempt, CallSite site);
 const TraceLaunch *attempt_last_launch(const Attempt *attempt);
 // Whether any kernel wrote to global memory. Not known on a GPU.
 bool attempt_has_stores(const Attempt *attempt);
-// The first line of the entry point that uses the result array.
+// The first line of the entry point that stores to the result array, or else uses it.
 SourcePlace attempt_first_use_of_result(const Attempt *attempt);
 // The result's index among the arguments.
 int attempt_result_argument(const Attempt *attempt);

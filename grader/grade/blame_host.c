@@ -7,7 +7,9 @@ bool blame_cpu(Diagnosis *diagnosis) {
     return diagnosis->problem->call.is_for_cpu &&
            diagnosis_conclude(
                diagnosis, attempt_first_use_of_result(diagnosis->attempt),
-               diagnosis_is_untouched(diagnosis) ? "Does the loop reach every element?" : NULL,
+               diagnosis_is_untouched(diagnosis)
+                   ? "Does the loop reach every element?"
+                   : "Work this element out by hand, and compare it with your formula.",
                "%s", "");
 }
 

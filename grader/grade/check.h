@@ -223,6 +223,7 @@ void check_give_up(Checker *checker);
 
 typedef enum {
     LINE_USING,   // the first that uses the parameter (from 0)
+    LINE_STORING, // the first that stores to one of its elements, or else uses it
     LINE_TESTING, // the first comparison that depends on it
     LINE_OF_FIRST_RETURN,
     LINE_OF_LAST_RETURN,

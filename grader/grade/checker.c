@@ -234,7 +234,8 @@ int check_line(Checker *checker, const char *function, LineKind kind, int parame
     if (index < 0)
         return 0;
     const char *source = checker->verdict->source;
-    int line = kind == LINE_TESTING ? source_line_testing(source, function, parameter)
+    int line = kind == LINE_TESTING   ? source_line_testing(source, function, parameter)
+               : kind == LINE_STORING ? source_line_storing(source, function, parameter)
                : kind != LINE_USING
                    ? source_line_returning(source, function, kind == LINE_OF_LAST_RETURN)
                    : 0;

@@ -92,11 +92,11 @@ static void add_finding(Diagnosis *diagnosis) {
     finding->index = (int64_t)diagnosis->index;
     if (!finding->help && diagnosis->pattern.kind)
         finding->help = diagnosis->pattern.help;
-    if (!finding->help)
-        finding->help = diagnosis->problem->call.help;
     if (!finding->help && !finding->has_thread && finding->kernel)
         finding->help = "Which thread should write this element? Work out that thread's index by "
                         "hand, and follow it to the store.";
+    if (!finding->help)
+        finding->help = diagnosis->problem->call.help;
     if (!finding->help)
         finding->help = "Work this element out by hand, and follow your code for it step by step: "
                         "which inputs does it read, and where does it write?";

@@ -10,7 +10,7 @@ char *expectation_describe(const Verdict *verdict) {
     const char *status = lab_status_name(verdict->status);
     if (verdict->problem)
         return xformat("%s (%s)", status, verdict->problem);
-    if (verdict->status == STATUS_PASS || !verdict->findings.count)
+    if (verdict->status == STATUS_PASS || !verdict->findings.items)
         return xstrdup(status);
     const Finding *first = verdict->findings.items;
     if (!first->place.line)

@@ -3,6 +3,7 @@
 #include "toolchain/source.h"
 #include "util/files.h"
 #include "util/sha256.h"
+#include "util/suggest.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -52,6 +53,19 @@ static bool read_string(Lab *lab, json_t *object, const char *key, const char **
     return true;
 }
 
+// Unknown keys may be a later release's. But one that is nearly known would change grades silently.
+static bool has_no_typo(Lab *lab, json_t *object, const char *const *known) {
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        Suggestion suggestion = {.typed = json_object_iter_key(at)};
+        for (const char *const *key = known; *key; key++)
+            suggestion_offer(&suggestion, *key, *key);
+        if (suggestion.best && !equal(suggestion.best, suggestion.typed))
+            return refuse(lab, "there is no field \"%s\". Did you mean \"%s\"?", suggestion.typed,
+                          suggestion.best);
+    }
+    return true;
+}
+
 static bool read_entry_point(Lab *lab, json_t *value) {
     const char *prototype = json_string_value(value);
     const char *end = prototype ? strchr(prototype, '(') : NULL;
@@ -87,8 +101,9 @@ static bool read_covers(Lab *lab, json_t *covers, LabCheck *check) {
 }
 
 static bool read_check(Lab *lab, json_t *object) {
+    static const char *const keys[] = {"id", "title", "points", "needs", "covers", NULL};
     LabCheck check = {.id = "", .needs = -1};
-    if (!read_string(lab, object, "id", &check.id) ||
+    if (!has_no_typo(lab, object, keys) || !read_string(lab, object, "id", &check.id) ||
         !read_string(lab, object, "title", &check.title) ||
         !read_covers(lab, json_object_get(object, "covers"), &check))
         return false;
@@ -132,6 +147,11 @@ static bool read_parameter(Lab *lab, json_t *object) {
 }
 
 static bool read_options(Lab *lab, json_t *manifest) {
+    static const char *const keys[] = {"version",    "id",      "title",    "file",
+                                       "track",      "picture", "device",   "entry_points",
+                                       "parameters", "checks",  "starters", NULL};
+    if (!has_no_typo(lab, manifest, keys))
+        return false;
     json_t *device = json_object_get(manifest, "device");
     json_t *track = json_object_get(manifest, "track");
     if (device && !(json_is_string(device) &&

@@ -6,7 +6,7 @@
 #define MOST_IDLE_THREADS (UINT64_C(1) << 23)
 
 static uint64_t divide_up(uint64_t count, uint64_t by) {
-    return (count + by - 1) / by;
+    return by ? (count + by - 1) / by : 0;
 }
 
 static uint64_t allowed_blocks(uint64_t elements, uint64_t block_size) {

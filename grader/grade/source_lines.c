@@ -47,13 +47,32 @@ int source_line_using(const char *source, const char *function, int parameter) {
     return line_and_free(&body.tokens, at, body.end);
 }
 
-// Whether the token is a variable that is given a value there: `x =` or `x +=`, but not `x ==`.
-static bool is_assigned(const Tokens *tokens, size_t at) {
+// Whether `=` or `+=` and the like, but not `==`, follows the token.
+static bool precedes_assignment(const Tokens *tokens, size_t at) {
     bool is_compound = token_is(tokens, at + 1, "+") || token_is(tokens, at + 1, "-") ||
                        token_is(tokens, at + 1, "*") || token_is(tokens, at + 1, "/");
     size_t sign = at + 1 + is_compound;
-    return token_is_name(tokens, at) && token_is(tokens, sign, "=") &&
-           !token_is(tokens, sign + 1, "=");
+    return token_is(tokens, sign, "=") && !token_is(tokens, sign + 1, "=");
+}
+
+static bool is_assigned(const Tokens *tokens, size_t at) {
+    return token_is_name(tokens, at) && precedes_assignment(tokens, at);
+}
+
+static bool is_stored_to(const Tokens *tokens, size_t at) {
+    return token_is(tokens, at + 1, "[")
+               ? precedes_assignment(tokens, tokens_closing(tokens, at + 1))
+               : token_is(tokens, at - 1, "*") && is_assigned(tokens, at);
+}
+
+int source_line_storing(const char *source, const char *function, int parameter) {
+    Body body = find_body(source, function);
+    size_t at = body.start;
+    uint64_t name = at < body.end ? parameter_name(&body.tokens, body.open, parameter) : 0;
+    while (at < body.end &&
+           !(token_hash(&body.tokens.items[at]) == name && is_stored_to(&body.tokens, at)))
+        at++;
+    return line_and_free(&body.tokens, at, body.end);
 }
 
 static bool compares(const Tokens *tokens, size_t at) {

@@ -227,6 +227,8 @@ Test(course, a_broken_lab_is_never_the_students_fail) {
     expect_unjudged("needs a newer cudalab");
     scratch_write("labs/07-twice/lab.json", replaced(manifest, "2.5", "\"2.5\""));
     expect_unjudged("must be a number");
+    scratch_write("labs/07-twice/lab.json", replaced(manifest, "needs", "need"));
+    expect_unjudged("Did you mean \\\"needs\\\"?");
     scratch_write("labs/07-twice/lab.json", replaced(manifest, "2.5", "2,5"));
     expect_unjudged("line 3");
 }

@@ -19,6 +19,16 @@ Test(source_lines, a_parameter_is_followed_to_its_test) {
     cr_expect_eq(source_line_testing(verify, "verify", 1), 5);
 }
 
+Test(source_lines, a_store_is_told_from_other_uses) {
+    const char *source = "void f(float *out, float *sum) {\n"
+                         "    if (out[0] == *sum) return;\n"
+                         "    out[(int)out[1]] += 1;\n"
+                         "    *sum = 0;\n"
+                         "}\n";
+    cr_expect_eq(source_line_storing(source, "f", 0), 3);
+    cr_expect_eq(source_line_storing(source, "f", 1), 4);
+}
+
 Test(source_lines, returns) {
     cr_expect_eq(source_line_returning(verify, "verify", false), 6);
     cr_expect_eq(source_line_returning(verify, "verify", true), 8);
