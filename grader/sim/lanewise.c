@@ -41,7 +41,8 @@ ALWAYS_INLINE f32 fma_down(f32 a, f32 b, f32 c) {
     return nearest.value;
 }
 
-ALWAYS_INLINE bool is_ordinary(f32 value) {
+// Not a bool, because it is combined with & and not &&, which would not vectorise.
+ALWAYS_INLINE u32 is_ordinary(f32 value) {
     return (fabsf(value) > 0x1p-120f) & (fabsf(value) < 0x1p120f);
 }
 

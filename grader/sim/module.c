@@ -103,7 +103,7 @@ SimModule *sim_module_load(SimDevice *device, const char *ptx, size_t length, Te
 }
 
 void module_free(SimModule *module) {
-    for (size_t i = 0; module->kernels && i < module->ptx->function_count; i++)
+    for (size_t i = 0; module->ptx && module->kernels && i < module->ptx->function_count; i++)
         program_free(module->kernels[i].program);
     map_free(&module->variables);
     map_free(&module->functions);

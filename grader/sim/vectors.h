@@ -40,7 +40,8 @@ ALWAYS_INLINE uint32_t lanes_flagged(const uint32_t flags[WARP_SIZE]) {
     })
 
 // Copies some lanes of 4 or 8 bytes each.
-ALWAYS_INLINE void lanes_blend(void *to, const void *from, uint32_t lanes, uint32_t bytes) {
+ALWAYS_INLINE void lanes_blend(void *restrict to, const void *restrict from, uint32_t lanes,
+                               uint32_t bytes) {
 #ifdef __AVX512F__
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < bytes / 2; i++) {
@@ -58,7 +59,6 @@ ALWAYS_INLINE void lanes_blend(void *to, const void *from, uint32_t lanes, uint3
             ((Chunk *)to)[i] = ((const Chunk *)from)[i];
         return;
     }
-#pragma GCC ivdep
     for (int i = 0; i < WARP_SIZE; i++) {
         int32_t take = (int32_t)all_bits_if(lanes & lane_bit[i]);
         if (bytes == 4)

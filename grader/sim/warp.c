@@ -132,10 +132,9 @@ ALWAYS_INLINE void run_group(Warp *warp, LaneGroup group) {
             lanes &= *predicate_at(warp, op->guard) ^ op->guard_flip;
             worker->sites[op->site].executions += op->control == CONTROL_BRANCH;
         }
-        if (!lanes) {
-            op++;
-        } else if (op->run) {
-            op->run(warp, op, lanes);
+        if (!lanes || op->run) {
+            if (lanes)
+                op->run(warp, op, lanes);
             op++;
         } else if (op->control == CONTROL_BRANCH) {
             const Op *branch = op;

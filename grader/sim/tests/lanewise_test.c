@@ -52,7 +52,7 @@ static void compare(const char *opcode, OpHandler *handler, const AluOp *alu) {
     uint8_t kinds[SLOTS] = {0};
     Unset unset[SLOTS] = {0};
     Site site = {0};
-    Program program = {.slot_kinds = {kinds}, .sites = {&site}};
+    Program program = {.slot_kinds = {.items = kinds}, .sites = {.items = &site}};
     Launch launch = {.program = &program};
     Warp warp = {.registers = registers, .unset = unset, .launch = &launch};
     Op op = {.detail = alu};
