@@ -40,7 +40,7 @@ static void append_row(Text *out, const Terminal *terminal, const Table *table, 
     for (size_t column = 0; column < table->columns; column++) {
         const char *text = table->cells.items[first + column];
         bool is_last = column + 1 == table->columns;
-        if (terminal_column(out) + layout.widths[column] > terminal->width) {
+        if (*text && terminal_column(out) + layout.widths[column] > terminal->width) {
             end_line(out);
             text_printf(out, "%*s", layout.indent + BETWEEN, "");
         }

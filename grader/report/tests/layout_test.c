@@ -96,3 +96,11 @@ Test(html, thirteen_huge_files_stay_under_two_megabytes) {
     cr_expect_not_null(strstr(page.data, "more findings are left out"));
     LIST_FREE(&verdicts);
 }
+
+Test(table, an_empty_last_column_takes_no_line) {
+    Table table = {.columns = 3};
+    WORDS_ADD(&table.cells, "nineteen_characters", "and_twenty_more_here", "");
+    Text out = {0};
+    table_append(&out, &narrow, 0, &table);
+    cr_expect_str_eq(out.data, "nineteen_characters and_twenty_more_here\n");
+}
