@@ -27,3 +27,7 @@ Test(api, does_the_work_of_a_gpu) {
     Ran ran = replay("api_work");
     EXPECT_STATUS(ran, 0);
 }
+
+Test(api, builds_graphs_as_a_gpu_does) {
+    replay("api_graphs");
+}
