@@ -12,7 +12,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/protocol.dict CONTENT "${words}\n\" 
 # The fuzzers need clang and an instrumented grader, so ./run builds them in a folder of their own.
 # Other builds only know how to compile them, for clang-tidy and editors.
 foreach(name ptx protocol)
-  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}_fuzzer.c)
+  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}_fuzzer.c mutator.c)
   target_include_directories(fuzz_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
