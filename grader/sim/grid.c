@@ -18,7 +18,9 @@ static void report_progress(Warp *warp) {
         clock_seconds() - launch->last_progress < PROGRESS_SECONDS)
         return;
     launch->last_progress = clock_seconds();
-    if (!config->keep_going(config->context, warp->block->rank, launch->blocks))
+    uint64_t done = launch->is_parallel ? __atomic_load_n(&launch->blocks_done, __ATOMIC_RELAXED)
+                                        : warp->block->rank;
+    if (!config->keep_going(config->context, done, launch->blocks))
         launch_stop(warp, SIM_CANCELLED);
 }
 

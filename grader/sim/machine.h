@@ -138,7 +138,7 @@ struct Launch {
     // Several workers run at once. Anything whose result might depend on their timing stops them,
     // and the launch starts again on one.
     bool is_parallel;
-    uint64_t next_block, instructions;
+    uint64_t instructions, blocks_done;
     pthread_mutex_t setup_lock; // for creating shadow state
     struct Stripe *stripes;     // for using it
 };

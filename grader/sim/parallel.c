@@ -11,7 +11,7 @@ enum {
     MIN_INSTRUCTIONS = 100000, // below this, starting threads takes longer than they save
     SNAPSHOT_BYTES_PER_INSTRUCTION = 64,
     ASSUMED_LOOP_ROUNDS = 16,
-    CHUNKS_PER_WORKER = 16,
+    CHUNKS_PER_SHARE = 256,
 };
 
 typedef struct Stripe {
@@ -25,11 +25,17 @@ typedef struct {
 } Snapshot;
 typedef LIST(Snapshot) Snapshots;
 
-typedef struct {
-    _Alignas(64) Worker worker;
+// A worker starts on a share of the blocks that is its own, so that no two touch the same fresh
+// page.
+typedef struct Share {
+    _Alignas(64) uint64_t next_block;
+    uint64_t end;
+    _Alignas(64) Worker helper; // unused in the first share, which is the caller's
+    Worker *worker;
+    struct Share *neighbour;
     pthread_t thread;
     bool is_running;
-} Helper;
+} Share;
 
 bool parallel_forbids(Warp *warp) {
     if (warp->launch->is_parallel)
@@ -133,45 +139,54 @@ static void rewind_launch(Launch *launch, Worker *first, const Snapshots *snapsh
 
 // ---- Workers ----
 
-// Chunks shrink towards the end, so that workers start far apart and finish together.
-static void *work(void *argument) {
-    Worker *worker = argument;
+static void run_share(Worker *worker, Share *share) {
     Launch *launch = worker->launch;
-    uint64_t parts = 2 * (uint64_t)launch->device->config.threads;
-    uint64_t smallest = 1 + launch->blocks / parts / CHUNKS_PER_WORKER / CHUNKS_PER_WORKER;
-    uint64_t first = __atomic_load_n(&launch->next_block, __ATOMIC_RELAXED);
-    while (first < launch->blocks && !launch_has_stopped(launch)) {
-        uint64_t end = first + smallest + (launch->blocks - first) / parts;
-        end = end < launch->blocks ? end : launch->blocks;
-        if (__atomic_compare_exchange_n(&launch->next_block, &first, end, false, __ATOMIC_RELAXED,
-                                        __ATOMIC_RELAXED)) {
-            grid_run(worker, first, end);
-            first = end;
-        }
+    uint64_t chunk = 1 + launch->blocks / launch->device->config.threads / CHUNKS_PER_SHARE;
+    while (!launch_has_stopped(launch)) {
+        uint64_t first = __atomic_fetch_add(&share->next_block, chunk, __ATOMIC_RELAXED);
+        if (first >= share->end)
+            return;
+        uint64_t count = chunk < share->end - first ? chunk : share->end - first;
+        grid_run(worker, first, first + count);
+        __atomic_add_fetch(&launch->blocks_done, count, __ATOMIC_RELAXED);
     }
+}
+
+// Its own share, and then what is left of the others'.
+static void *work(void *argument) {
+    Share *own = argument, *share = own;
+    do
+        run_share(own->worker, share);
+    while ((share = share->neighbour) != own);
     return NULL;
 }
 
 static void run_workers(Launch *launch, Worker *first) {
     uint64_t threads = launch->device->config.threads;
-    size_t count = (threads < launch->blocks ? threads : launch->blocks) - 1;
-    Helper *helpers = aligned_alloc(_Alignof(Helper), count * sizeof *helpers);
-    if (!helpers)
+    size_t count = threads < launch->blocks ? threads : launch->blocks;
+    Share *shares = aligned_alloc(_Alignof(Share), count * sizeof *shares);
+    if (!shares)
         die("out of memory");
     for (size_t i = 0; i < count; i++) {
-        worker_init(&helpers[i].worker, launch, i + 1);
-        helpers[i].is_running =
-            pthread_create(&helpers[i].thread, NULL, work, &helpers[i].worker) == 0;
+        shares[i] =
+            (Share){.next_block = launch->blocks / count * i,
+                    .end = i + 1 < count ? launch->blocks / count * (i + 1) : launch->blocks,
+                    .worker = i ? &shares[i].helper : first,
+                    .neighbour = &shares[(i + 1) % count]};
+        if (i)
+            worker_init(shares[i].worker, launch, i);
     }
-    work(first);
-    for (size_t i = 0; i < count; i++) {
-        if (helpers[i].is_running)
-            pthread_join(helpers[i].thread, NULL);
-        counters_add_worker(first, &helpers[i].worker);
-        first->new_stamps += helpers[i].worker.new_stamps;
-        worker_free(&helpers[i].worker);
+    for (size_t i = 1; i < count; i++)
+        shares[i].is_running = pthread_create(&shares[i].thread, NULL, work, &shares[i]) == 0;
+    work(shares);
+    for (size_t i = 1; i < count; i++) {
+        if (shares[i].is_running)
+            pthread_join(shares[i].thread, NULL);
+        counters_add_worker(first, shares[i].worker);
+        first->new_stamps += shares[i].worker->new_stamps;
+        worker_free(shares[i].worker);
     }
-    free(helpers);
+    free(shares);
 }
 
 bool parallel_run(Launch *launch, Worker *first) {
