@@ -40,7 +40,7 @@ static void pass_on(int signal) {
 }
 
 Keyboard keyboard_open(void) {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGCONT};
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGWINCH, SIGCONT};
     if (pipe2(signal_pipe, O_CLOEXEC | O_NONBLOCK) != 0)
         die("cannot make a pipe: %s", strerror(errno));
     for (size_t i = 0; i < COUNT_OF(signals); i++)
