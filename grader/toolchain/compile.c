@@ -50,6 +50,9 @@ static void add_link_options(const Compilation *compilation, Words *line) {
     add_linker_word(compilation, line, "--no-as-needed");
     LIST_FOR_EACH (library, &libraries)
         add_linker_word(compilation, line, *library);
+    // A compiler with its own C library does not look for our libraries' needs in the system's.
+    if (libraries.count && !starts_with(toolchain->host_compiler, "/usr/"))
+        add_linker_word(compilation, line, "--allow-shlib-undefined");
     words_free(&libraries);
     add_linker_word(compilation, line, "-rpath");
     add_linker_word(compilation, line, toolchain->client);
