@@ -9,7 +9,7 @@ set_source_files_properties(lanewise.c load_store.c locals.c race.c shape.c PROP
 # See variant.h.
 function(add_variant name)
   add_library(cudalab_sim_${name} OBJECT access.c atomics.c collectives.c lanewise.c load_store.c
-                                         locals.c race.c shape.c variant_table.c)
+                                         locals.c race.c shape.c variant_table.c warp_setup.c)
   target_include_directories(cudalab_sim_${name} PRIVATE ${PROJECT_SOURCE_DIR}/grader)
   target_compile_definitions(cudalab_sim_${name} PRIVATE VARIANT=${name})
   target_compile_options(cudalab_sim_${name} PRIVATE ${options} -mavx2 -mfma -mbmi -mbmi2 -mpopcnt

@@ -103,11 +103,33 @@ ALWAYS_INLINE void access_count(Warp *warp, const Op *op, const Access *access) 
     }
 }
 
+// A warp runs its whole loop before the next warp starts, so it strides through memory too widely
+// for the processor to foresee.
+ALWAYS_INLINE void access_prefetch(Warp *warp, const Op *op, const Access *access) {
+    enum { ROUNDS_AHEAD = 4, LINE_BYTES = 64, NEAR_BYTES = 256 };
+    int64_t *last = &warp->worker->sites[op->site].last_base, stride = access->base - *last;
+    *last = access->base;
+    if ((uint64_t)(stride + NEAR_BYTES) <= 2ull * NEAR_BYTES)
+        return;
+    const Region *region = access->region;
+    int64_t ahead = access->base + ROUNDS_AHEAD * stride;
+    int64_t second = access->shape->end > LINE_BYTES ? access->shape->end - 1 : 0;
+    __builtin_prefetch((void *)((uintptr_t)region->bytes + ahead));
+    __builtin_prefetch((void *)((uintptr_t)region->bytes + ahead + second));
+    if (region->is_writable && access->shape->bytes == sizeof(Stamp)) {
+        uintptr_t stamps = (uintptr_t)__atomic_load_n(&region->stamps, __ATOMIC_RELAXED);
+        __builtin_prefetch((void *)(stamps + ahead));
+        __builtin_prefetch((void *)(stamps + ahead + second));
+    }
+}
+
 // Shows an access to the counters, the footprints and the race detector. `values` is for stores.
 // False if it must not go ahead.
 ALWAYS_INLINE bool access_announce(Warp *warp, const Op *op, const Access *access,
                                    SimAccessKind kind, const uint8_t *values) {
     Region *region = access->region;
+    if (region->kind == REGION_GLOBAL)
+        access_prefetch(warp, op, access);
     if (kind != SIM_READ && UNLIKELY(!region->is_writable)) {
         if (parallel_forbids(warp))
             return false;

@@ -1,5 +1,6 @@
 // Blocks: their shared memory, and their warps taking turns.
 #include "sim/order.h"
+#include "sim/variant.h"
 
 enum { SHARED_LOG_RECORDS = 1 << 18 };
 
@@ -49,7 +50,7 @@ static uint32_t run_round(Worker *worker, Block *block, uint32_t warps) {
     FOR_EACH_LANE (index, warps & ~block->finished) {
         uint32_t bit = 1u << index;
         if (!(block->started & bit))
-            block->warps[index] = warp_start(worker, block, index);
+            block->warps[index] = worker->launch->device->variant->start_warp(worker, block, index);
         block->started |= bit;
         Warp *warp = block->warps[index];
         if (block->asleep & bit)

@@ -2,7 +2,7 @@
 // the simulator reaches them through this table. CMakeLists.txt lists the files.
 #pragma once
 
-#include "sim/program.h"
+#include "sim/machine.h"
 
 typedef struct Variant {
     void (*list_arithmetic)(Arena *arena, Map *handlers);
@@ -10,6 +10,7 @@ typedef struct Variant {
     OpHandler *(*store_handler)(const Op *op, SlotKind kind);
     OpHandler *atomic_handler;
     bool (*try_collective)(Warp *warp, const Op *op, uint32_t lanes);
+    Warp *(*start_warp)(Worker *worker, Block *block, uint32_t index);
 } Variant;
 
 // The best that this processor has, but none better than CUDALAB_VECTORS names: portable or avx2.

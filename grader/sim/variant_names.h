@@ -32,3 +32,6 @@
 #define shape_count_passes NAME_IN(shape_count_passes, VARIANT)
 #define shape_count_sectors NAME_IN(shape_count_sectors, VARIANT)
 #define variant_table NAME_IN(variant_table, VARIANT)
+#define warp_free NAME_IN(warp_free, VARIANT)
+#define warp_retire NAME_IN(warp_retire, VARIANT)
+#define warp_start NAME_IN(warp_start, VARIANT)

@@ -2,6 +2,7 @@
 // while its registers are still in the cache.
 #include "sim/order.h"
 #include "sim/stacks.h"
+#include "sim/vectors.h"
 
 static uint32_t axis_of(Dim3 value, uint64_t axis) {
     return axis == 0 ? value.x : axis == 1 ? value.y : value.z;
@@ -55,18 +56,20 @@ static uint64_t preset_value(const Warp *warp, const Preset *preset, uint32_t la
     return 0;
 }
 
-static void fill(Warp *warp, const Preset *preset) {
+ALWAYS_INLINE void fill(Warp *warp, const Preset *preset) {
     bool is_word = slot_kind(warp, preset->slot) == SLOT_WORD;
     uint32_t *words = slot_at(warp, preset->slot);
     if (preset->kind == VALUE_THREAD_INDEX && is_word) {
-        memcpy(words, &warp->launch->thread_indices[preset->bits][warp->index * WARP_SIZE],
-               SLOT_BYTES);
+        lanes_blend(words, &warp->launch->thread_indices[preset->bits][warp->index * WARP_SIZE],
+                    ALL_LANES, 4);
     } else if (preset->kind == VALUE_THREAD_INDEX || preset->kind == VALUE_LANE ||
                preset->kind == VALUE_LANE_MASK) {
         for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
             lane_write(warp, preset->slot, lane, preset_value(warp, preset, lane));
     } else {
-        uint64_t value = preset_value(warp, preset, 0);
+        uint64_t value = preset->kind == VALUE_BLOCK_INDEX
+                             ? axis_of(warp->block->position, preset->bits)
+                             : preset_value(warp, preset, 0);
         if (slot_kind(warp, preset->slot) == SLOT_WIDE)
             for (int i = 0; i < WARP_SIZE; i++)
                 ((uint64_t *)words)[i] = value;
