@@ -55,7 +55,9 @@ static SimBuffer *allocate_variable(SimDevice *device, const PtxVariable *variab
     if (variable->is_managed && config->allocate_managed)
         return config->allocate_managed(config->context, variable->size);
     SimMemoryKind kind = variable->space == PTX_CONST ? SIM_MEMORY_CONSTANT : SIM_MEMORY_VARIABLE;
-    return sim_alloc(device, kind, variable->size, NULL);
+    // nvcc 12.4 shrinks a flag to one byte, keeps its alignment, and may still load more of it.
+    bool is_shrunk = variable->size == 1 && variable->align > 1 && variable->align <= 8;
+    return sim_alloc(device, kind, is_shrunk ? variable->align : variable->size, NULL);
 }
 
 static bool allocate_variables(SimModule *module, Text *error) {
