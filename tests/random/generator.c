@@ -44,9 +44,10 @@ static const Symbol symbols[] = {
      RULES("($f + $f)", "($f - $f)", "times($f, $f)", "over($f, $f)", "fmaf($f, $f, $f)",
            "sqrtf(fabsf($f))", "(- $f)", "floorf($f)", "rintf($f)", "lesser($f, $f)", "(float)$i",
            "(float)$u", "(float)$l", "(float)$d", "($b ? $f : $f)")},
+    // Adding zero hides that nvcc 12.4 drops the sign of a constant ceil() that is -0.
     {'d', RULES("v.d0", "$%.$#", "-$%e-$%"),
      RULES("($d + $d)", "($d - $d)", "times($d, $d)", "over($d, $d)", "fma($d, $d, $d)",
-           "sqrt(fabs($d))", "ceil($d)", "greater($d, $d)", "(double)$f", "(double)(i64)$l",
+           "sqrt(fabs($d))", "(ceil($d) + 0.0)", "greater($d, $d)", "(double)$f", "(double)(i64)$l",
            "(double)$i", "($b ? $d : $d)")},
     {'b', RULES("(m.thread < $%)", "(m.thread % 3 == 0)", "(bool)(v.hash >> $% & 1)", "(v.i0 < 0)"),
      RULES("($u < $u)", "($i <= $i)", "($l > $l)", "((i64)$l < $i)", "($u % 4 == 1)", "($f < $f)",
