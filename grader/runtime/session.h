@@ -104,6 +104,7 @@ typedef enum {
 
 typedef struct {
     ValueType type;
+    bool is_const; // a buffer whose change is a wrong-result
     int64_t integer;
     double real;
 
@@ -111,7 +112,6 @@ typedef struct {
     // copy's contents come back here when the entry point returns.
     void *data;
     size_t bytes;
-    bool is_const;    // changing it is a wrong-result
     const char *name; // the parameter's, for findings
 } SessionValue;
 
