@@ -82,7 +82,8 @@ typedef struct {
     SimTraffic traffic[REGION_LOCAL]; // by RegionKind
     uint64_t executions, divergences; // for what is not an access
     uint64_t texture_fetches;
-    int64_t last_base; // of its accesses to global memory
+    uintptr_t stamp_page; // see race.c
+    int64_t last_base;    // of its accesses to global memory
     struct {
         uint64_t tick;
         uint32_t number;

@@ -16,19 +16,34 @@ static size_t mapped_size(size_t size) {
 void *pages_try_alloc(size_t size) {
     if (size < SMALLEST_MAPPING)
         return calloc(1, size ? size : 1);
-    void *pages = mmap(NULL, mapped_size(size), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (pages == MAP_FAILED)
-        return NULL;
-    // Faulting small pages in would take longer than a simple kernel does.
-    if (size >= HUGE_PAGE)
-        madvise(pages, mapped_size(size), MADV_HUGEPAGE);
-    return pages;
+    size_t length = mapped_size(size), slack = size < HUGE_PAGE ? 0 : HUGE_PAGE;
+    uint8_t *pages = mmap(NULL, length + slack, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED || !slack)
+        return pages == MAP_FAILED ? NULL : pages;
+    // Faulting small pages in would take longer than a simple kernel does. Huge ones need
+    // alignment, which Linux before 6.7 does not give by itself.
+    size_t head = -(uintptr_t)pages % HUGE_PAGE;
+    if (head)
+        munmap(pages, head);
+    munmap(pages + head + length, slack - head);
+    madvise(pages + head, length, MADV_HUGEPAGE);
+    return pages + head;
 }
 
 void *pages_alloc(size_t size) {
     void *pages = pages_try_alloc(size);
     if (!pages)
+        die("out of memory");
+    return pages;
+}
+
+void *pages_alloc_ready(size_t size) {
+    if (size < SMALLEST_MAPPING || size >= HUGE_PAGE)
+        return pages_alloc(size);
+    void *pages = mmap(NULL, mapped_size(size), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (pages == MAP_FAILED)
         die("out of memory");
     return pages;
 }

@@ -6,4 +6,6 @@
 // NULL if the host has no room.
 void *pages_try_alloc(size_t size);
 void *pages_alloc(size_t size) __attribute__((returns_nonnull));
+// Takes the faults of a small mapping at once, which is quicker than one by one.
+void *pages_alloc_ready(size_t size);
 void pages_free(void *pages, size_t size);

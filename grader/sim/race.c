@@ -226,6 +226,18 @@ static void check_all(Check *check) {
         check_lanes(check, check->access->shape->lanes);
 }
 
+// A fresh page that is read before it is written faults twice, interrupts the other cores, and on
+// many kernels is no longer a huge one.
+ALWAYS_INLINE void fault_in_for_writing(const Check *check) {
+    enum { HUGE_PAGE_SHIFT = 21 };
+    const Region *region = check->access->region;
+    Stamp *cell = region->stamps + (check->access->base >> region->cell_shift), stale = 0;
+    uintptr_t *last = &check->warp->worker->sites[check->op->site].stamp_page;
+    if (*last != (uintptr_t)cell >> HUGE_PAGE_SHIFT)
+        __atomic_compare_exchange_n(cell, &stale, 0, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    *last = (uintptr_t)cell >> HUGE_PAGE_SHIFT;
+}
+
 // Two workers at one cell at the same instant would each miss the other, so they lock.
 static void check_in_parallel(Check *check) {
     const Access *access = check->access;
@@ -268,6 +280,8 @@ void race_check(Warp *warp, const Op *op, const Access *access, SimAccessKind ki
                    .log = log,
                    .oldest = log->first << STAMP_RECORD_SHIFT,
                    .stamp = number << STAMP_RECORD_SHIFT | kinds[kind] << STAMP_KIND_SHIFT};
+    if (!is_shared)
+        fault_in_for_writing(&check);
     if (warp->launch->is_parallel && !is_shared)
         check_in_parallel(&check);
     else

@@ -6,7 +6,7 @@ bool region_init(Region *region, RegionKind kind, uint64_t size, bool tracks_uns
     *region = (Region){
         .bytes = pages_try_alloc(size), .size = size, .kind = kind, .all_set = !tracks_unset};
     if (region->bytes && tracks_unset)
-        region->set_bits = pages_alloc(bits_plane_bytes(size));
+        region->set_bits = pages_alloc_ready(bits_plane_bytes(size));
     return region->bytes;
 }
 
