@@ -2,7 +2,7 @@
 //
 //     kernels add|matmul|reduce N ROUNDS
 //
-// Prints the two median times in seconds. Each round has new buffers, so it pays for their first
+// Prints the two best times in seconds. Each round has new buffers, so it pays for their first
 // touch. The host keeps at most 2^20 elements of each, which repeat, so that the peak memory of a
 // run is the simulator's.
 #include <algorithm>
@@ -100,9 +100,9 @@ template <typename Action> static double seconds_of(Action action) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-static double median(std::vector<double> values) {
-    std::sort(values.begin(), values.end());
-    return values[values.size() / 2];
+// Whatever else a machine does only ever adds time.
+static double least(const std::vector<double> &values) {
+    return *std::min_element(values.begin(), values.end());
 }
 
 int main(int argc, char **argv) {
@@ -140,5 +140,5 @@ int main(int argc, char **argv) {
         cudaFree(d_b);
         cudaFree(d_c);
     }
-    printf("%.9f %.9f\n", median(simulated), median(serial));
+    printf("%.9f %.9f\n", least(simulated), least(serial));
 }

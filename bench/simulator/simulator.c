@@ -12,7 +12,7 @@
 
 #include <stdio.h>
 
-enum { SHORT_SHARE = 16, BLOCK_THREADS = 256, TILE = 16, ROUNDS = 15 };
+enum { SHORT_SHARE = 16, BLOCK_THREADS = 256, TILE = 16, ROUNDS = 100 };
 
 typedef struct {
     const char *name, *title;

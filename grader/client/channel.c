@@ -1,8 +1,11 @@
 #include "client/channel.h"
 
+#include "util/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,13 +71,17 @@ static void send_message(const Message *message, const uint64_t *frames, uint32_
 }
 
 static void receive_reply(Reply *reply) {
+    double eager_until = channel.is_eager ? clock_seconds() + EAGER_SECONDS : 0;
     for (;;) {
-        ssize_t size = recv(channel.socket, reply, sizeof *reply, 0);
+        bool is_eager = channel.is_eager && clock_seconds() < eager_until;
+        ssize_t size = recv(channel.socket, reply, sizeof *reply, is_eager ? MSG_DONTWAIT : 0);
         if (size > 0)
-            return;
-        if (size == 0 || errno != EINTR)
+            break;
+        if (size == 0 || (errno != EINTR && errno != EAGAIN))
             give_up("the program has lost its connection to the grader");
+        sched_yield();
     }
+    channel.is_eager = reply->is_eager;
 }
 
 void channel_post(const Message *message) {

@@ -32,6 +32,7 @@ CUDALAB_EXPORT bool cudalab_may_be_guarded(uintptr_t address);
 typedef struct {
     int socket, memory;
     uint8_t *window;
+    bool is_eager; // as the last reply was
 } Channel;
 
 // Sends without waiting and without the lock, for a program that is about to end.

@@ -138,10 +138,16 @@ typedef struct {
     uint64_t address, size, offset;
 } Action;
 
+// Waking a process takes longer than most calls do, so each side first looks this long for the
+// other.
+#define EAGER_SECONDS 100e-6
+
 // Only the first `action_count` actions are sent.
 typedef struct {
     int32_t error;
-    uint16_t is_final, action_count;
+    uint8_t is_final;
+    uint8_t is_eager; // the grader has a core to spare: see EAGER_SECONDS
+    uint16_t action_count;
     uint64_t results[4];
     Action actions[MAX_ACTIONS];
 } Reply;

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -185,7 +186,12 @@ static LinkEvent wait_briefly(Session *session) {
                                {process_exit_fd(link->process), POLLIN, 0},
                                {link->outputs[0], POLLIN, 0},
                                {link->outputs[1], POLLIN, 0}};
-    if (poll(watched, COUNT_OF(watched), (int)(CHECK_SECONDS * 1000)) <= 0)
+    int ready = 0;
+    for (double until = clock_seconds() + EAGER_SECONDS;
+         link->reply.is_eager && clock_seconds() < until &&
+         !(ready = poll(watched, COUNT_OF(watched), 0));)
+        sched_yield();
+    if (ready <= 0 && poll(watched, COUNT_OF(watched), (int)(CHECK_SECONDS * 1000)) <= 0)
         return EVENT_NONE;
     for (int stream = 0; stream < 2; stream++)
         if (watched[2 + stream].revents)
@@ -217,6 +223,8 @@ static size_t receive(Session *session, uint8_t bytes[MAX_REQUEST_BYTES]) {
 
 void link_serve(Session *session) {
     uint8_t bytes[MAX_REQUEST_BYTES];
+    // Not in a lab, where the program's CPU time is limited.
+    session->link.reply.is_eager = !session->config.is_lab && session->config.threads > 1;
     while (!session->is_over && !session->is_ready) {
         size_t size = receive(session, bytes);
         request_serve(session, bytes, size);

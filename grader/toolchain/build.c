@@ -245,10 +245,13 @@ static BuildStatus judge_failure(const Job *job) {
 }
 
 static BuildStatus reject_for_limit(const Job *job, const char *how) {
+    const char *lowered = getenv("CUDALAB_SANDBOX_MEMORY_MIB");
+    long mib = lowered && *lowered ? strtol(lowered, NULL, 10) : COMPILE_MEMORY_MIB;
     char *message =
         xformat("The compiler %s. A submission may take %d seconds of CPU time, %d MiB of "
                 "memory and %d MiB of disk to compile.",
-                how, COMPILE_CPU_SECONDS, COMPILE_MEMORY_MIB, COMPILE_DISK_MIB);
+                how, COMPILE_CPU_SECONDS, mib < COMPILE_MEMORY_MIB ? (int)mib : COMPILE_MEMORY_MIB,
+                COMPILE_DISK_MIB);
     findings_add(
         &job->build->findings,
         &(Finding){.id = FINDING_COMPILE_ERROR,
