@@ -1,9 +1,7 @@
 // The simulator's speed, through `cudalab run`, beside Oclgrind's and a serial loop's; then how
 // time and memory grow.
 //
-//     bench_simulator [--short]
-//
-// With --short, Oclgrind gets a sixteenth of the blocks.
+//     bench_simulator
 #include "sandbox/process.h"
 #include "toolchain/paths.h"
 #include "toolchain/scratch.h"
@@ -12,7 +10,7 @@
 
 #include <stdio.h>
 
-enum { SHORT_SHARE = 16, BLOCK_THREADS = 256, TILE = 16, ROUNDS = 100 };
+enum { BLOCK_THREADS = 256, TILE = 16, ROUNDS = 20, TURNS = 8, WAYS = 3 };
 
 typedef struct {
     const char *name, *title;
@@ -77,20 +75,29 @@ static double run_oclgrind(const Scratch *scratch, const Kernel *kernel, int blo
 }
 
 // Less a run of one block, which takes as long to compile and to set up.
-static double oclgrind_seconds(const Scratch *scratch, const Kernel *kernel, int share) {
+static double oclgrind_seconds(const Scratch *scratch, const Kernel *kernel) {
     int blocks = (kernel->is_2d ? kernel->n * kernel->n : kernel->n) / BLOCK_THREADS;
-    int some = blocks / share;
-    return (run_oclgrind(scratch, kernel, some) - run_oclgrind(scratch, kernel, 1)) / (some - 1) *
-           blocks;
+    return run_oclgrind(scratch, kernel, blocks) - run_oclgrind(scratch, kernel, 1);
 }
 
-static void compare(const Toolchain *toolchain, const Scratch *scratch, const Kernel *kernel,
-                    int share) {
+// One core and two take turns, so that both meet the machine's quiet spells.
+static void time_in_turns(const Toolchain *toolchain, const Kernel *kernel, Timing best[WAYS]) {
+    static const char *const options[WAYS] = {"-j1", "-j2", "--no-check"};
+    for (int turn = 0; turn < TURNS; turn++) {
+        for (int way = 0; way < WAYS; way++) {
+            Timing timing = simulate(toolchain, kernel->name, kernel->n, ROUNDS, options[way]);
+            if (turn == 0 || timing.simulated < best[way].simulated)
+                best[way] = timing;
+        }
+    }
+}
+
+static void compare(const Toolchain *toolchain, const Scratch *scratch, const Kernel *kernel) {
     double n = kernel->n, to_ns = 1e9 / (kernel->is_2d ? n * n * n : n);
-    double oclgrind = oclgrind_seconds(scratch, kernel, share);
-    Timing one = simulate(toolchain, kernel->name, kernel->n, ROUNDS, NULL);
-    Timing two = simulate(toolchain, kernel->name, kernel->n, ROUNDS, "-j2");
-    Timing unchecked = simulate(toolchain, kernel->name, kernel->n, ROUNDS, "--no-check");
+    double oclgrind = oclgrind_seconds(scratch, kernel);
+    Timing best[WAYS];
+    time_in_turns(toolchain, kernel, best);
+    Timing one = best[0], two = best[1], unchecked = best[2];
     printf("%-30s %9.0f %8.2f %8.0fx %8.2fx %10.2f %8.2f\n", kernel->title, oclgrind * to_ns,
            one.simulated * to_ns, oclgrind / one.simulated, one.simulated / two.simulated,
            unchecked.simulated * to_ns, one.serial * to_ns);
@@ -111,12 +118,10 @@ static void show_growth(const Toolchain *toolchain) {
     }
 }
 
-int main(int argc, char **argv) {
+int main(void) {
     static const Kernel kernels[] = {{"add", "vector add, a thread", 1 << 20, false},
                                      {"matmul", "matmul, a multiply-add", 256, true},
                                      {"reduce", "reduction, a thread", 1 << 20, false}};
-    if (argc > 2 || (argc == 2 && !equal(argv[1], "--short")))
-        die("usage: bench_simulator [--short]");
     Toolchain toolchain;
     Text error = {0};
     if (!toolchain_find(&toolchain, &error))
@@ -128,7 +133,7 @@ int main(int argc, char **argv) {
     printf("%-30s %9s %8s %9s %9s %10s %8s\n", "ns, on one core", "Oclgrind", "cudalab", "faster",
            "2 cores", "--no-check", "serial");
     for (size_t i = 0; i < COUNT_OF(kernels); i++)
-        compare(&toolchain, scratch, &kernels[i], argc == 2 ? SHORT_SHARE : 1);
+        compare(&toolchain, scratch, &kernels[i]);
     show_growth(&toolchain);
     scratch_free(scratch);
     toolchain_free(&toolchain);

@@ -30,6 +30,7 @@ void grid_checkpoint(Warp *warp, const Op *op, uint32_t lane) {
     uint64_t total = __atomic_add_fetch(
         &warp->launch->instructions, worker->instructions - worker->checked_at, __ATOMIC_RELAXED);
     worker->checked_at = worker->instructions;
+    parallel_unlock(worker);
     report_progress(warp);
     race_checkpoint(warp);
     if (!budget || total <= budget)

@@ -113,6 +113,7 @@ struct Worker {
     bool changed_memory;   // tells work from waiting
     LIST(Warp *) idle_warps;
     LIST(Block *) idle_blocks;
+    struct Stripe *stripe; // that it has locked, or NULL
     Arena arena;
 
     Map signals;      // address -> the tick of the last atomic or flag store there
@@ -225,8 +226,10 @@ void launch_stop(Warp *warp, SimStatus status);
 bool parallel_run(Launch *launch, Worker *first);
 // For what one worker alone may do: true, having stopped the launch, if there are several.
 bool parallel_forbids(Warp *warp);
-void parallel_lock(Launch *launch, uint64_t key);
-void parallel_unlock(Launch *launch, uint64_t key);
+// Locking is slow, so a worker keeps its one lock until it needs another or someone else has
+// waited.
+void parallel_lock(Worker *worker, uint64_t key);
+void parallel_unlock(Worker *worker);
 
 ALWAYS_INLINE bool launch_has_stopped(const Launch *launch) {
     return __atomic_load_n(&launch->has_stopped, __ATOMIC_RELAXED);

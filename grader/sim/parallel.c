@@ -16,6 +16,7 @@ enum {
 
 typedef struct Stripe {
     _Alignas(64) bool is_locked;
+    bool is_contended;
 } Stripe;
 
 // What a buffer held. `bytes` is NULL if it had never been written.
@@ -43,19 +44,29 @@ bool parallel_forbids(Warp *warp) {
     return warp->launch->is_parallel;
 }
 
-static bool *stripe(Launch *launch, uint64_t key) {
-    return &launch->stripes[(key * 0x9e3779b97f4a7c15 >> 32) % LOCK_STRIPES].is_locked;
+static void release_stripe(Worker *worker) {
+    if (worker->stripe)
+        __atomic_store_n(&worker->stripe->is_locked, false, __ATOMIC_RELEASE);
+    worker->stripe = NULL;
 }
 
-void parallel_lock(Launch *launch, uint64_t key) {
-    bool *is_locked = stripe(launch, key);
-    for (unsigned tries = 1; __atomic_exchange_n(is_locked, true, __ATOMIC_ACQUIRE); tries++)
+void parallel_lock(Worker *worker, uint64_t key) {
+    Stripe *stripe = &worker->launch->stripes[(key * 0x9e3779b97f4a7c15 >> 32) % LOCK_STRIPES];
+    if (worker->stripe == stripe)
+        return;
+    release_stripe(worker);
+    for (unsigned tries = 1; __atomic_exchange_n(&stripe->is_locked, true, __ATOMIC_ACQUIRE);
+         tries++) {
+        __atomic_store_n(&stripe->is_contended, true, __ATOMIC_RELAXED);
         if (tries % 256 == 0)
             sched_yield();
+    }
+    worker->stripe = stripe;
 }
 
-void parallel_unlock(Launch *launch, uint64_t key) {
-    __atomic_store_n(stripe(launch, key), false, __ATOMIC_RELEASE);
+void parallel_unlock(Worker *worker) {
+    if (worker->stripe && __atomic_load_n(&worker->stripe->is_contended, __ATOMIC_RELAXED))
+        release_stripe(worker);
 }
 
 // ---- Snapshots ----
@@ -148,6 +159,7 @@ static void run_share(Worker *worker, Share *share) {
             return;
         uint64_t count = chunk < share->end - first ? chunk : share->end - first;
         grid_run(worker, first, first + count);
+        release_stripe(worker);
         __atomic_add_fetch(&launch->blocks_done, count, __ATOMIC_RELAXED);
     }
 }

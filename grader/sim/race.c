@@ -241,13 +241,13 @@ ALWAYS_INLINE void fault_in_for_writing(const Check *check) {
 // Two workers at one cell at the same instant would each miss the other, so they lock.
 static void check_in_parallel(Check *check) {
     const Access *access = check->access;
-    Launch *launch = check->warp->launch;
+    Worker *worker = check->warp->worker;
     uint64_t base = access->region->buffer->public.address + access->base;
     uint64_t first = (base + access->shape->start) >> LOCKED_BYTES_SHIFT;
     if (first == (base + access->shape->end - 1) >> LOCKED_BYTES_SHIFT) {
-        parallel_lock(launch, first);
+        parallel_lock(worker, first);
         check_all(check);
-        parallel_unlock(launch, first);
+        parallel_unlock(worker);
         return;
     }
     for (uint32_t left = access->shape->lanes; left;) {
@@ -257,9 +257,9 @@ static void check_in_parallel(Check *check) {
              left && (base + access->shape->offsets[first_lane(left)]) >> LOCKED_BYTES_SHIFT == key;
              left &= left - 1)
             lanes |= left & -left;
-        parallel_lock(launch, key);
+        parallel_lock(worker, key);
         check_lanes(check, lanes);
-        parallel_unlock(launch, key);
+        parallel_unlock(worker);
     }
 }
 
