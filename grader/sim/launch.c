@@ -1,22 +1,18 @@
 // A launch from start to finish.
 #include "sim/footprint.h"
 #include "sim/order.h"
+#include "sim/pages.h"
 #include "sim/race.h"
 #include "util/clock.h"
 
 void worker_init(Worker *worker, Launch *launch, size_t index) {
     SimDevice *device = launch->device;
-    while (device->shape_caches.count <= index) {
-        size_t size = sizeof(Shape) << SHAPE_CACHE_BITS;
-        Shape *cache = aligned_alloc(_Alignof(Shape), size);
-        if (!cache)
-            die("out of memory");
-        LIST_PUSH(&device->shape_caches, memset(cache, 0, size));
-    }
+    while (device->shape_caches.count <= index)
+        LIST_PUSH(&device->shape_caches, pages_alloc_lines(sizeof(Shape) << SHAPE_CACHE_BITS));
     *worker = (Worker){.launch = launch,
                        .is_first = index == 0,
                        .shapes = device->shape_caches.items[index],
-                       .sites = xcalloc(launch->program->ops.count, sizeof(SiteState))};
+                       .sites = pages_alloc_lines(launch->program->ops.count * sizeof(SiteState))};
 }
 
 void worker_free(Worker *worker) {

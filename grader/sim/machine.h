@@ -101,8 +101,8 @@ typedef struct {
 typedef LIST(Fence) Fences;
 
 struct Worker {
-    Launch *launch;
-    bool is_first; // it runs on the caller's thread
+    _Alignas(128) Launch *launch; // apart from what other host threads read
+    bool is_first;                // it runs on the caller's thread
     Shape *shapes;
     SiteState *sites;
     uint64_t instructions; // by warp

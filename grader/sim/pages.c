@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum { SMALLEST_MAPPING = 256 << 10, HUGE_PAGE = 2 << 20 };
@@ -53,4 +54,13 @@ void pages_free(void *pages, size_t size) {
         free(pages);
     else if (pages)
         munmap(pages, mapped_size(size));
+}
+
+void *pages_alloc_lines(size_t size) {
+    enum { LINE_PAIR = 128 };
+    size = (size / LINE_PAIR + 1) * LINE_PAIR;
+    void *lines = aligned_alloc(LINE_PAIR, size);
+    if (!lines)
+        die("out of memory");
+    return memset(lines, 0, size);
 }

@@ -9,3 +9,5 @@ void *pages_alloc(size_t size) __attribute__((returns_nonnull));
 // Takes the faults of a small mapping at once, which is quicker than one by one.
 void *pages_alloc_ready(size_t size);
 void pages_free(void *pages, size_t size);
+// Zeroed, on cache lines that no other host thread uses. For free().
+void *pages_alloc_lines(size_t size);

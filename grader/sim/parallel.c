@@ -31,7 +31,7 @@ typedef LIST(Snapshot) Snapshots;
 typedef struct Share {
     _Alignas(64) uint64_t next_block;
     uint64_t end;
-    _Alignas(64) Worker helper; // unused in the first share, which is the caller's
+    Worker helper; // unused in the first share, which is the caller's
     Worker *worker;
     struct Share *neighbour;
     pthread_t thread;
@@ -173,6 +173,27 @@ static void *work(void *argument) {
     return NULL;
 }
 
+// Linux may queue a new thread behind the one that made it, for milliseconds.
+static bool start_on_another_core(Share *share) {
+    cpu_set_t allowed, others;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    int own = sched_getcpu();
+    bool has_choice = own >= 0 && own < CPU_SETSIZE &&
+                      sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+                      CPU_COUNT(&allowed) > 1;
+    if (has_choice) {
+        others = allowed;
+        CPU_CLR(own, &others);
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    }
+    bool has_started = pthread_create(&share->thread, &attributes, work, share) == 0;
+    if (has_started && has_choice)
+        pthread_setaffinity_np(share->thread, sizeof allowed, &allowed);
+    pthread_attr_destroy(&attributes);
+    return has_started;
+}
+
 static void run_workers(Launch *launch, Worker *first) {
     uint64_t threads = launch->device->config.threads;
     size_t count = threads < launch->blocks ? threads : launch->blocks;
@@ -189,7 +210,7 @@ static void run_workers(Launch *launch, Worker *first) {
             worker_init(shares[i].worker, launch, i);
     }
     for (size_t i = 1; i < count; i++)
-        shares[i].is_running = pthread_create(&shares[i].thread, NULL, work, &shares[i]) == 0;
+        shares[i].is_running = start_on_another_core(&shares[i]);
     work(shares);
     for (size_t i = 1; i < count; i++) {
         if (shares[i].is_running)

@@ -1,6 +1,7 @@
 // Warps' lifetimes and their preset registers. A warp that exits is the next one to be started,
 // while its registers are still in the cache.
 #include "sim/order.h"
+#include "sim/pages.h"
 #include "sim/stacks.h"
 #include "sim/vectors.h"
 
@@ -82,14 +83,11 @@ ALWAYS_INLINE void fill(Warp *warp, const Preset *preset) {
 static Warp *warp_new(Worker *worker) {
     const Program *program = worker->launch->program;
     size_t slots = program->slot_kinds.count + 1; // a wide read of the last stays inside
-    Warp *warp = xcalloc(1, sizeof *warp);
+    Warp *warp = pages_alloc_lines(sizeof *warp);
     warp->launch = worker->launch;
     warp->worker = worker;
     warp->unset = xcalloc(slots, sizeof *warp->unset);
-    warp->registers = aligned_alloc(SLOT_BYTES, slots * SLOT_BYTES);
-    if (!warp->registers)
-        die("out of memory");
-    memset(warp->registers, 0, slots * SLOT_BYTES);
+    warp->registers = pages_alloc_lines(slots * SLOT_BYTES);
     for (size_t i = program->varying_presets; i < program->presets.count; i++)
         fill(warp, &program->presets.items[i]);
     return warp;
