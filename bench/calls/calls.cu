@@ -1,5 +1,5 @@
-// What a CUDA call costs on the simulator, against the least that it could: a message to another
-// process and its answer, or a memcpy.
+// What a CUDA call costs on the simulator, against a plain message to another process and its
+// answer, or a memcpy.
 //
 //     ./cudalab run bench/calls/calls.cu
 #include <chrono>

@@ -212,10 +212,6 @@ const SessionCall *session_current_call(const Session *session) {
     return session->call;
 }
 
-const SessionLimits *session_limits(const Session *session) {
-    return &session->config.limits;
-}
-
 void session_set_hooks(Session *session, const SessionHooks *hooks) {
     session->config.hooks = *hooks;
 }

@@ -175,7 +175,6 @@ SessionResult *session_run_main(Session *session);
 SessionResult *session_result(Session *session);
 // NULL while main() runs.
 const SessionCall *session_current_call(const Session *session);
-const SessionLimits *session_limits(const Session *session);
 // These take effect at once, for the next call or launch.
 void session_set_hooks(Session *session, const SessionHooks *hooks);
 void session_set_limits(Session *session, const SessionLimits *limits);
