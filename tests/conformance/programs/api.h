@@ -13,6 +13,15 @@
     } while (0)
 #define SHOW_VALUE(...) printf("%s = %lld\n", #__VA_ARGS__, (long long)(__VA_ARGS__))
 
+// Before CUDA 13 these take no edge data.
+#if CUDART_VERSION < 13000
+#define cudaGraphAddDependencies(graph, from, to, data, count)                                     \
+    cudaGraphAddDependencies(graph, from, to, count)
+#define cudaGraphRemoveDependencies(graph, from, to, data, count)                                  \
+    cudaGraphRemoveDependencies(graph, from, to, count)
+#define cudaGraphGetEdges(graph, from, to, data, count) cudaGraphGetEdges(graph, from, to, count)
+#endif
+
 inline void show_status(const char *call, cudaError_t status) {
     cudaError_t last = cudaGetLastError();
     printf("%s: %s", call, cudaGetErrorName(status));

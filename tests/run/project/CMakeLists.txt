@@ -12,4 +12,6 @@ set_target_properties(squares PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 find_package(CUDAToolkit)
 if(TARGET CUDA::cudart)
   target_link_libraries(squares PRIVATE CUDA::cudart)
+  # CMake takes it that the loader knows the toolkit's folder, but conda's is not registered.
+  set_target_properties(squares PROPERTIES BUILD_RPATH "${CUDAToolkit_LIBRARY_DIR}")
 endif()
