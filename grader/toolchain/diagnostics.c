@@ -30,6 +30,9 @@ static const char *const origin_patterns[] = {
 #define NEEDS_MASK                                                                                 \
     "Today's GPUs have only the form that ends in _sync, whose first argument is a mask of the "   \
     "threads that take part: 0xffffffff for a whole warp."
+#define LACKS_HEADER(package)                                                                      \
+    "This toolkit lacks that header. Add conda-forge's package " package " to it, as "             \
+    "docs/install.md shows, or name the nvcc of a full toolkit in CUDALAB_NVCC."
 
 static const struct {
     const char *sign, *help;
@@ -62,6 +65,15 @@ static const struct {
     {"\"__any\" is undefined", NEEDS_MASK},
     {"\"__all\" is undefined", NEEDS_MASK},
     {"\"cudaThreadSynchronize\" is undefined", "Its name is now cudaDeviceSynchronize."},
+    {"texture is not a template",
+     "CUDA 12 removed texture references. Use a texture object: cudaCreateTextureObject."},
+    {"curand.h: No such file", LACKS_HEADER("libcurand-dev")},
+    {"curand_kernel.h: No such file", LACKS_HEADER("libcurand-dev")},
+    {"cublas_v2.h: No such file", LACKS_HEADER("libcublas-dev")},
+    {"cufft.h: No such file", LACKS_HEADER("libcufft-dev")},
+    {"cusparse.h: No such file", LACKS_HEADER("libcusparse-dev")},
+    {"cuda_profiler_api.h: No such file", LACKS_HEADER("cuda-profiler-api")},
+    {"nvtx3/nvToolsExt.h: No such file", LACKS_HEADER("cuda-nvtx-dev")},
     {"to \"cudaMemLocation\"",
      "Since CUDA 13 this call takes a cudaMemLocation in place of the device's number."},
     {"requires separate compilation mode",

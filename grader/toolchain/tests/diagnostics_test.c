@@ -41,6 +41,13 @@ Test(diagnostics, points_at_the_statement_that_lacks_its_semicolon) {
     cr_expect_eq(findings.items[1].other_place.line, 0);
 }
 
+Test(diagnostics, names_the_package_of_a_header_that_the_toolkit_lacks) {
+    const Finding *error =
+        first_error("a.cu:1:10: fatal error: curand_kernel.h: No such file or directory\n");
+    cr_expect(strstr(error->help, "libcurand-dev"));
+    cr_expect_null(first_error("a.cu:1:10: fatal error: b.h: No such file or directory\n")->help);
+}
+
 Test(diagnostics, reads_each_tool) {
     expect_place("a.cu:4:10: fatal error: b.h: No such file or directory\n", "a.cu", 4);
     expect_place("a.cu(5): error #20011-D: calling a __host__ function\n", "a.cu", 5);
