@@ -60,7 +60,7 @@ Test(fitting, the_vs_code_task_finds_the_file_and_line) {
 Test(fitting, clangd_understands_the_labs_and_sees_a_mistake) {
     require_program("clangd");
     const char *log = in_shell(
-        "cp \"$SOURCE/.clangd\" .; $CUDALAB >/dev/null;"
+        "cp \"$SOURCE/.clangd\" .; cudalab >/dev/null;"
         "files=(labs/*/*.cu \"$SOURCE\"/solutions/*/*.cu); all=labs/02-vector-add/all.cu;"
         "{ grep -h '^#include' \"${files[@]}\" | sort -u; n=0; for file in \"${files[@]}\"; do"
         "  echo \"namespace n$((n++)) {\"; sed 's/extern \"C\" //; /^#include/d' \"$file\"; echo };"
@@ -79,7 +79,7 @@ Test(fitting, the_manual_and_the_notebook_are_up_to_date) {
 Test(fitting, the_notebook_holds_starters_and_not_the_work) {
     const char *starter = read_text(scratch_path(ADD));
     scratch_write(ADD, ADD_SOLUTION);
-    json_t *notebook = parse_json(in_shell("$CUDALAB notebook 2 --repository 'a\"b'"));
+    json_t *notebook = parse_json(in_shell("cudalab notebook 2 --repository 'a\"b'"));
     EXPECT_CONTAINS(json_text_at(notebook, "cells.1.source.0"), "REPOSITORY = \"a\\\"b\"");
     json_t *lines = json_at(notebook, "cells.4.source");
     cr_expect_str_eq(json_text_at(lines, "0"), "%%writefile " ADD "\n");

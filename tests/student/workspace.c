@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 const char *in_shell(const char *command) {
-    Ran ran = run_program(&(Invocation){.arguments = WORDS("bash", "-ec", command)});
+    const char *script = xformat("cudalab() { \"$CUDALAB\" \"$@\"; }; %s", command);
+    Ran ran = run_program(&(Invocation){.arguments = WORDS("bash", "-ec", script)});
     EXPECT_STATUS(ran, 0);
     return ran.out;
 }

@@ -14,7 +14,7 @@
     read_text(CUDALAB_SOURCE_DIR "/solutions/02-vector-add/mistakes/" name ".cu")
 
 void make_workspace(void);
-// Runs bash there, with $CUDALAB and $SOURCE set, and expects it to succeed.
+// Runs bash there, with the command cudalab and $SOURCE set, and expects it to succeed.
 const char *in_shell(const char *command);
 // Skips the test, visibly, if the program is not installed.
 void require_program(const char *name);
