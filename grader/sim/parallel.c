@@ -29,9 +29,8 @@ typedef LIST(Snapshot) Snapshots;
 // A worker starts on a share of the blocks that is its own, so that no two touch the same fresh
 // page.
 typedef struct Share {
-    _Alignas(64) uint64_t next_block;
-    uint64_t end;
     Worker helper; // unused in the first share, which is the caller's
+    uint64_t next_block, end;
     Worker *worker;
     struct Share *neighbour;
     pthread_t thread;
