@@ -1,10 +1,8 @@
 // Power series for the approximate instructions, without branches so that they vectorise.
 #pragma once
 
-#include <math.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
+#include "alu/formats.h"
+#include "util/alloc.h"
 
 // The coefficients start with the constant term.
 static inline double polynomial(double x, const double *coefficients, size_t count) {
@@ -22,10 +20,5 @@ static inline double two_to_the_small(double x) {
                                         1.0 / 24,    1.0 / 120,   1.0 / 720, 1.0 / 5040,
                                         1.0 / 40320, 1.0 / 362880};
     int whole = (int)(x + 200.5) - 200;
-    union {
-        uint64_t bits;
-        double value;
-    } scale = {(uint64_t)(whole + 1023) << 52};
-    return polynomial((x - whole) * M_LN2, exp_series, sizeof exp_series / sizeof *exp_series) *
-           scale.value;
+    return polynomial((x - whole) * M_LN2, exp_series, COUNT_OF(exp_series)) * power_of_two(whole);
 }

@@ -234,11 +234,13 @@ int check_line(Checker *checker, const char *function, LineKind kind, int parame
     if (index < 0)
         return 0;
     const char *source = checker->verdict->source;
-    int line = kind == LINE_TESTING   ? source_line_testing(source, function, parameter)
-               : kind == LINE_STORING ? source_line_storing(source, function, parameter)
-               : kind != LINE_USING
-                   ? source_line_returning(source, function, kind == LINE_OF_LAST_RETURN)
-                   : 0;
+    int line = 0;
+    if (kind == LINE_TESTING)
+        line = source_line_testing(source, function, parameter);
+    else if (kind == LINE_STORING)
+        line = source_line_storing(source, function, parameter);
+    else if (kind == LINE_OF_FIRST_RETURN || kind == LINE_OF_LAST_RETURN)
+        line = source_line_returning(source, function, kind == LINE_OF_LAST_RETURN);
     line = line ? line : source_line_using(source, function, parameter);
     return line ? line : checker->entry_places[index].line;
 }

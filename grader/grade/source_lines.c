@@ -38,15 +38,6 @@ static int line_and_free(Tokens *tokens, size_t index, size_t end) {
     return line;
 }
 
-int source_line_using(const char *source, const char *function, int parameter) {
-    Body body = find_body(source, function);
-    size_t at = body.start;
-    uint64_t name = at < body.end ? parameter_name(&body.tokens, body.open, parameter) : 0;
-    while (at < body.end && token_hash(&body.tokens.items[at]) != name)
-        at++;
-    return line_and_free(&body.tokens, at, body.end);
-}
-
 // Whether `=` or `+=` and the like, but not `==`, follows the token.
 static bool precedes_assignment(const Tokens *tokens, size_t at) {
     bool is_compound = token_is(tokens, at + 1, "+") || token_is(tokens, at + 1, "-") ||
@@ -65,14 +56,22 @@ static bool is_stored_to(const Tokens *tokens, size_t at) {
                : token_is(tokens, at - 1, "*") && is_assigned(tokens, at);
 }
 
-int source_line_storing(const char *source, const char *function, int parameter) {
+static int first_use(const char *source, const char *function, int parameter, bool must_store) {
     Body body = find_body(source, function);
     size_t at = body.start;
     uint64_t name = at < body.end ? parameter_name(&body.tokens, body.open, parameter) : 0;
-    while (at < body.end &&
-           !(token_hash(&body.tokens.items[at]) == name && is_stored_to(&body.tokens, at)))
+    while (at < body.end && (token_hash(&body.tokens.items[at]) != name ||
+                             (must_store && !is_stored_to(&body.tokens, at))))
         at++;
     return line_and_free(&body.tokens, at, body.end);
+}
+
+int source_line_using(const char *source, const char *function, int parameter) {
+    return first_use(source, function, parameter, false);
+}
+
+int source_line_storing(const char *source, const char *function, int parameter) {
+    return first_use(source, function, parameter, true);
 }
 
 static bool compares(const Tokens *tokens, size_t at) {

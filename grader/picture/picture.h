@@ -164,6 +164,11 @@ static inline uint64_t request_block(const Picture *picture, const WarpRequest *
     return request->thread / picture_block_size(picture, request->launch);
 }
 
+// 0 for a cell without a thread.
+static inline uint64_t cell_block(const Picture *picture, Cell cell) {
+    return cell.has_thread ? cell.thread / picture_block_size(picture, cell.launch) : 0;
+}
+
 // Rounds down, so that the bytes before an array are element -1.
 static inline int64_t element_at(int64_t offset, uint32_t element_bytes) {
     return offset >= 0 ? offset / element_bytes : -((element_bytes - 1 - offset) / element_bytes);

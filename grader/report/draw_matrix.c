@@ -79,13 +79,9 @@ static Cell cell_at(const Writers *writers, size_t row, size_t column) {
 }
 
 static Dot dot_of_block(const Picture *picture, Cell cell) {
-    uint64_t block = cell.thread / picture_block_size(picture, cell.launch);
+    uint64_t block = cell_block(picture, cell);
     Dim3 position = dim3_position(picture->launches.items[cell.launch].grid, block);
     return (Dot){(char)('A' + block % LETTERS), paint_of_block(position.x + 3 * position.y)};
-}
-
-static uint64_t block_of(const Writers *writers, Cell cell) {
-    return cell.thread / picture_block_size(writers->picture, cell.launch);
 }
 
 static Dot shade_writer(const void *subject, Patch patch) {
@@ -96,8 +92,9 @@ static Dot shade_writer(const void *subject, Patch patch) {
         for (size_t column = patch.column; column < patch.column_end; column++) {
             Cell cell = cell_at(writers, row, column);
             cell.mark = cell.mark == MARK_WRONG && cell.has_thread ? MARK_FINE : cell.mark;
-            has_several |= cell.has_thread && gravest.has_thread &&
-                           block_of(writers, cell) != block_of(writers, gravest);
+            has_several |=
+                cell.has_thread && gravest.has_thread &&
+                cell_block(writers->picture, cell) != cell_block(writers->picture, gravest);
             gravest = cell.mark > gravest.mark ? cell : gravest;
         }
     }

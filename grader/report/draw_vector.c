@@ -17,10 +17,6 @@ typedef struct {
     int count;
 } Strip;
 
-static uint64_t block_of(const Picture *picture, Cell cell) {
-    return cell.has_thread ? cell.thread / picture_block_size(picture, cell.launch) : 0;
-}
-
 // With the space before it.
 static int column_width(const Strip *strip, int64_t index) {
     Cell cell = element_map_at(strip->map, index);
@@ -70,7 +66,7 @@ static int64_t end_of_run(const Strip *strip, int64_t start) {
     for (; index < strip->map->end && !crosses_edge(strip->map, start, index); index++) {
         Cell cell = element_map_at(strip->map, index);
         if (cell.mark != first.mark || cell.launch != first.launch ||
-            block_of(strip->picture, cell) != block_of(strip->picture, first) ||
+            cell_block(strip->picture, cell) != cell_block(strip->picture, first) ||
             cell.thread - previous.thread != distance)
             break;
         previous = cell;
@@ -104,8 +100,8 @@ static void choose_columns(Strip *strip, int64_t focus) {
 static bool has_long_stretches(const Picture *picture, const ElementMap *map, int64_t length) {
     int64_t changes = 0;
     for (int64_t index = map->first + 1; index < map->end; index++)
-        changes += block_of(picture, element_map_at(map, index)) !=
-                   block_of(picture, element_map_at(map, index - 1));
+        changes += cell_block(picture, element_map_at(map, index)) !=
+                   cell_block(picture, element_map_at(map, index - 1));
     return changes * length * 2 <= map->end - map->first;
 }
 
@@ -124,7 +120,7 @@ static bool draw_overview(Drawing *drawing, const ElementMap *map, int row, int 
         // However far the overruns reach, the array keeps a character.
         if (gravest.mark == MARK_OVERRUN && start == 0 && map->count)
             gravest = element_map_at(map, 0);
-        uint64_t block = block_of(drawing->picture, gravest);
+        uint64_t block = cell_block(drawing->picture, gravest);
         Dot dot = gravest.mark != MARK_FINE ? dot_of_mark(gravest.mark)
                   : numbers_blocks          ? (Dot){(char)('0' + block % 10), paint_of_block(block)}
                                             : (Dot){'=', PAINT_BLOCK};
@@ -146,7 +142,7 @@ static void draw_column(Drawing *drawing, const Strip *strip, int64_t index, int
         texts[1] = block_text(picture, cell.launch, cell.thread, true);
         texts[2] = thread_text(picture, cell.launch, cell.thread, true);
     }
-    int paint = cell.has_thread ? paint_of_block(block_of(picture, cell)) : PAINT_DIM;
+    int paint = cell.has_thread ? paint_of_block(cell_block(picture, cell)) : PAINT_DIM;
     for (size_t i = shows_launch ? 0 : 1; i < COUNT_OF(texts); i++)
         canvas_print(canvas, row++, left, paint, "%*s", width, texts[i].text);
     if (cell.mark != MARK_FINE && cell.mark != MARK_NONE)

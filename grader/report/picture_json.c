@@ -159,8 +159,7 @@ static void pack_request(Packer *packer, const Picture *picture, const WarpReque
 // The block that the page opens on comes first.
 static void set_requests(json_t *object, const Picture *picture, int64_t room) {
     Cell focus = element_map_at(&picture->result, element_map_focus(&picture->result));
-    uint64_t block =
-        focus.has_thread ? focus.thread / picture_block_size(picture, focus.launch) : 0;
+    uint64_t block = cell_block(picture, focus);
     Packer packer = {json_array(), json_array(), {0}, room};
     for (int pass = 0; pass < 2; pass++)
         LIST_FOR_EACH (request, &picture->requests)

@@ -1,5 +1,4 @@
 #include "sim/device.h"
-#include "sim/variant.h"
 
 #include "sim/pages.h"
 #include "sim/variant.h"

@@ -1,29 +1,23 @@
 // The runtime API's conformance programs must print on the simulator what they printed on a GPU.
+#include "conformance/record.h"
 #include "support/support.h"
 
 #define FOLDER CUDALAB_SOURCE_DIR "/tests/conformance"
 
 // The records are from CUDA 13, which changed the error for a launch's shape.
-static char *as_in_cuda_13(const char *output) {
+static const char *as_in_cuda_13(const char *output) {
     static const char earlier[] = "cudaErrorInvalidConfiguration";
-    if (!strstr(RUN_CUDALAB("nvcc", "--version").out, "release 12."))
-        return xstrdup(output);
-    Text text = {0};
-    for (const char *found; (found = strstr(output, earlier)); output = found + strlen(earlier))
-        text_printf(&text, "%.*scudaErrorInvalidValue", (int)(found - output), output);
-    text_append(&text, output);
-    return xstrdup(text_string(&text));
+    bool is_cuda_12 = strstr(RUN_CUDALAB("nvcc", "--version").out, "release 12.");
+    while (is_cuda_12 && strstr(output, earlier))
+        output = replaced(output, earlier, "cudaErrorInvalidValue");
+    return output;
 }
 
 static Ran replay(const char *name) {
     Ran ran = RUN_CUDALAB("run", xformat(FOLDER "/programs/%s.cu", name));
-    char *record = xstrdup(read_text(xformat(FOLDER "/records/%s.txt", name)));
-    char *output = as_in_cuda_13(ran.out);
-    while (record && output) {
-        const char *recorded = strsep(&record, "\n"), *printed = strsep(&output, "\n");
-        cr_expect(equal(recorded, printed), "recorded: %s\n printed: %s", recorded, printed);
-    }
-    cr_expect(!record && !output, "%s and its record differ in length:\n%s", name, ran.err);
+    const char *record = read_text(xformat(FOLDER "/records/%s.txt", name));
+    const char *differences = record_differences(record, as_in_cuda_13(ran.out));
+    cr_expect(!*differences, "%s differs from its record:\n%s%s", name, differences, ran.err);
     return ran;
 }
 

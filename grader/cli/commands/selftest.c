@@ -49,9 +49,8 @@ const Command command_selftest = {
     .operands = "[LAB...]",
     .summary = "for authors and CI: test the labs themselves",
     .description = "Tests the labs themselves: each solution and " LAB_TUNED_FILE
-                   " passes, each starter builds and is "
-                   "'todo', and each file in solutions/LAB/mistakes gets the finding that its "
-                   "first line expects.",
+                   " passes, each starter builds and is 'todo', and each file in "
+                   "solutions/LAB/mistakes gets the finding that its first line expects.",
     .options = options,
     .run = run,
 };
