@@ -63,7 +63,6 @@ if(NOT CUDALAB_NVCC)
 endif()
 
 if(DEFINED CACHE{CUDALAB_LAST_NVCC} AND NOT CUDALAB_LAST_NVCC STREQUAL CUDALAB_NVCC)
-  unset(CUDALAB_CUDA_INCLUDE_DIR CACHE)
   unset(CUDALAB_HOST_CXX CACHE)
 endif()
 set(CUDALAB_LAST_NVCC "${CUDALAB_NVCC}" CACHE INTERNAL "")
@@ -77,11 +76,17 @@ if(NOT CUDALAB_HOST_CXX)
   set(CUDALAB_HOST_CXX "${host_compiler}" CACHE FILEPATH "The C++ compiler that nvcc drives" FORCE)
 endif()
 
+execute_process(COMMAND bash ${find_compiler} unwrap "${CUDALAB_NVCC}" "${CUDALAB_HOST_CXX}"
+                RESULT_VARIABLE failed OUTPUT_VARIABLE CUDALAB_REAL_NVCC
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(failed)
+  cudalab_fail_with_advice("CUDALAB_NVCC is ${CUDALAB_NVCC}, which is not a program.")
+endif()
+
 # NVIDIA's installers have include/ beside bin/; conda-forge has it only under targets/.
-file(REAL_PATH "${CUDALAB_NVCC}" real_nvcc)
-cmake_path(GET real_nvcc PARENT_PATH nvcc_folder)
+cmake_path(GET CUDALAB_REAL_NVCC PARENT_PATH nvcc_folder)
 cmake_path(GET nvcc_folder PARENT_PATH toolkit)
-find_path(CUDALAB_CUDA_INCLUDE_DIR cuda_runtime_api.h REQUIRED
+find_path(CUDALAB_CUDA_INCLUDE_DIR cuda_runtime_api.h REQUIRED NO_CACHE
           HINTS "${toolkit}/include" "${toolkit}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include"
                 "${toolkit}/targets/sbsa-linux/include")
 add_library(deps::cuda_headers INTERFACE IMPORTED GLOBAL)

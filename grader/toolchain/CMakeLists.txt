@@ -9,7 +9,7 @@ set_target_properties(cudalab_prune PROPERTIES
 
 # The defaults of paths.c: a toolkit that ./cudalab installed is not on PATH.
 set_source_files_properties(paths.c PROPERTIES COMPILE_DEFINITIONS
-  "BUILT_IN_SOURCE=\"${PROJECT_SOURCE_DIR}\";BUILT_WITH_NVCC=\"${CUDALAB_NVCC}\";BUILT_WITH_HOST_CXX=\"${CUDALAB_HOST_CXX}\"")
+  "BUILT_IN_SOURCE=\"${PROJECT_SOURCE_DIR}\";BUILT_WITH_NVCC=\"${CUDALAB_REAL_NVCC}\";BUILT_WITH_HOST_CXX=\"${CUDALAB_HOST_CXX}\"")
 
 configure_file(cudalab-nvcc ${PROJECT_BINARY_DIR}/bin/cudalab-nvcc COPYONLY)
 

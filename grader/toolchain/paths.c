@@ -1,5 +1,6 @@
 #include "toolchain/paths.h"
 
+#include "toolchain/wrapper.h"
 #include "util/files.h"
 #include "util/words.h"
 
@@ -167,10 +168,7 @@ static char *search_for_nvcc(void) {
 
 static bool find_nvcc(Toolchain *toolchain, Text *error) {
     const char *chosen = setting("CUDALAB_NVCC");
-    char *found = chosen ? find_program(chosen) : search_for_nvcc();
-    // nvcc looks for its parts beside the name that it was called by, so links must be resolved.
-    toolchain->nvcc = found ? realpath(found, NULL) : NULL;
-    free(found);
+    toolchain->nvcc = chosen ? find_program(chosen) : search_for_nvcc();
     if (toolchain->nvcc)
         return true;
     if (chosen)
@@ -202,12 +200,18 @@ static bool find_toolkit(Toolchain *toolchain, Text *error) {
     static const char *const libraries[] = {
         (TOOLKIT_TARGET "/lib"), "lib64", "lib", "lib/x86_64-linux-gnu",
         "lib/aarch64-linux-gnu", NULL};
-    toolchain->toolkit = grandparent(toolchain->nvcc);
-    toolchain->cuda_include = find_below(toolchain->toolkit, includes, "cuda_runtime.h");
+    char *found = toolchain->nvcc;
+    toolchain->nvcc = nvcc_unwrap(found, toolchain->host_compiler);
+    free(found);
+
+    const char *root = toolchain->toolkit = grandparent(toolchain->nvcc);
+    toolchain->cuda_include = find_below(root, includes, "cuda_runtime.h");
     // Debian keeps nvcc in a folder of its own and the rest with the system's files.
-    if (!toolchain->cuda_include && starts_with(toolchain->nvcc, "/usr/lib/"))
-        toolchain->cuda_include = find_below("/usr", includes, "cuda_runtime.h");
-    toolchain->cuda_lib = find_below(toolchain->toolkit, libraries, "libcudart_static.a");
+    if (!toolchain->cuda_include && starts_with(toolchain->nvcc, "/usr/lib/")) {
+        root = "/usr";
+        toolchain->cuda_include = find_below(root, includes, "cuda_runtime.h");
+    }
+    toolchain->cuda_lib = find_below(root, libraries, "libcudart_static.a");
     if (!toolchain->cuda_include)
         text_printf(error,
                     "The CUDA toolkit in %s has no cuda_runtime.h. Install its runtime "
@@ -241,8 +245,8 @@ static void list_library_folders(Toolchain *toolchain) {
 bool toolchain_find(Toolchain *toolchain, Text *error) {
     *toolchain = (Toolchain){0};
     find_own_files(toolchain);
-    if (!find_nvcc(toolchain, error) || !find_toolkit(toolchain, error) ||
-        !find_host_compiler(toolchain, error))
+    if (!find_nvcc(toolchain, error) || !find_host_compiler(toolchain, error) ||
+        !find_toolkit(toolchain, error))
         return false;
     list_library_folders(toolchain);
     return true;

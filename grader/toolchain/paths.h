@@ -28,8 +28,8 @@ typedef struct {
     const char **library_folders;
 } Toolchain;
 
-// Starts no process. Returns false and says what is missing, and how to get it, in `error`; the
-// fields above `nvcc` are set even then. Call toolchain_free either way.
+// Returns false and says what is missing, and how to get it, in `error`; the fields above `nvcc`
+// are set even then. Call toolchain_free either way.
 bool toolchain_find(Toolchain *toolchain, Text *error);
 void toolchain_free(Toolchain *toolchain);
 // For a lab that is kept elsewhere: takes its course's common/, if it has one.

@@ -19,7 +19,7 @@ endforeach()
 target_link_libraries(fuzz_ptx PRIVATE cudalab_sim)
 target_link_libraries(fuzz_protocol PRIVATE cudalab_runtime)
 
-set(settings FUZZ_BUILD=${PROJECT_BINARY_DIR}/fuzz CUDALAB_NVCC=${CUDALAB_NVCC}
+set(settings FUZZ_BUILD=${PROJECT_BINARY_DIR}/fuzz CUDALAB_NVCC=${CUDALAB_REAL_NVCC}
              CUDALAB_HOST_CXX=${CUDALAB_HOST_CXX})
 add_test(NAME fuzz COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run)
 set_tests_properties(fuzz PROPERTIES LABELS "project;fuzz" SKIP_RETURN_CODE 77 TIMEOUT 1800

@@ -1,6 +1,6 @@
 cudalab_criterion_test(lessons SOURCES lessons_test.c DEPENDS test_support cudalab_finding)
 if(TARGET test_lessons)
-  target_compile_definitions(test_lessons PRIVATE NVCC="${CUDALAB_NVCC}"
+  target_compile_definitions(test_lessons PRIVATE NVCC="${CUDALAB_REAL_NVCC}"
                                                   HOST_CXX="${CUDALAB_HOST_CXX}")
 endif()
 cudalab_criterion_test(explain SOURCES explain_test.c DEPENDS test_support cudalab_explain)

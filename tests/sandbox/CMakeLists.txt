@@ -6,5 +6,5 @@ if(TARGET test_sandbox)
   target_link_libraries(sandbox_subject PRIVATE Threads::Threads)
   add_dependencies(test_sandbox sandbox_subject)
   target_compile_definitions(test_sandbox PRIVATE SUBJECT_PROGRAM="$<TARGET_FILE:sandbox_subject>"
-                             NVCC="${CUDALAB_NVCC}" HOST_COMPILER="${CUDALAB_HOST_CXX}")
+                             NVCC="${CUDALAB_REAL_NVCC}" HOST_COMPILER="${CUDALAB_HOST_CXX}")
 endif()
