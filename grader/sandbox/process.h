@@ -82,8 +82,9 @@ typedef struct {
     int exit_status, signal;
     ProcessLimit limit;
     ProcessUsage usage;
-    SandboxLayers layers; // those that applied
-    char failure[256];    // PROCESS_FAILED: the cause, as "cannot run nvcc: No such file ..."
+    uint64_t memory_limit_bytes; // as applied: CUDALAB_SANDBOX_MEMORY_MIB may have lowered it
+    SandboxLayers layers;        // those that applied
+    char failure[256]; // PROCESS_FAILED: the cause, as "cannot run nvcc: No such file ..."
 } ProcessResult;
 
 typedef struct Process Process;

@@ -244,14 +244,11 @@ static BuildStatus judge_failure(const Job *job) {
     return BUILD_REJECTED;
 }
 
-static BuildStatus reject_for_limit(const Job *job, const char *how) {
-    const char *lowered = getenv("CUDALAB_SANDBOX_MEMORY_MIB");
-    long mib = lowered && *lowered ? strtol(lowered, NULL, 10) : COMPILE_MEMORY_MIB;
+static BuildStatus reject_for_limit(const Job *job, const char *how, uint64_t memory_bytes) {
     char *message =
         xformat("The compiler %s. A submission may take %d seconds of CPU time, %d MiB of "
                 "memory and %d MiB of disk to compile.",
-                how, COMPILE_CPU_SECONDS, mib < COMPILE_MEMORY_MIB ? (int)mib : COMPILE_MEMORY_MIB,
-                COMPILE_DISK_MIB);
+                how, COMPILE_CPU_SECONDS, (int)(memory_bytes >> 20), COMPILE_DISK_MIB);
     findings_add(
         &job->build->findings,
         &(Finding){.id = FINDING_COMPILE_ERROR,
@@ -272,7 +269,7 @@ static BuildStatus judge(const Job *job, const ProcessResult *result) {
     char *how = process_describe(result);
     BuildStatus status = BUILD_BROKEN;
     if (result->end == PROCESS_LIMITED && result->limit != PROCESS_LIMIT_WALL)
-        status = reject_for_limit(job, how);
+        status = reject_for_limit(job, how, result->memory_limit_bytes);
     else
         text_printf(&job->build->messages, "The compiler %s.", how);
     free(how);

@@ -337,4 +337,5 @@ Test(confinement, lowers_the_limit_on_memory_when_told_to) {
     ProcessResult result =
         run_subject("touch", "40", (ProcessLimits){.memory_bytes = 99 * MIB}, &box);
     EXPECT_LIMIT(result, PROCESS_LIMIT_MEMORY);
+    cr_expect_eq(result.memory_limit_bytes, 24 * MIB);
 }

@@ -200,6 +200,7 @@ static void conclude(Watch *watch) {
     bool known = read_news(watch);
     int signal = known && WIFSIGNALED(watch->wait_status) ? WTERMSIG(watch->wait_status) : 0;
     result->limit = final_limit(watch, signal);
+    result->memory_limit_bytes = watch->request->fixed.limits.memory_bytes;
     if (watch->interrupted || (!known && !result->limit && !watch->told_to_end))
         strcpy(result->failure, "its supervisor was ended from outside");
 
