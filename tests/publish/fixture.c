@@ -21,11 +21,6 @@ Ran shell_ok(const char *folder, const char *command) {
     return ran;
 }
 
-void require_program(const char *name) {
-    if (shell(".", xformat("command -v %s", name)).status != 0)
-        cr_skip_test("%s is not installed", name);
-}
-
 void set_course_labs(const char *json_list) {
     scratch_write("course/course.json",
                   xformat("{\"version\": 1, \"title\": \"Parallel 101\", \"seed\": " SEED

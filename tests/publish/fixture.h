@@ -16,7 +16,6 @@ const char *first_solution(void);
 Ran shell(const char *folder, const char *command);
 // The same for one that must succeed.
 Ran shell_ok(const char *folder, const char *command);
-void require_program(const char *name);
 
 const char *text_at(const char *name);
 bool exists(const char *name);

@@ -160,8 +160,7 @@ Test(setup, pressing_tab_sets_nothing_up) {
 }
 
 Test(setup, scripts_stay_lf_in_a_windows_clone) {
-    if (shell("type git").status != 0)
-        cr_skip_test("git is not installed");
+    require_program("git");
     expect_shell("cp \"$SOURCE/.gitattributes\" checkout && cd checkout && git init -q && "
                  "git add . && git -c core.autocrlf=true checkout-index -a --prefix=../windows/ &&"
                  "cmp cudalab ../windows/cudalab && diff -r scripts ../windows/scripts",

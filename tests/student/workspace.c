@@ -12,11 +12,6 @@ const char *in_shell(const char *command) {
     return ran.out;
 }
 
-void require_program(const char *name) {
-    if (run_program(&(Invocation){.arguments = WORDS("bash", "-c", "type $0", name)}).status)
-        cr_skip_test("%s is not installed", name);
-}
-
 // Whoever runs the tests may have done the labs.
 static void put_starter(const Toolchain *toolchain, const char *id, const char *path) {
     Lab *lab = lab_load(xformat(CUDALAB_SOURCE_DIR "/labs/%s", id));

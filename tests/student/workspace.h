@@ -16,5 +16,3 @@
 void make_workspace(void);
 // Runs bash there, with the command cudalab and $SOURCE set, and expects it to succeed.
 const char *in_shell(const char *command);
-// Skips the test, visibly, if the program is not installed.
-void require_program(const char *name);

@@ -50,6 +50,11 @@ static Text read_whole(const char *path) {
     return text;
 }
 
+void require_program(const char *name) {
+    if (run_program(&(Invocation){.arguments = WORDS("bash", "-c", "type $0", name)}).status)
+        cr_skip_test("%s is not installed", name);
+}
+
 const char *read_text(const char *path) {
     return read_whole(path).data;
 }

@@ -30,6 +30,8 @@ typedef struct {
     run_program(&(Invocation){.arguments = WORDS(CUDALAB_PROGRAM, __VA_ARGS__)})
 
 Ran run_program(const Invocation *invocation);
+// Skips the test, visibly, if the program is not installed.
+void require_program(const char *name);
 
 // This test's own empty folder, with a space in its name. It is removed when the test ends.
 const char *scratch_folder(void);
