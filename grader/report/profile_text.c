@@ -192,7 +192,9 @@ void report_times_text(Text *out, const Terminal *terminal, const Trace *trace) 
     append_activities(out, terminal, "On the GPU, by its own clock:", &on_gpu);
     append_activities(out, terminal, "On the CPU, in CUDA calls, waiting included:", &on_host);
     if (!trace->calls.count)
-        terminal_append_wrapped(out, terminal, 0, "No CUDA call was recorded.");
+        terminal_append_wrapped(out, terminal, 0,
+                                "No CUDA call was recorded. Recording needs CUPTI: 'cudalab "
+                                "doctor' says if that is missing.");
     if (trace->is_truncated)
         terminal_append_wrapped(out, terminal, 0,
                                 "The program made more calls than are kept: these are its first.");
