@@ -1,6 +1,7 @@
 cudalab_criterion_test(gpu.absent SOURCES without_gpu_test.c DEPENDS cudalab_cli test_support)
 
-cudalab_criterion_test(gpu.backend SOURCES main.c bench_test.c grading_test.c session_test.c
+cudalab_criterion_test(gpu.backend
+                       SOURCES main.c bench_test.c commands_test.c grading_test.c session_test.c
                        DEPENDS cudalab_gpu test_support)
 if(TARGET test_gpu_backend)
   set_tests_properties(gpu.backend PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
