@@ -27,13 +27,12 @@ static Fallback fallbacks[] = {{"landlock", "namespaces", false},
 
 static const char *device = "sim";
 
-static void make_lab(void) {
+static void make_lab(const char *check) {
     scratch_write("course/labs/probe/lab.json",
                   "{\"version\": 1, \"id\": \"probe\", \"title\": \"Probe\", \"file\": \"p.cu\","
                   " \"entry_points\": [\"int probe(int limit)\"],"
                   " \"checks\": [{\"id\": \"runs\", \"title\": \"It runs\", \"points\": 1}]}");
-    scratch_write("course/labs/probe/check.c",
-                  read_text(CUDALAB_SOURCE_DIR "/tests/sandbox/probe_check.c.in"));
+    scratch_write("course/labs/probe/check.c", check);
 }
 
 static void enter(const Fallback *fallback) {
@@ -45,12 +44,14 @@ static void enter(const Fallback *fallback) {
     run_program(&(Invocation){.arguments = WORDS("cp", CUDALAB_PROGRAM, "bin")});
     make_folder("share/cudalab", 0755);
     cr_assert_eq(rename(scratch_path("common"), scratch_path("share/cudalab/common")), 0);
+    // The other user may have no way into the checkout.
+    const char *check = read_text(CUDALAB_SOURCE_DIR "/tests/sandbox/probe_check.c.in");
     if (fallback->as_user && (geteuid() != 0 || chown(scratch_folder(), NOBODY, NOBODY) != 0 ||
                               setgid(NOBODY) != 0 || setuid(NOBODY) != 0))
         cr_skip_test("not root");
     if (access(NVCC, X_OK) != 0)
         cr_skip_test("this user cannot reach nvcc");
-    make_lab();
+    make_lab(check);
     setenv("CUDALAB_CACHE", scratch_path("cache"), 1);
     setenv("CUDALAB_SANDBOX_OFF", fallback->off, 1);
     setenv("COURSE_TOKEN", "secret", 1);
