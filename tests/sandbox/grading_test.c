@@ -42,6 +42,8 @@ static void enter(const Fallback *fallback) {
                                                               CUDALAB_SOURCE_DIR "/common", ".")});
     cr_assert_eq(copied.status, 0, "%s", copied.err);
     run_program(&(Invocation){.arguments = WORDS("cp", CUDALAB_PROGRAM, "bin")});
+    // As installed, whatever the umask of the build.
+    run_program(&(Invocation){.arguments = WORDS("chmod", "-R", "a+rX", "bin", "lib", "common")});
     make_folder("share/cudalab", 0755);
     cr_assert_eq(rename(scratch_path("common"), scratch_path("share/cudalab/common")), 0);
     // The other user may have no way into the checkout.
