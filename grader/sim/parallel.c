@@ -196,9 +196,7 @@ static bool start_on_another_core(Share *share) {
 static void run_workers(Launch *launch, Worker *first) {
     uint64_t threads = launch->device->config.threads;
     size_t count = threads < launch->blocks ? threads : launch->blocks;
-    Share *shares = aligned_alloc(_Alignof(Share), count * sizeof *shares);
-    if (!shares)
-        die("out of memory");
+    Share *shares = pages_alloc_lines(count * sizeof *shares);
     for (size_t i = 0; i < count; i++) {
         shares[i] =
             (Share){.next_block = launch->blocks / count * i,
