@@ -140,18 +140,6 @@ static void describe(const Bundle *bundle, const char *top, const char *labs, co
                     names->id, COURSE_FILE_NAME);
 }
 
-// The caller frees it.
-static char *resolved(const char *path) {
-    char *real = realpath(path, NULL);
-    if (real || errno != ENOENT || !*path || equal(path, "."))
-        return real ? real : xstrdup(path);
-    char *parent = path_folder(path), *above = resolved(parent);
-    real = *path_name(path) ? xformat("%s/%s", above, path_name(path)) : xstrdup(above);
-    free(above);
-    free(parent);
-    return real;
-}
-
 Publication publish_new_lab(const Toolchain *toolchain, const char *labs_folder, const char *name,
                             Text *message) {
     if (!is_good_name(name)) {
@@ -160,7 +148,7 @@ Publication publish_new_lab(const Toolchain *toolchain, const char *labs_folder,
                     LONGEST_NAME);
         return NOT_PUBLISHED;
     }
-    char *labs = resolved(labs_folder), *top = path_folder(labs);
+    char *labs = path_resolve(labs_folder), *top = path_folder(labs);
     Names names = names_for(name);
     Bundle bundle = {0};
     add_lab(&bundle, toolchain, top, path_name(labs), &names);

@@ -148,12 +148,11 @@ static void add_tool_folders(Words *readable, const char *program) {
                                         "targets",
                                         "x86_64-conda-linux-gnu",
                                         "aarch64-conda-linux-gnu"};
-    char resolved[PATH_MAX];
-    char *bin = path_folder(realpath(program, resolved) ? resolved : program);
+    char *resolved = path_resolve(program), *bin = path_folder(resolved);
     char *prefix = path_folder(bin);
     for (size_t i = 0; i < COUNT_OF(parts) && !equal(prefix, "/usr"); i++)
         words_addf(readable, "%s/%s", prefix, parts[i]);
-    free(bin), free(prefix);
+    free(resolved), free(bin), free(prefix);
 }
 
 static ProcessResult wait_for(Process *process, const BuildRequest *request) {

@@ -235,8 +235,7 @@ static void list_library_folders(Toolchain *toolchain) {
     Words folders = {0};
     WORDS_ADD(&folders, "../../common/", "/usr/include/", "/usr/lib/", "/usr/local/include/");
     add_library_prefix(&folders, toolchain->toolkit);
-    char *compiler = realpath(toolchain->host_compiler, NULL);
-    char *prefix = grandparent(compiler ? compiler : toolchain->host_compiler);
+    char *compiler = path_resolve(toolchain->host_compiler), *prefix = grandparent(compiler);
     add_library_prefix(&folders, prefix);
     free(compiler), free(prefix);
     toolchain->library_folders = folders.items;

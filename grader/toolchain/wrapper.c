@@ -8,12 +8,6 @@
 
 #define OWN_FOLDER_LINE "#$ _HERE_="
 
-// nvcc looks for its parts beside the name that it was called by, so links must be resolved.
-static char *without_links(const char *path) {
-    char *resolved = realpath(path, NULL);
-    return resolved ? resolved : xstrdup(path);
-}
-
 static bool is_beside_its_profile(const char *nvcc) {
     char *profile = xformat("%s.profile", nvcc);
     bool exists = file_exists(profile);
@@ -44,12 +38,13 @@ static char *ask_for_compiler(const char *wrapper, const char *host_compiler) {
 }
 
 char *nvcc_unwrap(const char *nvcc, const char *host_compiler) {
-    char *resolved = without_links(nvcc);
+    // nvcc looks for its parts beside the name that it was called by, so links must be resolved.
+    char *resolved = path_resolve(nvcc);
     // By the name given, since a wrapper such as ccache acts on the name that it was called by.
     char *inner = is_beside_its_profile(resolved) ? NULL : ask_for_compiler(nvcc, host_compiler);
     if (inner && file_exists(inner)) {
         free(resolved);
-        resolved = without_links(inner);
+        resolved = path_resolve(inner);
     }
     free(inner);
     return resolved;

@@ -82,3 +82,14 @@ char *path_folder(const char *path) {
         return xstrdup(".");
     return xstrndup(path, slash == path ? 1 : (size_t)(slash - path));
 }
+
+char *path_resolve(const char *path) {
+    char *real = realpath(path, NULL);
+    if (real || errno != ENOENT || !*path || equal(path, "."))
+        return real ? real : xstrdup(path);
+    char *parent = path_folder(path), *above = path_resolve(parent);
+    real = *path_name(path) ? xformat("%s/%s", above, path_name(path)) : xstrdup(above);
+    free(above);
+    free(parent);
+    return real;
+}

@@ -18,3 +18,5 @@ bool folder_remove(const char *path);
 const char *path_name(const char *path);
 // The part before the last slash, or "."; the caller frees it.
 char *path_folder(const char *path);
+// Absolute and without links, as far as it exists; unchanged on other errors. The caller frees it.
+char *path_resolve(const char *path);
