@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { LABEL_WIDTH = 32, MOST_ROWS = 24 };
+enum { LABEL_WIDTH = 28, MOST_ROWS = 24 };
 
 typedef struct {
     const char *key, *label;
@@ -42,15 +42,15 @@ static Limits limits_of(const SimLimits *device) {
 static void append_table(Text *out, const Terminal *terminal, const Devices *devices) {
     text_printf(out, "%*s", LABEL_WIDTH, "");
     LIST_FOR_EACH (device, devices)
-        terminal_append_inked(out, terminal, INK_BOLD, " %7s", (*device)->id);
+        terminal_append_inked(out, terminal, INK_BOLD, " %6s", (*device)->id);
     text_printf(out, "\n%-*s", LABEL_WIDTH, "compute capability");
     LIST_FOR_EACH (device, devices)
-        text_printf(out, " %5d.%d", (*device)->major, (*device)->minor);
+        text_printf(out, " %4d.%d", (*device)->major, (*device)->minor);
     const Limits labels = limits_of(sim_limits);
     for (size_t row = 0; labels.rows[row].key; row++) {
         text_printf(out, "\n%-*s", LABEL_WIDTH, labels.rows[row].label);
         LIST_FOR_EACH (device, devices)
-            text_printf(out, " %7" PRIu64,
+            text_printf(out, " %6" PRIu64,
                         limits_of(*device).rows[row].value >> labels.rows[row].shift);
     }
     text_append(out, "\n\n");
@@ -64,8 +64,8 @@ static void append_shapes(Text *text, const SimLimits *device) {
 
 static void append_notes(Text *out, const Terminal *terminal, const Gpu *gpu) {
     Text notes = {0};
-    text_printf(&notes, "The sm columns are simulated. %s is used unless a lab names another.",
-                sim_limits[0].id);
+    text_printf(&notes, "%s are simulated. %s is used unless a lab names another.",
+                gpu->limits.name ? "All but the last" : "These devices", sim_limits[0].id);
     append_shapes(&notes, sim_limits);
     if (gpu->limits.name) {
         text_printf(&notes, "gpu is the %s, whose driver runs CUDA up to %d.%d.", gpu->limits.name,
