@@ -36,8 +36,9 @@ static void copy(void *to, const void *from, size_t size) {
 }
 
 static bool map_shared(const Channel *channel, void *address, const Action *action) {
+    int flags = MAP_SHARED | (action->value ? MAP_POPULATE : 0);
     void *mapped =
-        mmap(address, action->size, READ_WRITE, MAP_SHARED, channel->memory, (off_t)action->offset);
+        mmap(address, action->size, READ_WRITE, flags, channel->memory, (off_t)action->offset);
     if (mapped != address && mapped != MAP_FAILED)
         munmap(mapped, action->size);
     return mapped == address;

@@ -120,7 +120,7 @@ typedef enum {
     ACTION_READ,     // from `address` to the window at `offset`
     ACTION_WRITE,    // the other way
     ACTION_MOVE,     // to `address` from the address in `offset`
-    ACTION_MAP,      // the memory file at `offset`
+    ACTION_MAP,      // the memory file at `offset`; with a `value`, every page at once
     ACTION_UNMAP,    //
     ACTION_SHARE,    // replace the program's own pages by the memory file, keeping their contents
     ACTION_UNSHARE,  // make them private again

@@ -32,7 +32,9 @@ static bool map_buffer(Session *session, size_t index, const SessionValue *value
                            .size = value->bytes,
                            .bytes = pages.bytes + before,
                            .pages = pages};
-    link_act(session, (Action){ACTION_MAP, 0, start, pages.size, pages.offset});
+    // On a GPU the call is timed, and page faults would count as the program's copies.
+    bool is_timed = session->config.backend != NULL;
+    link_act(session, (Action){ACTION_MAP, is_timed, start, pages.size, pages.offset});
     return true;
 }
 

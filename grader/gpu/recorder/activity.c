@@ -7,7 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BUFFER_BYTES = 1 << 20, BATCH = CUDALAB_MAX_RECORD_BYTES / sizeof(GpuRecord) };
+// CUPTI clears a buffer inside the call that first needs it, which makes that call look slow. So
+// buffers are small, both ours and those that it keeps on the device.
+enum { BUFFER_BYTES = 1 << 15, DEVICE_BUFFER_BYTES = 1 << 17 };
+enum { BATCH = CUDALAB_MAX_RECORD_BYTES / sizeof(GpuRecord) };
 
 static uint32_t default_stream;
 
@@ -111,6 +114,8 @@ CUptiResult activity_start(void) {
     const CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONTEXT, CUPTI_ACTIVITY_KIND_MEMCPY,
                                         CUPTI_ACTIVITY_KIND_MEMSET,
                                         CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
+    size_t bytes = DEVICE_BUFFER_BYTES, size = sizeof bytes;
+    nvidia.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, &size, &bytes);
     CUptiResult result = nvidia.cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds && result == CUPTI_SUCCESS; i++)
         result = nvidia.cuptiActivityEnable(kinds[i]);

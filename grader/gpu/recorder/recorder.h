@@ -16,6 +16,7 @@
     X(cuptiActivityFlushAll)                                                                       \
     X(cuptiActivityGetNextRecord)                                                                  \
     X(cuptiActivityRegisterCallbacks)                                                              \
+    X(cuptiActivitySetAttribute)                                                                   \
     X(cuptiEnableDomain)                                                                           \
     X(cuptiGetResultString)                                                                        \
     X(cuptiGetTimestamp)                                                                           \
