@@ -1,44 +1,20 @@
 #include "cli/explore.h"
 #include "report/times_text.h"
+#include "speed/cpu_time.h"
 #include "speed/timing.h"
-#include "util/clock.h"
 
 #include <math.h>
-#include <string.h>
 
 // Each size is called this often, and the median counts. That also leaves out CUDA's start-up.
 enum { REPEATS = 3 };
 
 typedef struct {
-    double kernels[REPEATS], with_copies[REPEATS], whole_call[REPEATS];
+    CpuLoop loop;
+    double cpu[REPEATS], kernels[REPEATS], with_copies[REPEATS], whole_call[REPEATS];
     SizeTimes *sizes;
     size_t measured;
+    char *problem;
 } Stopwatch;
-
-// Into memory that is already mapped, which the GPU's side is not charged for either.
-static double time_reference(const Problem *problem) {
-    size_t count = problem->expected.count;
-    Expected expected = {count, xmalloc(count * sizeof(double)), xmalloc(count * sizeof(float))};
-    double best = INFINITY;
-    for (int run = 0; run < 2; run++) {
-        memset(expected.values, 0, count * sizeof(double));
-        memset(expected.tolerances, 0, count * sizeof(float));
-        double start = clock_seconds();
-        problem->call.reference(problem->call.arguments, &expected);
-        best = fmin(best, clock_seconds() - start);
-    }
-    free(expected.values);
-    free(expected.tolerances);
-    return best;
-}
-
-static double transfer_seconds(const Trace *trace) {
-    double seconds = 0;
-    LIST_FOR_EACH (copy, &trace->copies)
-        if (copy->direction == COPY_HOST_TO_DEVICE || copy->direction == COPY_DEVICE_TO_HOST)
-            seconds += copy->time.end - copy->time.start;
-    return seconds;
-}
 
 // A call that went wrong has no time, and neither have those after it.
 static void take_times(void *context, const CallView *call) {
@@ -48,13 +24,18 @@ static void take_times(void *context, const CallView *call) {
     if (!call->is_on_gpu || findings_have_error(&call->verdict->findings) ||
         !trace->launches.count || !trace->calls.count)
         return;
+    watch->cpu[repeat] = cpu_seconds(watch->loop, call->problem);
+    if (isnan(watch->cpu[repeat]) && call->problem->expected.count && !watch->problem)
+        watch->problem = xformat("%s/" CPU_LOOP_FILE " disagrees with check.c when %s.",
+                                 call->verdict->lab->folder, call->problem->label);
     watch->kernels[repeat] = timing_busy_seconds(trace);
-    watch->with_copies[repeat] = watch->kernels[repeat] + transfer_seconds(trace);
+    watch->with_copies[repeat] = timing_seconds_with_transfers(trace);
     watch->whole_call[repeat] = LIST_LAST(&trace->calls)->time.end - trace->calls.items->time.start;
     if (repeat + 1 < REPEATS)
         return;
     SizeTimes *size = &watch->sizes[watch->measured++];
-    size->cpu = call->problem->expected.count ? time_reference(call->problem) : NAN;
+    size->cpu = timing_of(watch->cpu, REPEATS).median;
+    size->cpu_is_reference = !watch->loop;
     size->kernels = timing_of(watch->kernels, REPEATS).median;
     size->with_copies = timing_of(watch->with_copies, REPEATS).median;
     size->whole_call = timing_of(watch->whole_call, REPEATS).median;
@@ -62,6 +43,9 @@ static void take_times(void *context, const CallView *call) {
 
 int explore_times(Workbench *bench, const Instances *instances, bool sizes_rise) {
     Stopwatch watch = {.sizes = xcalloc(instances->count, sizeof(SizeTimes))};
+    Text out = {0};
+    if (!cpu_loop_load(&bench->toolchain, bench->submissions.items->lab, &watch.loop, &out))
+        die("%s", text_string(&out));
     Instances repeated = {0};
     for (size_t i = 0; i < instances->count * REPEATS; i++) {
         LIST_PUSH(&repeated, instances->items[i / REPEATS]);
@@ -70,8 +54,9 @@ int explore_times(Workbench *bench, const Instances *instances, bool sizes_rise)
     Observer observer = {.context = &watch, .begin = explore_see_result, .end = take_times};
     Verdicts verdicts = explore_grade(bench, &repeated, &observer, true);
     const Verdict *verdict = verdicts.items;
+    if (watch.problem)
+        die("%s", watch.problem);
 
-    Text out = {0};
     Terminal terminal = terminal_of(stdout);
     if (watch.measured)
         report_size_times_text(&out, &terminal, verdict, watch.sizes, watch.measured, sizes_rise);

@@ -14,8 +14,8 @@ static Choice choose_lab_file(const char *name, bool is_folder) {
     if (strcasestr(name, "solution") || strcasestr(name, "mistakes"))
         return LEAVE_OUT;
     const char *ending = strrchr(name, '.');
-    bool is_known =
-        is_folder || equal(name, "lab.json") || equal(name, "check.c") || equal(name, "speed.c");
+    bool is_known = is_folder || equal(name, "lab.json") || equal(name, "check.c") ||
+                    equal(name, "speed.c") || equal(name, "cpu_loop.c");
     for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
         is_known |= strcasecmp(ending, endings[i]) == 0;
     return is_known ? TAKE : LEAVE_OUT;

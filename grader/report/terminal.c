@@ -110,11 +110,19 @@ void terminal_append_clipped(Text *out, const char *text, int columns) {
     text_append(out, fits ? "" : "...");
 }
 
+// "n = 300" counts as one word.
+static size_t word_length(const char *text) {
+    size_t length = strcspn(text, " ");
+    if (starts_with(text + length, " = "))
+        length += 3 + strcspn(text + length + 3, " ");
+    return length;
+}
+
 static void append_wrapped_line(Text *out, int width, int indent, const char *line) {
     int column = terminal_column(out);
     bool is_kept_whole = *line == ' ', needs_space = false;
     while (*line) {
-        size_t length = is_kept_whole ? strlen(line) : strcspn(line, " ");
+        size_t length = is_kept_whole ? strlen(line) : word_length(line);
         int word_width = width_of(line, line + length);
         if (column > indent && column + needs_space + word_width > width) {
             while (out->data[out->length - 1] == ' ')

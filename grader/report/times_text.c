@@ -85,10 +85,13 @@ void report_size_times_text(Text *out, const Terminal *terminal, const Verdict *
         append_crossover(&words, verdict->lab, sizes, count, false);
         append_crossover(&words, verdict->lab, sizes, count, true);
     }
-    text_append(&words, "The whole call includes allocating and freeing.");
     if (!isnan(sizes->cpu))
-        text_append(&words, " The CPU runs the lab's reference on one core, in double precision: "
-                            "tuned code would be faster.");
+        text_append(&words, sizes->cpu_is_reference
+                                ? "The CPU runs the lab's reference on one core, in double "
+                                  "precision: a plain loop would be faster. "
+                                : "The CPU runs a plain loop on one core. ");
+    text_append(&words, "Kernels are timed without the cost of launching them, and the whole call "
+                        "includes allocating and freeing.");
     terminal_append_wrapped(out, terminal, 0, words.data);
     text_append(out, "\n");
     text_free(&words);

@@ -8,6 +8,7 @@
 typedef struct {
     Instance instance;
     double cpu, kernels, with_copies, whole_call;
+    bool cpu_is_reference; // the lab has no plain loop to time
 } SizeTimes;
 
 // If `sizes_rise`, it also says from which size on the GPU wins.

@@ -9,25 +9,47 @@ static int compare_starts(const void *left, const void *right) {
     return compare_seconds(&((const TraceTime *)left)->start, &((const TraceTime *)right)->start);
 }
 
-double timing_busy_seconds(const Trace *trace) {
-    LIST(TraceTime) spans = {0};
+typedef LIST(TraceTime) Spans;
+
+// How long at least one of the spans lasts. Frees them.
+static double covered_seconds(Spans *spans) {
+    if (spans->count)
+        qsort(spans->items, spans->count, sizeof *spans->items, compare_starts);
+    double covered = 0, counted_until = 0;
+    LIST_FOR_EACH (span, spans) {
+        if (span->end <= counted_until)
+            continue;
+        covered += span->end - (span->start > counted_until ? span->start : counted_until);
+        counted_until = span->end;
+    }
+    LIST_FREE(spans);
+    return covered;
+}
+
+static Spans busy_spans(const Trace *trace) {
+    Spans spans = {0};
     LIST_FOR_EACH (launch, &trace->launches)
         LIST_PUSH(&spans, launch->time);
     LIST_FOR_EACH (copy, &trace->copies)
         if (copy->direction == COPY_SET || copy->direction == COPY_DEVICE_TO_DEVICE)
             LIST_PUSH(&spans, copy->time);
-    if (spans.count)
-        qsort(spans.items, spans.count, sizeof *spans.items, compare_starts);
+    return spans;
+}
 
-    double busy = 0, counted_until = 0;
-    LIST_FOR_EACH (span, &spans) {
-        if (span->end <= counted_until)
+double timing_busy_seconds(const Trace *trace) {
+    Spans spans = busy_spans(trace);
+    return covered_seconds(&spans);
+}
+
+double timing_seconds_with_transfers(const Trace *trace) {
+    Spans spans = busy_spans(trace);
+    LIST_FOR_EACH (copy, &trace->copies) {
+        if (copy->direction != COPY_HOST_TO_DEVICE && copy->direction != COPY_DEVICE_TO_HOST)
             continue;
-        busy += span->end - (span->start > counted_until ? span->start : counted_until);
-        counted_until = span->end;
+        LIST_PUSH(&spans, copy->time);
+        LIST_PUSH(&spans, trace->calls.items[copy->call].time);
     }
-    LIST_FREE(&spans);
-    return busy;
+    return covered_seconds(&spans);
 }
 
 double timing_copy_seconds(const Trace *trace) {

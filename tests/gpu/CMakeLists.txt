@@ -1,4 +1,10 @@
-cudalab_criterion_test(gpu.absent SOURCES without_gpu_test.c DEPENDS cudalab_cli test_support)
+cudalab_criterion_test(gpu.absent SOURCES without_gpu_test.c cpu_loop_test.c
+                       DEPENDS cudalab_cli test_support)
+if(TARGET test_gpu_absent)
+  # Labs' checks are loaded into it, as into cudalab.
+  target_sources(test_gpu_absent PRIVATE $<TARGET_OBJECTS:cudalab_grade>)
+  set_target_properties(test_gpu_absent PROPERTIES ENABLE_EXPORTS ON)
+endif()
 
 cudalab_criterion_test(gpu.backend
                        SOURCES main.c bench_test.c commands_test.c grading_test.c session_test.c
@@ -8,7 +14,8 @@ if(TARGET test_gpu_backend)
 endif()
 
 # cudalab compiles these on demand. Here they get the compiler's warnings, and flags for clang-tidy.
-file(GLOB workloads CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/labs/*/speed.c)
+file(GLOB workloads CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/labs/*/speed.c
+     ${PROJECT_SOURCE_DIR}/labs/*/cpu_loop.c)
 if(workloads)
   add_library(test_workloads OBJECT ${workloads})
   target_include_directories(test_workloads PRIVATE ${PROJECT_SOURCE_DIR}/grader)

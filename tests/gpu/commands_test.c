@@ -40,6 +40,7 @@ Test(commands, explore_times_a_ladder_of_sizes) {
     EXPECT_CONTAINS(ran.out, xformat("Times on the %s", gpu.limits.name));
     EXPECT_CONTAINS(ran.out, "Without the copies, ");
     EXPECT_CONTAINS(ran.out, "With the copies, ");
+    EXPECT_CONTAINS(ran.out, "The CPU runs a plain loop");
 
     const char *largest = "16,777,216", *cell = strstr(row_holding(ran.out, largest), largest);
     cell += strlen(largest);
@@ -75,6 +76,26 @@ Test(commands, explore_times_no_wrong_program) {
     EXPECT_STATUS(ran, 1);
     EXPECT_CONTAINS(ran.out, "out-of-bounds");
     EXPECT_LACKS(ran.out, "whole call");
+}
+
+Test(commands, explore_takes_a_labs_own_cpu_loop_or_else_its_reference) {
+    static const char *const files[] = {"lab.json", "check.c", "vector_add.cu"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        scratch_write(xformat("labs/02-vector-add/%s", files[i]),
+                      read_text(xformat(CUDALAB_SOURCE_DIR "/labs/02-vector-add/%s", files[i])));
+    const char *solution = CUDALAB_SOURCE_DIR "/solutions/02-vector-add/vector_add.cu";
+    const Invocation explore = {.arguments =
+                                    WORDS(CUDALAB_PROGRAM, "explore", "2", "--n", "100", "--labs",
+                                          "labs", "--file", solution, "--device", "gpu")};
+    Ran ran = run_program(&explore);
+    EXPECT_STATUS(ran, 0);
+    EXPECT_CONTAINS(ran.out, "The CPU runs the lab's reference");
+
+    const char *loop = read_text(CUDALAB_SOURCE_DIR "/labs/02-vector-add/cpu_loop.c");
+    scratch_write("labs/02-vector-add/cpu_loop.c", replaced(loop, "a[i] + b[i]", "a[i] - b[i]"));
+    ran = run_program(&explore);
+    EXPECT_STATUS(ran, 2);
+    EXPECT_CONTAINS(ran.err, "cpu_loop.c disagrees with check.c when n = 100");
 }
 
 static void expect_activity(const char *profile, const char *name, long calls) {
@@ -119,6 +140,9 @@ Test(commands, devices_and_doctor_name_the_card) {
     cr_expect_str_eq(json_text_at(card, "name"), gpu.limits.name);
     cr_expect(json_is_false(json_at(card, "simulated")) && json_is_true(json_at(card, "usable")));
     cr_expect_eq(json_number_at(card, "multiprocessors"), gpu.limits.multiprocessors);
+
+    const char *table = RUN_CUDALAB("devices").out;
+    cr_expect_leq(strcspn(table, "\n"), 80, "%s", table);
 
     Ran doctor = RUN_CUDALAB("doctor");
     EXPECT_STATUS(doctor, 0);

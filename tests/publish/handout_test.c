@@ -35,6 +35,8 @@ Test(handout, holds_the_labs_that_are_on_and_nothing_private) {
 Test(handout, of_the_stock_labs_gives_no_solution_away_and_configures) {
     shell_ok(".", "cudalab init stock; cd stock; cudalab handout --out ../out");
     cr_expect_not(exists("out/solutions"));
+    cr_expect(exists("out/labs/02-vector-add/speed.c"));
+    cr_expect(exists("out/labs/02-vector-add/cpu_loop.c"));
     shell_ok("out/docs", "grep -ohE '\\]\\([a-z]+\\.md' *.md | cut -c3- | sort -u | xargs ls");
     // CMake fails on any source that is named and missing.
     shell_ok("out", "'" CMAKE_PROGRAM "' -B build $(sed -nE 's/^(CUDALAB_(NVCC|HOST_CXX|TOOLS)):"

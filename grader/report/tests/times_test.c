@@ -16,10 +16,10 @@ static const char *compared(const SizeTimes *sizes, size_t count) {
 }
 
 Test(size_times, say_where_the_gpu_starts_to_win) {
-    const SizeTimes sizes[] = {{{{10, 2}}, 1e-6, 2e-6, 9e-6, 1e-4},
-                               {{{100, 2}}, 5e-6, 2e-6, 9e-6, 1e-4},
-                               {{{1000, 2}}, 5e-5, 3e-6, 2e-5, 2e-4},
-                               {{{10000, 2}}, 5e-4, 4e-6, 6e-4, 1e-3}};
+    const SizeTimes sizes[] = {{{{10, 2}}, 1e-6, 2e-6, 9e-6, 1e-4, false},
+                               {{{100, 2}}, 5e-6, 2e-6, 9e-6, 1e-4, false},
+                               {{{1000, 2}}, 5e-5, 3e-6, 2e-5, 2e-4, false},
+                               {{{10000, 2}}, 5e-4, 4e-6, 6e-4, 1e-3, false}};
     const char *text = compared(sizes, 3);
     cr_expect(starts_with(text, "Times on the Card, with radius = 2:\n"
                                 "      n      CPU  kernels  with copies  whole call\n"
@@ -28,7 +28,14 @@ Test(size_times, say_where_the_gpu_starts_to_win) {
     cr_expect_not_null(strstr(text, "Without the copies, the GPU starts to win at n = 100.\n"
                                     "With the copies, the GPU starts to win at n = 1000.\n"));
     cr_expect_not_null(strstr(compared(sizes, 2), "With the copies, the CPU wins at all"));
-    cr_expect_not_null(strstr(compared(sizes, 4), "n = 1000, but loses again at n ="));
+    cr_expect_not_null(strstr(compared(sizes, 4), "n = 1000, but loses again at\nn = 10000."));
+}
+
+Test(size_times, say_what_the_cpu_ran) {
+    SizeTimes size = {.cpu = 1e-6};
+    cr_expect_not_null(strstr(compared(&size, 1), "The CPU runs a plain loop"));
+    size.cpu_is_reference = true;
+    cr_expect_not_null(strstr(compared(&size, 1), "The CPU runs the lab's reference"));
 }
 
 Test(profile_times, add_up_by_name_longest_first) {

@@ -19,6 +19,19 @@ Test(timing, counts_busy_time_once_and_leaves_out_the_host) {
     trace_free(&trace);
 }
 
+Test(timing, counts_a_transfer_from_its_call_and_overlaps_once) {
+    TraceCall calls[] = {{.name = "cudaMalloc", .time = {0, 100}},
+                         {.name = "cudaMemcpy", .time = {100, 110}},
+                         {.name = "launch", .time = {120, 121}},
+                         {.name = "cudaMemcpy", .time = {125, 150}}};
+    TraceLaunch launch = {.call = 2, .time = {122, 140}};
+    // The upload outlasts its call, and the download's call waits for the kernel.
+    TraceCopy copies[] = {{.call = 1, .direction = COPY_HOST_TO_DEVICE, .time = {109, 112}},
+                          {.call = 3, .direction = COPY_DEVICE_TO_HOST, .time = {140, 142}}};
+    Trace trace = {.calls = {calls, 4, 4}, .launches = {&launch, 1, 1}, .copies = {copies, 2, 2}};
+    cr_expect_eq(timing_seconds_with_transfers(&trace), 12 + 28);
+}
+
 Test(timing, gives_the_median_and_the_extremes) {
     Timing odd = timing_of((double[]){9, 1, 2}, 3), even = timing_of((double[]){9, 1, 4, 2}, 4);
     cr_expect(odd.median == 2 && odd.least == 1 && odd.most == 9);

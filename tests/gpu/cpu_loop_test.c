@@ -1,0 +1,88 @@
+// The CPU's side of explore's comparison. The simulator supplies the calls.
+#include "grade/course.h"
+#include "grade/grade.h"
+#include "speed/cpu_time.h"
+#include "support/support.h"
+
+#include <math.h>
+
+static Toolchain toolchain;
+static Course course;
+
+static void open_course(void) {
+    Text error = {0};
+    cr_assert(toolchain_find(&toolchain, &error) && course_open(&course, toolchain.labs, &error),
+              "%s", text_string(&error));
+}
+
+TestSuite(cpu_loop, .init = open_course, .timeout = 900);
+
+typedef struct {
+    CpuLoop loop;
+    int right, wrong;
+} Tally;
+
+static CallInterest try_loop(void *context, const CallView *call) {
+    Tally *tally = context;
+    if (call->problem->expected.count)
+        ++*(isnan(cpu_seconds(tally->loop, call->problem)) ? &tally->wrong : &tally->right);
+    return SEE_NOTHING;
+}
+
+enum { SIZES = 3 };
+
+// At the lab's small example, at odd sizes, and at its typical size.
+static Tally tally_of(const Lab *lab, CpuLoop loop) {
+    Instance sizes[SIZES] = {lab_instance(lab, false), lab_instance(lab, false),
+                             lab_instance(lab, true)};
+    for (size_t i = 0; i < lab->parameters.count; i++)
+        sizes[1].values[i] = (sizes[1].values[i] | 1) + 2 * (int)(i == 0);
+    Tally tally = {.loop = loop};
+    Observer observer = {.context = &tally, .begin = try_loop};
+    Submission solution = {
+        .lab = lab, .path = lab_path(lab, true), .instances = sizes, .instance_count = SIZES};
+    GradeOptions options = {
+        .toolchain = &toolchain, .device = DEVICE_SIM, .seed = 1, .jobs = 1, .observer = &observer};
+    grade_all(&options, &(Submissions){&solution, 1, 1});
+    return tally;
+}
+
+Test(cpu_loop, of_each_lab_agrees_with_its_reference) {
+    LIST_FOR_EACH (lab, &course.labs) {
+        CpuLoop loop;
+        Text error = {0};
+        cr_assert(cpu_loop_load(&toolchain, *lab, &loop, &error), "%s", text_string(&error));
+        if (equal((*lab)->id, "01-hello-threads")) {
+            cr_expect(!loop);
+            continue;
+        }
+        cr_assert(loop, "%s has no loop", (*lab)->id);
+        Tally tally = tally_of(*lab, loop);
+        cr_expect(tally.right == SIZES, "%s: %d right, %d wrong", (*lab)->id, tally.right,
+                  tally.wrong);
+    }
+}
+
+static void skip_the_last(const Argument *arguments, void *result) {
+    for (size_t i = 0; i + 1 < arguments[0].columns; i++)
+        ((float *)result)[i] = arguments[0].floats[i] + arguments[1].floats[i];
+}
+
+Test(cpu_loop, that_is_wrong_gets_no_time) {
+    Tally tally = tally_of(course_find(&course, "2", &(Text){0}), skip_the_last);
+    cr_expect(tally.wrong == SIZES);
+}
+
+Test(cpu_loop, that_is_missing_leaves_the_reference_to_be_timed) {
+    Tally tally = tally_of(course_find(&course, "2", &(Text){0}), NULL);
+    cr_expect(tally.right == SIZES);
+}
+
+Test(cpu_loop, that_does_not_build_is_named) {
+    scratch_write("lab/" CPU_LOOP_FILE, "void cpu_loop(void) { oops }\n");
+    CpuLoop loop;
+    Text error = {0};
+    cr_expect_not(cpu_loop_load(&toolchain, &(Lab){.id = "lab", .folder = scratch_path("lab")},
+                                &loop, &error));
+    EXPECT_CONTAINS(text_string(&error), "lab/" CPU_LOOP_FILE);
+}
