@@ -1,6 +1,5 @@
 #include "grade/problem.h"
 
-#include "util/clock.h"
 #include "util/random.h"
 
 #include <math.h>
@@ -86,9 +85,7 @@ Problem *problem_new(const Call *call, uint64_t *random) {
         size_t count = argument_elements(problem->result);
         problem->expected =
             (Expected){count, xcalloc(count, sizeof(double)), xcalloc(count, sizeof(float))};
-        double start = clock_thread_cpu_seconds();
         call->reference(problem->call.arguments, &problem->expected);
-        problem->reference_seconds = clock_thread_cpu_seconds() - start;
     }
     return problem;
 }

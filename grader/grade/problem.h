@@ -7,11 +7,10 @@
 typedef struct {
     Call call; // every array has its `values`: for a result, what it holds before the call
     size_t argument_count;
-    const Argument *result;   // in `call`; NULL if there is none
-    Expected expected;        // empty without a reference
-    uint64_t steps;           // at least the elements of the largest array
-    char *label;              // "n = 33"
-    double reference_seconds; // the CPU time of the reference, tolerances included
+    const Argument *result; // in `call`; NULL if there is none
+    Expected expected;      // empty without a reference
+    uint64_t steps;         // at least the elements of the largest array
+    char *label;            // "n = 33"
 } Problem;
 
 // A result's elements start as this NaN, so that those which nothing wrote can be told.
