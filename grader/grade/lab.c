@@ -300,6 +300,13 @@ char *lab_path(const Lab *lab, bool solution) {
     return xformat("%s/%s", solution ? lab->solutions : lab->folder, lab->file);
 }
 
+bool lab_has_file(const Lab *lab, const char *name) {
+    char *path = xformat("%s/%s", lab->folder, name);
+    bool exists = file_exists(path);
+    free(path);
+    return exists;
+}
+
 // Sixteen digits are plenty: a starter earns no points, so nothing is gained by forging one.
 static char *digest_of(const char *source) {
     Sha256 hash = {0};

@@ -65,6 +65,7 @@ int lab_find_parameter(const Lab *lab, const char *name);
 Instance lab_instance(const Lab *lab, bool is_typical);
 // The student's file, or its solution. The caller frees the path.
 char *lab_path(const Lab *lab, bool solution);
+bool lab_has_file(const Lab *lab, const char *name);
 
 // Whether a finding is about memory or synchronisation, which may well spoil a result too.
 bool finding_is_about_safety(FindingId id);

@@ -2,15 +2,12 @@
 
 #include "grade/check_module.h"
 #include "util/clock.h"
-#include "util/files.h"
 
 #include <math.h>
 #include <string.h>
 
 bool cpu_loop_load(const Toolchain *toolchain, const Lab *lab, CpuLoop *loop, Text *error) {
-    char *path = xformat("%s/" CPU_LOOP_FILE, lab->folder);
-    bool exists = file_exists(path);
-    free(path);
+    bool exists = lab_has_file(lab, CPU_LOOP_FILE);
     *loop = exists ? (CpuLoop)lab_module_symbol(toolchain, lab, CPU_LOOP_FILE, "speed/cpu_loop.h",
                                                 "cpu_loop", error)
                    : NULL;

@@ -25,10 +25,7 @@ typedef struct {
 } Trial;
 
 bool speed_lab_has_workload(const Lab *lab) {
-    char *path = xformat("%s/" WORKLOAD_FILE, lab->folder);
-    bool exists = file_exists(path);
-    free(path);
-    return exists;
+    return lab_has_file(lab, WORKLOAD_FILE);
 }
 
 bool speed_accepts(const Verdict *verdict) {
