@@ -1,4 +1,4 @@
-cudalab_criterion_test(gpu.absent SOURCES without_gpu_test.c cpu_loop_test.c
+cudalab_criterion_test(gpu.absent SOURCES fixture.c without_gpu_test.c cpu_loop_test.c
                        DEPENDS cudalab_cli test_support)
 if(TARGET test_gpu_absent)
   # Labs' checks are loaded into it, as into cudalab.

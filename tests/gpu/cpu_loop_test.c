@@ -1,19 +1,10 @@
 // The CPU's side of explore's comparison. The simulator supplies the calls.
-#include "grade/course.h"
+#include "fixture.h"
 #include "grade/grade.h"
 #include "speed/cpu_time.h"
 #include "support/support.h"
 
 #include <math.h>
-
-static Toolchain toolchain;
-static Course course;
-
-static void open_course(void) {
-    Text error = {0};
-    cr_assert(toolchain_find(&toolchain, &error) && course_open(&course, toolchain.labs, &error),
-              "%s", text_string(&error));
-}
 
 TestSuite(cpu_loop, .init = open_course, .timeout = 900);
 

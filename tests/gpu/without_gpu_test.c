@@ -1,21 +1,13 @@
 // All of `bench` and `devices` that needs no GPU. The simulator stands in for it, without times.
 #include "cli/bench_report.h"
+#include "fixture.h"
 #include "grade/check_module.h"
-#include "grade/course.h"
 #include "speed/arrays.h"
 #include "speed/runner.h"
 #include "support/support.h"
 
-static Toolchain toolchain;
-static Course course;
 static SpeedOptions options = {
     .toolchain = &toolchain, .seed = 1, .runs = 2, .halvings = WORKLOAD_MOST_HALVINGS};
-
-static void open_course(void) {
-    Text error = {0};
-    cr_assert(toolchain_find(&toolchain, &error) && course_open(&course, toolchain.labs, &error),
-              "%s", text_string(&error));
-}
 
 TestSuite(speed, .init = open_course, .timeout = 900);
 
