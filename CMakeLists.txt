@@ -18,12 +18,9 @@ enable_testing()
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
-# Each folder depends only on those before it.
-foreach(folder util finding ptx alu sim sandbox toolchain client advice runtime gpu grade speed
-               picture report explain student course publish cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/grader/${folder}/CMakeLists.txt)
-    add_subdirectory(grader/${folder})
-  endif()
+# Each group uses only those before it.
+foreach(group base device host lab judge show tools cli)
+  add_subdirectory(grader/${group})
 endforeach()
 if(EXISTS ${PROJECT_SOURCE_DIR}/labs/CMakeLists.txt)
   add_subdirectory(labs)

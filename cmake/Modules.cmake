@@ -1,23 +1,29 @@
 add_custom_target(unit_tests)
 
-# cudalab_module(NAME [DEPENDS target...])
+# cudalab_library(NAME [FOLDERS folder...] [DEPENDS target...])
 #
-# Builds the current folder's *.c as the library cudalab_NAME, and its tests/*.c as the Criterion
-# program behind the CTest test unit.NAME.
-function(cudalab_module name)
-  cmake_parse_arguments(ARG "" "" "DEPENDS" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.c)
+# Builds the *.c of the current folder and of these subfolders as the library cudalab_NAME.
+function(cudalab_library name)
+  cmake_parse_arguments(ARG "" "" "FOLDERS;DEPENDS" ${ARGN})
+  list(TRANSFORM ARG_FOLDERS APPEND /*.c)
+  file(GLOB sources CONFIGURE_DEPENDS *.c ${ARG_FOLDERS})
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   add_library(cudalab_${name} STATIC ${sources})
   target_include_directories(cudalab_${name} PUBLIC ${PROJECT_SOURCE_DIR}/grader)
   target_link_libraries(cudalab_${name} PUBLIC ${ARG_DEPENDS})
+endfunction()
 
-  file(GLOB tests CONFIGURE_DEPENDS tests/*.c)
+# cudalab_unit_test(NAME LIBRARY FOLDER...)
+#
+# Builds the folders' tests/*.c as the Criterion program behind the CTest test unit.NAME.
+function(cudalab_unit_test name library)
+  list(TRANSFORM ARGN APPEND /tests/*.c OUTPUT_VARIABLE patterns)
+  file(GLOB tests CONFIGURE_DEPENDS ${patterns})
   if(tests)
-    cudalab_criterion_test(unit.${name} SOURCES ${tests} DEPENDS cudalab_${name})
-    if(TARGET test_unit_${name})
-      add_dependencies(unit_tests test_unit_${name})
-    endif()
+    cudalab_criterion_test(unit.${name} SOURCES ${tests} DEPENDS cudalab_${library})
+  endif()
+  if(TARGET test_unit_${name})
+    add_dependencies(unit_tests test_unit_${name})
   endif()
 endfunction()
 

@@ -14,7 +14,7 @@ foreach(manifest IN LISTS manifests)
 
   # cudalab uses the module only while check.c equals the copy beside it.
   add_library(check_${lab} MODULE ${lab}/check.c)
-  target_include_directories(check_${lab} PRIVATE ${PROJECT_SOURCE_DIR}/grader)
+  target_include_directories(check_${lab} PRIVATE ${PROJECT_SOURCE_DIR}/grader/lab/include)
   target_link_libraries(check_${lab} PRIVATE m)
   set_target_properties(check_${lab} PROPERTIES PREFIX "" OUTPUT_NAME ${lab}
                                                 LIBRARY_OUTPUT_DIRECTORY "${checks_folder}")

@@ -5,12 +5,12 @@
 //                                      broken, and each lab has FILES distinct ones (default 300)
 #include "make_class.h"
 
-#include "toolchain/paths.h"
-#include "toolchain/scratch.h"
-#include "util/clock.h"
-#include "util/cores.h"
-#include "util/files.h"
-#include "util/words.h"
+#include "base/clock.h"
+#include "base/cores.h"
+#include "base/files.h"
+#include "base/words.h"
+#include "host/build/paths.h"
+#include "host/build/scratch.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -22,7 +22,7 @@ enum { STUDENTS = 300, FIRST_ID = 10000 };
 
 typedef struct {
     Toolchain toolchain;
-    Course course;
+    Catalog catalog;
     LabList labs;
     Scratch *scratch; // the working folder
 } Bench;
@@ -214,9 +214,9 @@ int main(int argc, char **argv) {
     Bench bench = {0};
     Text error = {0};
     if (!toolchain_find(&bench.toolchain, &error) ||
-        !course_open(&bench.course, bench.toolchain.labs, &error))
+        !catalog_open(&bench.catalog, bench.toolchain.labs, &error))
         die("%s", error.data);
-    LIST_FOR_EACH (lab, &bench.course.labs)
+    LIST_FOR_EACH (lab, &bench.catalog.labs)
         if ((*lab)->track == 1)
             LIST_PUSH(&bench.labs, *lab);
     if (!(bench.scratch = scratch_new()) || chdir(bench.scratch->path) != 0)
@@ -225,7 +225,7 @@ int main(int argc, char **argv) {
     (is_scale ? measure_scale : measure_throughput)(&bench, files);
     scratch_free(bench.scratch);
     LIST_FREE(&bench.labs);
-    course_free(&bench.course);
+    catalog_free(&bench.catalog);
     toolchain_free(&bench.toolchain);
     return 0;
 }

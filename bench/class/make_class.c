@@ -1,6 +1,6 @@
 #include "make_class.h"
 
-#include "util/files.h"
+#include "base/files.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -1,7 +1,7 @@
 // Makes up a class from the solutions of the first track.
 #pragma once
 
-#include "grade/course.h"
+#include "lab/catalog.h"
 
 typedef enum {
     FLAW_NONE,

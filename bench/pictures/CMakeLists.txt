@@ -1,4 +1,4 @@
 add_executable(bench_pictures pictures.c)
-target_link_libraries(bench_pictures PRIVATE cudalab_grade)
+target_link_libraries(bench_pictures PRIVATE cudalab_judge)
 add_dependencies(bench_pictures grading)
 set_target_properties(bench_pictures PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

@@ -3,9 +3,9 @@
 // difference.
 //
 //     bench_pictures [ROUNDS]
-#include "grade/course.h"
-#include "sandbox/process.h"
-#include "toolchain/paths.h"
+#include "host/build/paths.h"
+#include "host/sandbox/process.h"
+#include "lab/catalog.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -26,15 +26,15 @@ static double cpu_seconds(const Toolchain *toolchain, const Lab *lab, const char
 int main(int argc, char **argv) {
     long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 3;
     Toolchain toolchain;
-    Course course;
+    Catalog catalog;
     Text error = {0};
     if (rounds < 1)
         die("usage: bench_pictures [ROUNDS]");
-    if (!toolchain_find(&toolchain, &error) || !course_open(&course, toolchain.labs, &error))
+    if (!toolchain_find(&toolchain, &error) || !catalog_open(&catalog, toolchain.labs, &error))
         die("%s", text_string(&error));
     printf("%-18s %8s %8s %8s   (least CPU time, ms)\n", "lab", formats[0], formats[1], formats[2]);
     double totals[COUNT_OF(formats)] = {0};
-    LIST_FOR_EACH (lab, &course.labs) {
+    LIST_FOR_EACH (lab, &catalog.labs) {
         double least[] = {INFINITY, INFINITY, INFINITY};
         cpu_seconds(&toolchain, *lab, formats[0]);
         for (long round = 0; round < rounds; round++)
@@ -47,7 +47,7 @@ int main(int argc, char **argv) {
     }
     printf("%-18s %8.2f %8.2f %8.2f\n", "against JSON", 1.0, totals[1] / totals[0],
            totals[2] / totals[0]);
-    course_free(&course);
+    catalog_free(&catalog);
     toolchain_free(&toolchain);
     return 0;
 }

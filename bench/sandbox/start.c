@@ -1,6 +1,6 @@
 // What it costs to start a program under each fallback, beside a bare posix_spawn.
-#include "sandbox/process.h"
-#include "util/clock.h"
+#include "base/clock.h"
+#include "host/sandbox/process.h"
 
 #include <spawn.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 add_executable(bench_simulator simulator.c)
-target_link_libraries(bench_simulator PRIVATE cudalab_toolchain)
+target_link_libraries(bench_simulator PRIVATE cudalab_host)
 target_compile_definitions(bench_simulator PRIVATE KERNEL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 add_dependencies(bench_simulator grading)
 set_target_properties(bench_simulator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

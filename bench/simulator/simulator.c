@@ -2,11 +2,11 @@
 // time and memory grow.
 //
 //     bench_simulator
-#include "sandbox/process.h"
-#include "toolchain/paths.h"
-#include "toolchain/scratch.h"
-#include "util/files.h"
-#include "util/words.h"
+#include "base/files.h"
+#include "base/words.h"
+#include "host/build/paths.h"
+#include "host/build/scratch.h"
+#include "host/sandbox/process.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
 add_executable(bench_verdict verdict.c)
-target_link_libraries(bench_verdict PRIVATE cudalab_grade)
+target_link_libraries(bench_verdict PRIVATE cudalab_judge)
 add_dependencies(bench_verdict grading)
 set_target_properties(bench_verdict PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

@@ -2,13 +2,13 @@
 // against plain nvcc building and linking that file. Exits 1 if a lab misses a target.
 //
 //     bench_verdict [ROUNDS [LAB...]]
-#include "grade/course.h"
-#include "sandbox/process.h"
-#include "toolchain/paths.h"
-#include "toolchain/scratch.h"
-#include "util/clock.h"
-#include "util/files.h"
-#include "util/words.h"
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/words.h"
+#include "host/build/paths.h"
+#include "host/build/scratch.h"
+#include "host/sandbox/process.h"
+#include "lab/catalog.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -147,16 +147,16 @@ static bool report(const Bench *bench, const Lab *lab) {
     return is_met;
 }
 
-static LabList chosen_labs(Course *course, int count, char **names) {
+static LabList chosen_labs(Catalog *catalog, int count, char **names) {
     LabList labs = {0};
     Text error = {0};
     for (int i = 0; i < count; i++) {
-        LIST_PUSH(&labs, course_find(course, names[i], &error));
+        LIST_PUSH(&labs, catalog_find(catalog, names[i], &error));
         if (error.length)
             die("%s", error.data);
     }
-    for (size_t i = 0; count <= 0 && i < course->labs.count; i++)
-        LIST_PUSH(&labs, course->labs.items[i]);
+    for (size_t i = 0; count <= 0 && i < catalog->labs.count; i++)
+        LIST_PUSH(&labs, catalog->labs.items[i]);
     return labs;
 }
 
@@ -164,12 +164,12 @@ int main(int argc, char **argv) {
     Bench bench = {.rounds = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 5};
     if (bench.rounds < 1 || bench.rounds > MAX_ROUNDS)
         die("usage: bench_verdict [ROUNDS [LAB...]], with 1 to %d rounds", MAX_ROUNDS);
-    Course course;
+    Catalog catalog;
     Text error = {0};
     if (!toolchain_find(&bench.toolchain, &error) ||
-        !course_open(&course, bench.toolchain.labs, &error))
+        !catalog_open(&catalog, bench.toolchain.labs, &error))
         die("%s", error.data);
-    LabList labs = chosen_labs(&course, argc - 2, argv + 2);
+    LabList labs = chosen_labs(&catalog, argc - 2, argv + 2);
     if (!(bench.scratch = scratch_new()))
         die("cannot make a temporary folder");
 
@@ -181,7 +181,7 @@ int main(int argc, char **argv) {
     LIST_FOR_EACH (lab, &labs)
         are_met &= report(&bench, *lab);
     LIST_FREE(&labs);
-    course_free(&course);
+    catalog_free(&catalog);
     scratch_free(bench.scratch);
     toolchain_free(&bench.toolchain);
     return !are_met;

@@ -1,7 +1,7 @@
 #include "cli/arguments.h"
 
-#include "report/terminal.h"
-#include "util/suggest.h"
+#include "base/suggest.h"
+#include "show/writers/terminal.h"
 
 #include <ctype.h>
 #include <inttypes.h>

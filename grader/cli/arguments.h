@@ -1,8 +1,8 @@
 // Parsing a command's arguments.
 #pragma once
 
+#include "base/text.h"
 #include "cli/command.h"
-#include "util/text.h"
 
 typedef enum { ARGUMENTS_PARSED, ARGUMENTS_ASK_FOR_HELP, ARGUMENTS_WRONG } ArgumentsStatus;
 

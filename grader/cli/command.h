@@ -2,7 +2,7 @@
 // `const Command command_some_name` in it: the build finds it there.
 #pragma once
 
-#include "util/list.h"
+#include "base/list.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include "report/terminal.h"
+#include "show/writers/terminal.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "cli/explore.h"
-#include "report/times_text.h"
-#include "speed/cpu_time.h"
-#include "speed/timing.h"
+#include "judge/speed/cpu_time.h"
+#include "judge/speed/timing.h"
+#include "show/writers/times_text.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 #include "cli/explore.h"
-#include "picture/elements.h"
-#include "picture/warps.h"
-#include "report/drawing.h"
-#include "report/table.h"
-#include "report/verdicts.h"
+#include "show/picture/drawing.h"
+#include "show/picture/elements.h"
+#include "show/picture/warps.h"
+#include "show/writers/table.h"
+#include "show/writers/verdicts.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 #include "cli/grading.h"
 
-#include "gpu/probe.h"
-#include "util/cores.h"
-#include "util/files.h"
+#include "base/cores.h"
+#include "base/files.h"
+#include "host/gpu/probe.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -16,10 +16,10 @@ static bool open_course(Workbench *bench, const char *labs_folder, const char *c
     *bench = (Workbench){.options = {.toolchain = &bench->toolchain, .jobs = cores_available()}};
     CourseFile *file = &bench->course_file;
     if (!toolchain_find(&bench->toolchain, error) ||
-        !course_open(&bench->course, labs_folder ? labs_folder : bench->toolchain.labs, error) ||
-        !course_file_open(file, &bench->course, course_path, error))
+        !catalog_open(&bench->catalog, labs_folder ? labs_folder : bench->toolchain.labs, error) ||
+        !course_file_open(file, &bench->catalog, course_path, error))
         return false;
-    toolchain_use_common_for(&bench->toolchain, bench->course.labs.items[0]->folder);
+    toolchain_use_common_for(&bench->toolchain, bench->catalog.labs.items[0]->folder);
     bench->options.seed = file->seed;
     bench->options.device = file->has_device ? file->device : DEVICE_AUTO;
     return true;
@@ -60,7 +60,7 @@ void workbench_open(Workbench *bench, const Arguments *arguments) {
     options->jobs = (int)arguments_number(arguments, "--jobs", 1, 1024, (uint64_t)options->jobs);
 
     LIST_FOR_EACH (name, &arguments->operands) {
-        Lab *lab = course_find(&bench->course, *name, &error);
+        Lab *lab = catalog_find(&bench->catalog, *name, &error);
         if (!lab)
             usage_error(arguments->command, "%s", text_string(&error));
         choose_lab(bench, lab);
@@ -77,7 +77,7 @@ void workbench_close(Workbench *bench) {
     words_free(&bench->paths);
     LIST_FREE(&bench->labs);
     course_file_free(&bench->course_file);
-    course_free(&bench->course);
+    catalog_free(&bench->catalog);
     toolchain_free(&bench->toolchain);
 }
 
@@ -97,11 +97,11 @@ static void add_named_file(Workbench *bench, const Arguments *arguments, const c
                     file);
     const Lab *lab = bench->labs.count == 1 ? bench->labs.items[0] : NULL;
     if (!lab && !arguments->operands.count)
-        lab = course_guess(&bench->course, file);
+        lab = catalog_guess(&bench->catalog, file);
     if (!lab)
         usage_error(arguments->command,
                     "name the one lab that %s is for, as in 'cudalab %s %s --file %s'.", file,
-                    arguments->command->name, bench->course.labs.items[0]->id, file);
+                    arguments->command->name, bench->catalog.labs.items[0]->id, file);
     workbench_add(bench, lab, xstrdup(file));
 }
 

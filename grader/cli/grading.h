@@ -1,9 +1,9 @@
 // What the commands that grade have in common: their options, and finding the labs and files.
 #pragma once
 
+#include "base/words.h"
 #include "cli/command.h"
-#include "grade/course_file.h"
-#include "util/words.h"
+#include "judge/grade.h"
 
 // clang-format off
 #define OPTION_FILE \
@@ -26,9 +26,9 @@
 
 typedef struct {
     Toolchain toolchain;
-    Course course;
+    Catalog catalog;
     CourseFile course_file;
-    LabList labs; // the chosen ones, which the course owns
+    LabList labs; // the chosen ones, which the catalog owns
     GradeOptions options;
     Submissions submissions;
     Words paths; // of the submissions

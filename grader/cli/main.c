@@ -1,6 +1,6 @@
+#include "base/suggest.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "util/suggest.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "cli/publishing.h"
 
-#include "report/terminal.h"
+#include "show/writers/terminal.h"
 
 Toolchain publishing_toolchain(void) {
     Toolchain toolchain;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "publish/publish.h"
+#include "tools/publish/publish.h"
 
 // Finds cudalab's own files. Publishing needs no compiler, so a missing one is no error.
 Toolchain publishing_toolchain(void);

@@ -1,8 +1,8 @@
 #include "cli/run_outcome.h"
 
-#include "report/findings_json.h"
-#include "report/findings_text.h"
-#include "util/files.h"
+#include "base/files.h"
+#include "show/writers/findings_json.h"
+#include "show/writers/findings_text.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/run_request.h"
-#include "runtime/session.h"
-#include "toolchain/build.h"
+#include "host/build/build.h"
+#include "host/runtime/session.h"
 
 // The compiler's warnings; or why there is no program, with the report.
 int run_show_build(const RunRequest *request, const Build *build);

@@ -1,13 +1,13 @@
 #include "cli/run_request.h"
 
+#include "base/cores.h"
+#include "base/files.h"
+#include "base/source.h"
+#include "base/suggest.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "client/protocol.h"
-#include "toolchain/options.h"
-#include "toolchain/source.h"
-#include "util/cores.h"
-#include "util/files.h"
-#include "util/suggest.h"
+#include "host/build/options.h"
+#include "host/client/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 // The command line of `cudalab run`, in which its own options mix with nvcc's.
 #pragma once
 
+#include "base/words.h"
 #include "cli/command.h"
-#include "runtime/session.h"
-#include "util/words.h"
+#include "host/runtime/session.h"
 
 typedef struct {
     Words compiler;            // files and options for nvcc

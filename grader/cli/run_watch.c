@@ -1,7 +1,7 @@
 #include "cli/run_watch.h"
 
-#include "report/terminal.h"
-#include "util/clock.h"
+#include "base/clock.h"
+#include "show/writers/terminal.h"
 
 #include <inttypes.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 // run at Ctrl-C or at its time limit.
 #pragma once
 
-#include "runtime/session.h"
+#include "host/runtime/session.h"
 
 // Set `seconds_allowed` (0 for no limit), and leave the rest zero.
 typedef struct {

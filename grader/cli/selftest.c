@@ -1,8 +1,8 @@
 #include "cli/selftest.h"
 
-#include "grade/expectation.h"
-#include "report/verdicts.h"
-#include "util/files.h"
+#include "base/files.h"
+#include "judge/expectation.h"
+#include "show/writers/verdicts.h"
 
 #include <dirent.h>
 

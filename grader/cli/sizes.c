@@ -1,8 +1,8 @@
 #include "cli/sizes.h"
 
+#include "base/suggest.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "util/suggest.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "cli/studying.h"
 
-#include "student/editor.h"
+#include "tools/student/editor.h"
 
 bool studying_lacks_workspace(const Workbench *bench, const Arguments *arguments) {
     return !bench->toolchain.workspace && !arguments_value(arguments, "--labs", NULL);
@@ -18,7 +18,7 @@ void studying_open(Workbench *bench, const Arguments *arguments) {
     if (!workbench_open_plain(bench, arguments_value(arguments, "--labs", NULL), &error))
         die("%s", text_string(&error));
     LIST_FOR_EACH (name, &arguments->operands) {
-        Lab *lab = course_find(&bench->course, *name, &error);
+        Lab *lab = catalog_find(&bench->catalog, *name, &error);
         if (!lab)
             usage_error(arguments->command, "%s", text_string(&error));
         if (!is_chosen(bench, lab))
@@ -42,7 +42,7 @@ Progress studying_progress(Workbench *bench) {
     if (bench->toolchain.workspace)
         editor_prepare(&bench->toolchain, bench->toolchain.workspace);
     Progress progress = {
-        .options = &bench->options, .course = &bench->course, .course_file = &bench->course_file};
+        .options = &bench->options, .catalog = &bench->catalog, .course_file = &bench->course_file};
     progress_load(&progress, &bench->submissions);
     return progress;
 }

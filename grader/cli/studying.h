@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/grading.h"
-#include "student/progress.h"
+#include "tools/student/progress.h"
 
 #define NO_WORKSPACE                                                                               \
     "You are not in a workspace. Make one with 'cudalab init DIR', and run this there."

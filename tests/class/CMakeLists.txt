@@ -1,6 +1,6 @@
 if(TARGET deps::criterion)
   add_library(test_class_fixture STATIC fixture.c)
-  target_link_libraries(test_class_fixture PUBLIC test_support cudalab_course)
+  target_link_libraries(test_class_fixture PUBLIC test_support cudalab_tools)
   target_compile_definitions(test_class_fixture PRIVATE CUDALAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                         CUDALAB_BUILD_DIR="${PROJECT_BINARY_DIR}")
 endif()

@@ -1,16 +1,16 @@
 #include "fixture.h"
 
-#include "grade/course_file.h"
+#include "lab/course_file.h"
 
-static Course course;
+static Catalog catalog;
 static CourseFile file;
 
 // The error, or "".
 static const char *open_with(const char *text) {
     make_course(text);
     Text error = {0};
-    cr_assert(course_open(&course, scratch_path("course/labs"), &error));
-    bool is_open = course_file_open(&file, &course, NULL, &error);
+    cr_assert(catalog_open(&catalog, scratch_path("course/labs"), &error));
+    bool is_open = course_file_open(&file, &catalog, NULL, &error);
     cr_assert_eq(is_open, error.length == 0);
     return text_string(&error);
 }

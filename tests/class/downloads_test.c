@@ -2,7 +2,7 @@
 // nothing has to be compiled.
 #include "fixture.h"
 
-#include "util/files.h"
+#include "base/files.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "course/gradebook.h"
+#include "tools/class/gradebook.h"
 
 #include <iconv.h>
 
@@ -132,7 +132,7 @@ Test(gradebook, names_each_fault) {
     }
 }
 
-Test(table, cells_never_become_formulas) {
+Test(sheet, cells_never_become_formulas) {
     static const char *const cells[][2] = {
         {"=1+1", "'=1+1"},     {" @x", "' @x"},         {"-2", "'-2"},
         {"a;+b", "\"a;'+b\""}, {"\uff1d1", "'\uff1d1"}, {"O\"x, y", "\"O\"\"x, y\""},
@@ -140,7 +140,7 @@ Test(table, cells_never_become_formulas) {
     };
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
         Text out = {0};
-        table_append_cell(&out, cells[i][0]);
+        sheet_append_cell(&out, cells[i][0]);
         cr_expect_str_eq(out.data, cells[i][1]);
     }
 }

@@ -1,15 +1,15 @@
 #include "fixture.h"
 
-#include "course/overrides.h"
+#include "tools/class/overrides.h"
 
 // The rows as "student|lab|score|reason" lines, or the error.
 static const char *read_back(const char *text) {
     make_course(NULL);
-    Course course;
+    Catalog catalog;
     Overrides overrides;
     Text out = {0};
-    cr_assert(course_open(&course, scratch_path("course/labs"), &out));
-    if (overrides_read(&overrides, scratch_write("overrides.csv", text), &course, &out))
+    cr_assert(catalog_open(&catalog, scratch_path("course/labs"), &out));
+    if (overrides_read(&overrides, scratch_write("overrides.csv", text), &catalog, &out))
         LIST_FOR_EACH (row, &overrides.rows)
             text_printf(&out, "%s|%s|%g|%s\n", row->student, row->lab->id, row->score, row->reason);
     return text_string(&out);

@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "util/files.h"
+#include "base/files.h"
 
 #define HEADER "student," ADD ",total\n"
 

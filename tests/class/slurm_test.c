@@ -1,8 +1,8 @@
 // A real Slurm of one node: its own key, socket, folder and loopback ports.
 #include "fixture.h"
 
-#include "toolchain/scratch.h"
-#include "util/files.h"
+#include "base/files.h"
+#include "host/build/scratch.h"
 
 #include <arpa/inet.h>
 #include <pwd.h>

@@ -1,7 +1,7 @@
 // Interruptions, and runs that must be refused.
 #include "fixture.h"
 
-#include "util/files.h"
+#include "base/files.h"
 
 #include <glob.h>
 #include <sched.h>

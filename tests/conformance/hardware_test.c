@@ -1,7 +1,7 @@
 // Records the conformance programs again, on this machine's GPU, and compares the two records.
+#include "base/files.h"
 #include "record.h"
 #include "support/support.h"
-#include "util/files.h"
 
 #include <glob.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "record.h"
 
-#include "util/text.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 # Seeds name their operations, so that they outlive a renumbering.
-set(protocol ${PROJECT_SOURCE_DIR}/grader/client/protocol.h)
+set(protocol ${PROJECT_SOURCE_DIR}/grader/host/client/protocol.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${protocol})
 file(READ ${protocol} header)
 string(REGEX MATCHALL "\n    OP_[A-Z_0-9]+" operations "${header}")
@@ -16,8 +16,8 @@ foreach(name ptx protocol)
   target_include_directories(fuzz_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
-target_link_libraries(fuzz_ptx PRIVATE cudalab_sim)
-target_link_libraries(fuzz_protocol PRIVATE cudalab_runtime)
+target_link_libraries(fuzz_ptx PRIVATE cudalab_device)
+target_link_libraries(fuzz_protocol PRIVATE cudalab_host)
 
 set(settings FUZZ_BUILD=${PROJECT_BINARY_DIR}/fuzz CUDALAB_NVCC=${CUDALAB_REAL_NVCC}
              CUDALAB_HOST_CXX=${CUDALAB_HOST_CXX})

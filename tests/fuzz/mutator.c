@@ -1,6 +1,6 @@
 // Changing bytes mostly breaks the syntax, so most mutations replace one word by a like one.
-#include "util/alloc.h"
-#include "util/random.h"
+#include "base/alloc.h"
+#include "base/random.h"
 
 #include <ctype.h>
 #include <stdbool.h>

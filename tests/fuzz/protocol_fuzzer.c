@@ -5,7 +5,7 @@
 // in which each value is a number, or $N or $N+OFFSET for the result of line N, from 1. Missing
 // values are 0. A line that names no operation is sent as it is, and a first line "lab" judges as
 // a lab does. The host function 1 is a kernel (int *), and the host variable 2 an array.
-#include "runtime/state.h"
+#include "host/runtime/state.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Loads the input as PTX, and launches its kernel `k` on two small blocks.
-#include "sim/sim.h"
+#include "device/sim.h"
 
 #include <string.h>
 

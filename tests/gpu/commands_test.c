@@ -1,5 +1,5 @@
 // What explore, profile, devices and doctor show of the card. No test depends on its speed.
-#include "gpu/probe.h"
+#include "host/gpu/probe.h"
 #include "support/support.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // The CPU's side of explore's comparison. The simulator supplies the calls.
 #include "fixture.h"
-#include "grade/grade.h"
-#include "speed/cpu_time.h"
+#include "judge/grade.h"
+#include "judge/speed/cpu_time.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -39,7 +39,7 @@ static Tally tally_of(const Lab *lab, CpuLoop loop) {
 }
 
 Test(cpu_loop, of_each_lab_agrees_with_its_reference) {
-    LIST_FOR_EACH (lab, &course.labs) {
+    LIST_FOR_EACH (lab, &catalog.labs) {
         CpuLoop loop;
         Text error = {0};
         cr_assert(cpu_loop_load(&toolchain, *lab, &loop, &error), "%s", text_string(&error));
@@ -60,12 +60,12 @@ static void skip_the_last(const Argument *arguments, void *result) {
 }
 
 Test(cpu_loop, that_is_wrong_gets_no_time) {
-    Tally tally = tally_of(course_find(&course, "2", &(Text){0}), skip_the_last);
+    Tally tally = tally_of(catalog_find(&catalog, "2", &(Text){0}), skip_the_last);
     cr_expect(tally.wrong == SIZES);
 }
 
 Test(cpu_loop, that_is_missing_leaves_the_reference_to_be_timed) {
-    Tally tally = tally_of(course_find(&course, "2", &(Text){0}), NULL);
+    Tally tally = tally_of(catalog_find(&catalog, "2", &(Text){0}), NULL);
     cr_expect(tally.right == SIZES);
 }
 

@@ -3,10 +3,10 @@
 #include <criterion/criterion.h>
 
 Toolchain toolchain;
-Course course;
+Catalog catalog;
 
 void open_course(void) {
     Text error = {0};
-    cr_assert(toolchain_find(&toolchain, &error) && course_open(&course, toolchain.labs, &error),
+    cr_assert(toolchain_find(&toolchain, &error) && catalog_open(&catalog, toolchain.labs, &error),
               "%s", text_string(&error));
 }

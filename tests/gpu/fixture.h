@@ -1,10 +1,10 @@
 // The stock labs, for tests that call the grader's functions.
 #pragma once
 
-#include "grade/course.h"
-#include "toolchain/paths.h"
+#include "host/build/paths.h"
+#include "lab/catalog.h"
 
 extern Toolchain toolchain;
-extern Course course;
+extern Catalog catalog;
 
 void open_course(void);

@@ -1,5 +1,5 @@
 // Runs these tests where there is a GPU. Elsewhere CTest shows them as skipped.
-#include "gpu/probe.h"
+#include "host/gpu/probe.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // The back end without the simulator or a lab: its trace, its limits and its sandbox.
-#include "gpu/backend.h"
+#include "host/build/build.h"
+#include "host/gpu/backend.h"
 #include "support/support.h"
-#include "toolchain/build.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>

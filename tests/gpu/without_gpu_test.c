@@ -1,9 +1,9 @@
 // All of `bench` and `devices` that needs no GPU. The simulator stands in for it, without times.
-#include "cli/bench_report.h"
 #include "fixture.h"
-#include "grade/check_module.h"
-#include "speed/arrays.h"
-#include "speed/runner.h"
+#include "judge/speed/arrays.h"
+#include "judge/speed/runner.h"
+#include "lab/check_module.h"
+#include "show/writers/bench_report.h"
 #include "support/support.h"
 
 static SpeedOptions options = {
@@ -18,7 +18,7 @@ static Verdict tuned_solution(const Lab *lab) {
 }
 
 static Verdict tuned_vector_add(void) {
-    return tuned_solution(course_find(&course, "2", &(Text){0}));
+    return tuned_solution(catalog_find(&catalog, "2", &(Text){0}));
 }
 
 static void expect_noticed(const Arrays *arrays, size_t index, const char *lab) {
@@ -65,7 +65,7 @@ static void try_workload(const Lab *lab) {
 
 Test(speed, each_workload_tells_right_from_one_wrong_element) {
     int tried = 0;
-    LIST_FOR_EACH (lab, &course.labs)
+    LIST_FOR_EACH (lab, &catalog.labs)
         if (speed_lab_has_workload(*lab))
             try_workload(*lab), tried++;
     cr_expect_geq(tried, 8);
@@ -91,7 +91,7 @@ Test(speed, checks_every_run_on_fresh_inputs) {
 Test(speed, a_toolkit_without_cublas_or_cupti_is_not_the_students_fault) {
     Gpu gpu = {.status = GPU_USABLE, .architecture = 80};
     options.gpu = &gpu;
-    Verdict verdict = tuned_solution(course_find(&course, "9", &(Text){0}));
+    Verdict verdict = tuned_solution(catalog_find(&catalog, "9", &(Text){0}));
     Speed speed;
     speed_measure(&options, &verdict, &speed);
     cr_assert_eq(speed.status, SPEED_BROKEN);

@@ -1,5 +1,5 @@
 // `cudalab explain`, and whether its examples are as wrong and as right as it says.
-#include "explain/explain.h"
+#include "show/explain/explain.h"
 #include "support/support.h"
 
 #define EXAMPLES_LAB CUDALAB_SOURCE_DIR "/tests/labs/examples"

@@ -1,8 +1,8 @@
 // The labs' teaching material. Whether it gets the right verdicts is selftest's job.
-#include "finding/finding.h"
+#include "base/files.h"
+#include "base/finding.h"
+#include "base/words.h"
 #include "support/support.h"
-#include "util/files.h"
-#include "util/words.h"
 
 #include <glob.h>
 

@@ -1,8 +1,8 @@
 // A small course of the test's own, in course/, made with `cudalab new-lab`.
 #pragma once
 
+#include "base/files.h"
 #include "support/support.h"
-#include "util/files.h"
 
 #define STARTER "labs/1-first/first.cu"
 #define SEED "271828182"

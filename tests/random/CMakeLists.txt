@@ -1,4 +1,4 @@
 add_executable(random_kernels main.c generator.c)
-target_link_libraries(random_kernels PRIVATE cudalab_util)
+target_link_libraries(random_kernels PRIVATE cudalab_base)
 
 cudalab_criterion_test(random SOURCES random_test.c generator.c DEPENDS test_support)

@@ -1,6 +1,6 @@
 #include "generator.h"
 
-#include "util/random.h"
+#include "base/random.h"
 
 #include <inttypes.h>
 #include <string.h>

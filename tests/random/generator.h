@@ -1,7 +1,7 @@
 // Random CUDA programs that check themselves against the same code compiled for the host.
 #pragma once
 
-#include "util/text.h"
+#include "base/text.h"
 
 #include <stdint.h>
 

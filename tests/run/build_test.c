@@ -1,9 +1,9 @@
 // Building submissions with the real nvcc.
+#include "base/files.h"
+#include "host/build/build.h"
+#include "host/debuginfo/fatbin.h"
+#include "host/debuginfo/symbols.h"
 #include "support/support.h"
-#include "toolchain/build.h"
-#include "toolchain/fatbin.h"
-#include "toolchain/symbols.h"
-#include "util/files.h"
 
 #include <sys/stat.h>
 

@@ -1,6 +1,6 @@
+#include "base/files.h"
+#include "host/build/paths.h"
 #include "support/support.h"
-#include "toolchain/paths.h"
-#include "util/files.h"
 
 #define PROJECT CUDALAB_SOURCE_DIR "/tests/run/project"
 #define START(...) run_program(&(Invocation){.arguments = WORDS(__VA_ARGS__)})

@@ -1,5 +1,5 @@
 cudalab_criterion_test(sandbox SOURCES fixture.c process_test.c confinement_test.c grading_test.c
-                       DEPENDS cudalab_sandbox test_support deps::seccomp Threads::Threads)
+                       DEPENDS cudalab_host test_support deps::seccomp Threads::Threads)
 if(TARGET test_sandbox)
   add_executable(sandbox_subject subject.c)
   set_target_properties(sandbox_subject PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)

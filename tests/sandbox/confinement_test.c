@@ -1,7 +1,7 @@
 // Every guard, under each fallback. A guard's test first shows that the action works unconfined.
 #include "fixture.h"
 
-#include "util/files.h"
+#include "base/files.h"
 
 #include <criterion/parameterized.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 // What the sandbox's tests share.
 #pragma once
 
-#include "sandbox/process.h"
+#include "host/sandbox/process.h"
 #include "support/support.h"
 
 // A copy of the subject program that any user can run, wherever the checkout is.

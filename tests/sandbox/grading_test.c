@@ -1,7 +1,7 @@
 // The sandbox as `cudalab grade` uses it, installed, under each fallback, as root and as a user.
 #include "fixture.h"
 
-#include "util/files.h"
+#include "base/files.h"
 
 #include <criterion/parameterized.h>
 #include <glob.h>

@@ -1,6 +1,6 @@
 // ./cudalab in a small checkout of its own, with stand-ins for the programs that it calls.
+#include "base/files.h"
 #include "support/support.h"
-#include "util/files.h"
 
 #include <stdlib.h>
 
@@ -20,7 +20,7 @@ static void make_checkout(void) {
                     "cp bin/g++ bin/g++-12 && cp bin/g++ bin/cc && cp bin/g++ bin/make");
     EXPECT_STATUS(ran, 0);
     scratch_write("checkout/CMakeLists.txt", "");
-    scratch_write("checkout/grader/sim/sim.c", "");
+    scratch_write("checkout/grader/device/sim.c", "");
     scratch_write("checkout/labs/01-first/check.c", "");
     scratch_write("checkout/labs/01-first/first.cu", "");
 
@@ -76,8 +76,8 @@ Test(setup, only_the_graders_sources_cause_a_rebuild) {
     cr_expect_eq(builds_after("true"), 1);
     cr_expect_eq(builds_after("cd checkout/labs/01-first; echo x >first.cu; touch mine.h"), 1);
     cr_expect_eq(builds_after("echo x >checkout/labs/01-first/check.c"), 2);
-    cr_expect_eq(builds_after("touch -d 2001-01-01 checkout/grader/sim/sim.c"), 3);
-    cr_expect_eq(builds_after("rm checkout/grader/sim/sim.c"), 4);
+    cr_expect_eq(builds_after("touch -d 2001-01-01 checkout/grader/device/sim.c"), 3);
+    cr_expect_eq(builds_after("rm checkout/grader/device/sim.c"), 4);
     cr_expect_eq(builds_after("rm checkout/build/bin/cudalab"), 5);
 }
 
@@ -95,7 +95,7 @@ Test(setup, runs_at_the_same_time_build_once) {
 }
 
 Test(setup, a_failed_build_exits_2_and_never_runs_the_old_program) {
-    shell("checkout/cudalab; echo x >checkout/grader/sim/sim.c");
+    shell("checkout/cudalab; echo x >checkout/grader/device/sim.c");
     Ran ran = shell("BUILD_ERROR='disk full' checkout/cudalab x");
     EXPECT_STATUS(ran, 2);
     cr_expect_str_empty(ran.out);

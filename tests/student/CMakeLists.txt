@@ -1,2 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-cudalab_criterion_test(student SOURCES ${sources} DEPENDS test_support cudalab_student util)
+cudalab_criterion_test(student SOURCES ${sources} DEPENDS test_support cudalab_tools util)

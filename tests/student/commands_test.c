@@ -1,5 +1,5 @@
 // progress, hint, reset, pack and doctor.
-#include "util/files.h"
+#include "base/files.h"
 #include "workspace.h"
 
 #define RECORD ".cudalab/progress.json"

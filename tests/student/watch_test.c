@@ -1,5 +1,5 @@
 // Drives `cudalab watch` through a terminal. Tests wait for what it prints, never for a time.
-#include "util/files.h"
+#include "base/files.h"
 #include "workspace.h"
 
 #include <poll.h>

@@ -1,7 +1,7 @@
 #include "workspace.h"
 
-#include "grade/lab.h"
-#include "student/starter.h"
+#include "lab/lab.h"
+#include "tools/student/starter.h"
 
 #include <stdlib.h>
 

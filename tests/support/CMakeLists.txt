@@ -1,6 +1,6 @@
 if(TARGET deps::criterion)
   add_library(test_support STATIC support.c)
   target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(test_support PUBLIC cudalab_util deps::jansson deps::criterion)
+  target_link_libraries(test_support PUBLIC cudalab_base deps::jansson deps::criterion)
   add_dependencies(test_support cudalab)
 endif()

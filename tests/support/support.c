@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "util/files.h"
+#include "base/files.h"
 
 #include <errno.h>
 #include <stdint.h>

@@ -3,7 +3,7 @@
 //     cudalab_criterion_test(area SOURCES area_test.c DEPENDS test_support)
 #pragma once
 
-#include "util/text.h"
+#include "base/text.h"
 
 #include <criterion/criterion.h>
 #include <jansson.h>

@@ -1,5 +1,5 @@
+#include "host/build/paths.h"
 #include "support/support.h"
-#include "toolchain/paths.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

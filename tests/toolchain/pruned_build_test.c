@@ -1,7 +1,7 @@
 // A build with the prelude pruned must not differ from one with the whole headers.
+#include "base/files.h"
+#include "host/build/build.h"
 #include "support/support.h"
-#include "toolchain/build.h"
-#include "util/files.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
-#include "publish/autograde.h"
+#include "tools/publish/autograde.h"
 
 #include "cli/grading.h"
-#include "report/verdicts.h"
+#include "show/writers/verdicts.h"
 
 // A starter that is built and run earns nothing, but shows that the machine can judge.
 static Verdicts try_first_lab(Workbench *bench) {
@@ -23,7 +23,7 @@ static int run(const Arguments *arguments) {
     bench.options.demands_protection = true;
     bench.options.jobs = 1; // a container sees all of its host's cores, and may use half of one
     Verdicts verdicts = is_trial ? try_first_lab(&bench)
-                                 : autograde(&bench.options, &bench.course, &bench.course_file,
+                                 : autograde(&bench.options, &bench.catalog, &bench.course_file,
                                              arguments->operands.items[0], results);
     int status = verdicts_exit_status(&verdicts) == EXIT_TROUBLE ? EXIT_TROUBLE : EXIT_PASSED;
     if (is_trial && !verdicts.items[0].sandbox)

@@ -1,7 +1,7 @@
-#include "cli/bench_report.h"
+#include "base/files.h"
 #include "cli/grading.h"
+#include "show/writers/bench_report.h"
 #include "speed/workload.h"
-#include "util/files.h"
 
 static void keep_labs_with_workloads(Workbench *bench, const Arguments *arguments) {
     size_t kept = 0;

@@ -1,11 +1,11 @@
+#include "base/cores.h"
+#include "base/files.h"
 #include "cli/grading.h"
-#include "course/intake.h"
-#include "course/plan.h"
-#include "course/slurm.h"
-#include "course/summary.h"
-#include "course/workers.h"
-#include "util/cores.h"
-#include "util/files.h"
+#include "tools/class/intake.h"
+#include "tools/class/plan.h"
+#include "tools/class/slurm.h"
+#include "tools/class/summary.h"
+#include "tools/class/workers.h"
 
 enum { DEFAULT_FILES_PER_TASK = 25 };
 

@@ -1,7 +1,7 @@
+#include "base/cores.h"
 #include "cli/command.h"
-#include "course/slurm.h"
-#include "course/workers.h"
-#include "util/cores.h"
+#include "tools/class/slurm.h"
+#include "tools/class/workers.h"
 
 // Where Slurm does not bind a task to its cores, it sees all the node's.
 static int cores_granted(void) {

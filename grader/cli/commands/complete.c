@@ -1,7 +1,7 @@
 // The command behind scripts/completion.bash.
 #include "cli/commands.h"
 #include "cli/grading.h"
-#include "toolchain/scratch.h"
+#include "host/build/scratch.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // The command behind each lab's CTest tests, which need a third outcome: skipped.
 #include "cli/selftest.h"
-#include "report/verdicts.h"
+#include "show/writers/verdicts.h"
 
 enum { EXIT_SKIPPED = 77 };
 
@@ -59,7 +59,7 @@ static int run(const Arguments *arguments) {
     Workbench bench;
     Text error = {0};
     Lab *lab = workbench_open_plain(&bench, NULL, &error)
-                   ? course_find(&bench.course, arguments->operands.items[1], &error)
+                   ? catalog_find(&bench.catalog, arguments->operands.items[1], &error)
                    : NULL;
     if (!lab)
         die("%s", text_string(&error));

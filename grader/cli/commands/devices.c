@@ -1,7 +1,7 @@
 #include "cli/grading.h"
-#include "gpu/probe.h"
-#include "report/findings_json.h"
-#include "report/terminal.h"
+#include "host/gpu/probe.h"
+#include "show/writers/findings_json.h"
+#include "show/writers/terminal.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "student/doctor.h"
+#include "tools/student/doctor.h"
 #include "cli/grading.h"
 
 static int run(const Arguments *arguments) {

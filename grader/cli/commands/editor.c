@@ -1,5 +1,5 @@
 // For scripts/setup, so that clangd works whichever command comes first.
-#include "student/editor.h"
+#include "tools/student/editor.h"
 #include "cli/command.h"
 
 static int run(const Arguments *arguments) {

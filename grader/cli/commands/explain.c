@@ -1,4 +1,4 @@
-#include "explain/explain.h"
+#include "show/explain/explain.h"
 
 #include "cli/command.h"
 

@@ -1,6 +1,6 @@
 #include "cli/explore.h"
 
-#include "report/terminal.h"
+#include "show/writers/terminal.h"
 
 enum { SMALLEST_SCALED = 100, SMALLEST_STEP = 4, SIMULATED_STEPS = 5, TIMED_STEPS = 11 };
 

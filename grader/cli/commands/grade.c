@@ -1,5 +1,5 @@
 #include "cli/grading.h"
-#include "report/verdicts.h"
+#include "show/writers/verdicts.h"
 
 static int run(const Arguments *arguments) {
     Workbench bench;

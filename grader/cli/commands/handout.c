@@ -2,11 +2,11 @@
 #include "cli/publishing.h"
 
 // Leaves on only the labs that the operands name, with the course's settings for them.
-static void narrow_course(const Arguments *arguments, Course *course, CourseFile *file) {
+static void narrow_course(const Arguments *arguments, Catalog *catalog, CourseFile *file) {
     CourseFile chosen = {0};
     Text error = {0};
     LIST_FOR_EACH (name, &arguments->operands) {
-        Lab *lab = course_find(course, *name, &error);
+        Lab *lab = catalog_find(catalog, *name, &error);
         if (!lab)
             usage_error(arguments->command, "%s", text_string(&error));
         const CourseLab *entry = course_file_lab(file, lab);
@@ -32,18 +32,18 @@ static const char *choose_output(const Arguments *arguments) {
 static int run(const Arguments *arguments) {
     const char *out = choose_output(arguments);
     Toolchain toolchain = publishing_toolchain();
-    Course course;
+    Catalog catalog;
     CourseFile file;
     Text message = {0};
-    if (!course_open(&course, arguments_value(arguments, "--labs", toolchain.labs), &message) ||
-        !course_file_open(&file, &course, arguments_value(arguments, "--course", NULL), &message))
+    if (!catalog_open(&catalog, arguments_value(arguments, "--labs", toolchain.labs), &message) ||
+        !course_file_open(&file, &catalog, arguments_value(arguments, "--course", NULL), &message))
         die("%s", text_string(&message));
-    toolchain_use_common_for(&toolchain, course.labs.items[0]->folder);
+    toolchain_use_common_for(&toolchain, catalog.labs.items[0]->folder);
     if (arguments->operands.count)
-        narrow_course(arguments, &course, &file);
+        narrow_course(arguments, &catalog, &file);
 
     Handout handout = {&toolchain,
-                       &course,
+                       &catalog,
                        &file,
                        out,
                        .replaces_starters = arguments_flag(arguments, "--replace-starters"),
@@ -52,7 +52,7 @@ static int run(const Arguments *arguments) {
                               ? publish_autograder(&handout, &message)
                               : publish_repository(&handout, &message);
     course_file_free(&file);
-    course_free(&course);
+    catalog_free(&catalog);
     toolchain_free(&toolchain);
     return publishing_conclude(outcome, &message);
 }

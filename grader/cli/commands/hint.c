@@ -1,5 +1,5 @@
 #include "cli/studying.h"
-#include "student/hints.h"
+#include "tools/student/hints.h"
 
 static void append_chosen_step(Text *out, const Terminal *terminal, const Arguments *arguments,
                                const Lab *lab) {

@@ -1,7 +1,7 @@
 // Prints the part of docs/commands.md that is made from the commands' own help.
 #include "cli/commands.h"
 #include "cli/grading.h"
-#include "report/terminal.h"
+#include "show/writers/terminal.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "student/notebook.h"
+#include "tools/student/notebook.h"
 #include "cli/studying.h"
 
 static int run(const Arguments *arguments) {

@@ -1,7 +1,7 @@
+#include "base/words.h"
 #include "cli/command.h"
 #include "cli/commands.h"
-#include "toolchain/stand_in.h"
-#include "util/words.h"
+#include "host/build/stand_in.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
-#include "student/pack.h"
+#include "tools/student/pack.h"
+#include "base/files.h"
+#include "base/source.h"
 #include "cli/studying.h"
-#include "student/progress_view.h"
-#include "toolchain/source.h"
-#include "util/files.h"
+#include "tools/student/progress_view.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 #include "cli/explore.h"
 #include "cli/run_request.h"
-#include "gpu/probe.h"
-#include "report/profile_text.h"
+#include "host/gpu/probe.h"
+#include "show/writers/profile_text.h"
 
 #include <string.h>
 

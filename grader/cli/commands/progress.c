@@ -1,5 +1,5 @@
 #include "cli/studying.h"
-#include "student/progress_view.h"
+#include "tools/student/progress_view.h"
 
 static int run(const Arguments *arguments) {
     Workbench bench;

@@ -1,7 +1,7 @@
+#include "base/source.h"
 #include "cli/studying.h"
-#include "student/record.h"
-#include "student/starter.h"
-#include "toolchain/source.h"
+#include "tools/student/record.h"
+#include "tools/student/starter.h"
 
 #include <errno.h>
 #include <string.h>

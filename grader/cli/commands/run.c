@@ -1,9 +1,9 @@
 #include "cli/run_outcome.h"
 #include "cli/run_request.h"
 #include "cli/run_watch.h"
-#include "client/protocol.h"
-#include "gpu/backend.h"
-#include "toolchain/build.h"
+#include "host/build/build.h"
+#include "host/client/protocol.h"
+#include "host/gpu/backend.h"
 
 #include <errno.h>
 #include <stdio.h>

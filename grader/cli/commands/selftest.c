@@ -1,6 +1,6 @@
 #include "cli/selftest.h"
 
-#include "toolchain/source.h"
+#include "base/source.h"
 
 #include <stdio.h>
 

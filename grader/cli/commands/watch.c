@@ -1,6 +1,6 @@
-#include "student/watch.h"
+#include "tools/student/watch.h"
 #include "cli/studying.h"
-#include "picture/picture.h"
+#include "show/picture/picture.h"
 
 // A named lab is only where watching begins. Returns its index.
 static size_t add_other_labs(Workbench *bench, bool solutions) {

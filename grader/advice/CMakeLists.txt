@@ -1,1 +1,0 @@
-cudalab_module(advice DEPENDS cudalab_finding deps::cuda_headers deps::jansson)

@@ -1,0 +1,2 @@
+cudalab_library(base DEPENDS m)
+cudalab_unit_test(util base .)

@@ -1,0 +1,95 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_read(const char *path, size_t max_bytes, Text *contents) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    char chunk[65536];
+    size_t total = 0;
+    int error = 0;
+    text_append(contents, "");
+    for (ssize_t got; !error && (got = read(file, chunk, sizeof chunk)) != 0;) {
+        if (got < 0)
+            error = errno == EINTR ? 0 : errno;
+        else if ((total += (size_t)got) > max_bytes)
+            error = EFBIG;
+        else
+            text_append_bytes(contents, chunk, (size_t)got);
+    }
+    close(file);
+    errno = error;
+    return !error;
+}
+
+bool file_write(const char *path, const void *bytes, size_t length) {
+    char *draft = xformat("%s.%d.tmp", path, (int)gettid());
+    FILE *file = fopen(draft, "we");
+    bool written = file && (length == 0 || fwrite(bytes, length, 1, file) == 1);
+    written = file && fclose(file) == 0 && written && rename(draft, path) == 0;
+    int error = errno;
+    if (!written)
+        unlink(draft);
+    free(draft);
+    errno = error;
+    return written;
+}
+
+bool file_exists(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+bool folder_exists(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool folder_create(const char *path) {
+    if (folder_exists(path))
+        return true;
+    char *parent = path_folder(path);
+    bool has_parent = equal(parent, path) || folder_create(parent);
+    free(parent);
+    return has_parent && (mkdir(path, 0777) == 0 || (errno == EEXIST && folder_exists(path)));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+bool folder_remove(const char *path) {
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT;
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_folder(const char *path) {
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return xstrdup(".");
+    return xstrndup(path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+char *path_resolve(const char *path) {
+    char *real = realpath(path, NULL);
+    if (real || errno != ENOENT || !*path || equal(path, "."))
+        return real ? real : xstrdup(path);
+    char *parent = path_folder(path), *above = path_resolve(parent);
+    real = *path_name(path) ? xformat("%s/%s", above, path_name(path)) : xstrdup(above);
+    free(above);
+    free(parent);
+    return real;
+}

@@ -1,0 +1,22 @@
+// Whole files and folders. Functions that return false leave the cause in errno.
+#pragma once
+
+#include "base/text.h"
+
+// Appends the file to `contents`. Fails with EFBIG past `max_bytes`.
+bool file_read(const char *path, size_t max_bytes, Text *contents);
+// Replaces the file in one step, so that a reader or a crash never sees half of it.
+bool file_write(const char *path, const void *bytes, size_t length);
+bool file_exists(const char *path);
+bool folder_exists(const char *path);
+// Creates the folder and its missing parents.
+bool folder_create(const char *path);
+// Removes a folder and all in it, following no links.
+bool folder_remove(const char *path);
+
+// The part after the last slash, inside `path`.
+const char *path_name(const char *path);
+// The part before the last slash, or "."; the caller frees it.
+char *path_folder(const char *path);
+// Absolute and without links, as far as it exists; unchanged on other errors. The caller frees it.
+char *path_resolve(const char *path);

@@ -1,0 +1,23 @@
+// Reads a source file, however an editor saved it.
+#pragma once
+
+#include "base/text.h"
+
+#define SOURCE_MAX_BYTES (1 << 20)
+
+typedef enum {
+    SOURCE_OK,
+    SOURCE_UNREADABLE, // missing, a folder, no permission
+    SOURCE_REJECTED,   // too large, or not text: the fault of whoever handed it in
+} SourceStatus;
+
+// Gives UTF-8 with LF line ends and no BOM, with the line numbers that an editor shows. Reads CRLF,
+// lone CR, Latin-1 (as Windows-1252), and UTF-16 and UTF-32 with or without a BOM.
+// `error` gets a sentence that names the file and the cause.
+SourceStatus source_read(const char *path, Text *clean, Text *error);
+// The same for bytes in memory; `name` is for the error.
+SourceStatus source_clean(const char *name, const void *bytes, size_t length, Text *clean,
+                          Text *error);
+
+// The start of a line (from 1) of clean text, and its length without the LF; NULL past the end.
+const char *source_line(const char *clean, int line, size_t *length);

@@ -1,0 +1,14 @@
+// Reading UTF-8 that may be damaged.
+#pragma once
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+#define UTF8_INVALID UINT32_MAX
+
+// Returns the character at `*cursor`, which is before `end`, and steps over it. A byte that starts
+// no valid character gives UTF8_INVALID and is stepped over alone.
+uint32_t utf8_next(const char **cursor, const char *end);
+// Appends the bytes, with U+FFFD for each that is invalid or NUL.
+void utf8_append_mended(Text *text, const char *bytes, size_t length);

@@ -1,0 +1,38 @@
+#include "base/words.h"
+
+#include "base/text.h"
+
+static void adopt(Words *words, const char *word) {
+    LIST_PUSH(words, word);
+    LIST_PUSH(words, NULL);
+    words->count--;
+}
+
+void words_add(Words *words, const char *word) {
+    adopt(words, xstrdup(word));
+}
+
+void words_addf(Words *words, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    adopt(words, xvformat(format, arguments));
+    va_end(arguments);
+}
+
+void words_add_all(Words *words, const char *const *more) {
+    for (; more && *more; more++)
+        words_add(words, *more);
+}
+
+bool words_have(const Words *words, const char *word) {
+    LIST_FOR_EACH (known, words)
+        if (equal(*known, word))
+            return true;
+    return false;
+}
+
+void words_free(Words *words) {
+    LIST_FOR_EACH (word, words)
+        free((void *)*word);
+    LIST_FREE(words);
+}

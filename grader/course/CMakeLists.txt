@@ -1,1 +1,0 @@
-cudalab_module(course DEPENDS cudalab_report cudalab_speed deps::archive deps::utf8proc m)

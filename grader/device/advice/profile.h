@@ -1,0 +1,44 @@
+// The simulator's counters, added up over a program's launches, and the advice that they give.
+#pragma once
+
+#include "base/arena.h"
+#include "device/advice/occupancy.h"
+#include "device/sim.h"
+
+#include <jansson.h>
+
+typedef struct {
+    const char *name, *mangled_name;
+    SourcePlace place;
+    bool is_library;
+    uint64_t launches, threads, instructions;
+    LIST(SimLineCounters) lines; // in source order, one for each line
+
+    // The launch with the most threads.
+    Dim3 grid, block;
+    OccupancyQuery resources;
+    Occupancy occupancy;
+    const SimLimits *device;
+} KernelProfile;
+
+// Owns its strings, so it may outlive the device. A zeroed Profile is empty.
+typedef struct {
+    LIST(KernelProfile) kernels; // in order of first launch
+    Arena strings;
+    bool advises_on_small_launches; // about memory: one block can show a pattern
+} Profile;
+
+// `registers` is from fatbin_kernel_registers.
+void profile_add_launch(Profile *profile, const SimLimits *device, const SimKernelInfo *kernel,
+                        int registers, const SimLaunch *launch, const SimOutcome *outcome);
+void profile_free(Profile *profile);
+
+// The sum over a kernel's lines, with no place.
+SimLineCounters profile_total(const KernelProfile *kernel);
+
+// Adds uncoalesced, bank-conflict, divergence and low-occupancy, as advice, where they cost a
+// kernel much. Silent on library kernels, and by default on launches of a few blocks.
+void profile_advise(const Profile *profile, Findings *findings);
+
+// An array with an object for each kernel, as docs/run.md describes. The caller owns it.
+json_t *profile_json(const Profile *profile);

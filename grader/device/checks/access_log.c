@@ -1,0 +1,45 @@
+#include "device/checks/access_log.h"
+
+#include "device/memory/pages.h"
+
+#include <string.h>
+
+enum { RECORDS_PER_REFILL = 256 };
+
+void log_forget(AccessLog *log) {
+    log->first += log->count;
+    log->count = 0;
+    if (log->first == 0 || log->first >= (1 << RECORD_NUMBER_BITS) - MAX_LOG_RECORDS) {
+        log->first = 1; // so that a zeroed stamp is a stale one
+        log->generation++;
+    }
+}
+
+static void grow(AccessLog *log, uint32_t capacity) {
+    Record *records = pages_alloc(capacity * sizeof(Record));
+    if (log->records)
+        memcpy(records, log->records,
+               (log->count < log->capacity ? log->count : log->capacity) * sizeof(Record));
+    log_free(log);
+    log->records = records;
+    log->capacity = capacity;
+}
+
+void log_reserve(AccessLog *log) {
+    if (log->capacity < log->limit)
+        grow(log, log->limit);
+}
+
+bool log_refill(AccessLog *log, LogCursor *cursor) {
+    uint32_t end = __atomic_add_fetch(&log->count, RECORDS_PER_REFILL, __ATOMIC_RELAXED);
+    if (end > log->limit)
+        return false;
+    if (end > log->capacity)
+        grow(log, 8 * end < log->limit ? 8 * end : log->limit);
+    *cursor = (LogCursor){log->first + end - RECORDS_PER_REFILL, log->first + end};
+    return true;
+}
+
+void log_free(AccessLog *log) {
+    pages_free(log->records, log->capacity * sizeof(Record));
+}

@@ -1,0 +1,169 @@
+// Findings for accesses that cannot be carried out.
+#include "device/checks/blame.h"
+#include "device/memory/access.h"
+
+#include <inttypes.h>
+
+// A GPU maps memory in pages of this size, so it survives a shorter overrun, and so do we.
+enum { UNNOTICED_OVERRUN = 2 << 20, NULL_PAGE_BYTES = 1 << 20 };
+
+typedef struct {
+    uint64_t address;
+    uint32_t bytes;
+    const Region *region;
+    int64_t offset;
+    SimAccessKind kind;
+} Target;
+
+static uint64_t size_of(const Region *region) {
+    return region->buffer ? region->buffer->public.size : region->size;
+}
+
+static bool is_inside(const Target *target) {
+    return target->region && target->offset >= 0 &&
+           target->offset + target->bytes <= (int64_t)size_of(target->region);
+}
+
+static bool is_host_address(uint64_t address) {
+    return address >= NULL_PAGE_BYTES && address < 1ull << 48 &&
+           (address < SIM_ADDRESS_START || address >= WINDOWS_END);
+}
+
+static FindingId classify(const Target *target) {
+    const Region *region = target->region;
+    if (!region)
+        return is_host_address(target->address) ? FINDING_HOST_POINTER_ON_DEVICE
+                                                : FINDING_OUT_OF_BOUNDS;
+    if (region->buffer && region->buffer->public.is_freed)
+        return FINDING_USE_AFTER_FREE;
+    return (is_inside(target) || region->kind == REGION_LOCAL) &&
+                   target->address & (target->bytes - 1)
+               ? FINDING_MISALIGNED
+               : FINDING_OUT_OF_BOUNDS;
+}
+
+static SimStatus status_on_hardware(const Target *target) {
+    if (target->address & (target->bytes - 1))
+        return SIM_MISALIGNED_ADDRESS;
+    bool is_near = target->region && target->offset > -UNNOTICED_OVERRUN &&
+                   target->offset < (int64_t)size_of(target->region) + UNNOTICED_OVERRUN;
+    return is_near ? SIM_COMPLETED : SIM_ILLEGAL_ADDRESS;
+}
+
+static void describe_wild(Draft *draft, const Target *target) {
+    if (draft->finding.id == FINDING_HOST_POINTER_ON_DEVICE) {
+        draft_text(draft, "through a pointer to the host's memory.");
+        draft->finding.help = "A kernel cannot reach that memory. Each pointer in the launch's "
+                              "arguments, or inside them, must come from cudaMalloc, with the data "
+                              "copied there.";
+    } else if (target->address < NULL_PAGE_BYTES) {
+        draft_text(draft, "through a null pointer.");
+        draft->finding.help =
+            "Check that the pointer was allocated before the launch, and that this succeeded.";
+    } else if (target->address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT) {
+        draft_text(draft, "far outside every shared array.");
+        draft->finding.help = "Shared memory belongs to one block: index it from threadIdx, not "
+                              "from the global index.";
+    } else {
+        draft_text(draft, "at an address that is in no allocation.");
+        draft->finding.help = "Check that the pointer was set, and that the index is not huge.";
+    }
+}
+
+#define SELDOM_NOTICED " A GPU seldom notices: the stray access lands in nearby memory."
+
+static const char *help_for_overrun(const Launch *launch, const Target *target) {
+    if (target->region->kind == REGION_SHARED)
+        return launch->request->dynamic_shared_bytes || !target->region->size
+                   ? "Compare the index with the array's size. An extern __shared__ array has as "
+                     "many bytes (not elements) as the third launch parameter says." SELDOM_NOTICED
+                   : "Compare the index with the array's declared size and the block's "
+                     "shape." SELDOM_NOTICED;
+    if (target->offset < 0)
+        return "The index is below 0: guard the near edge as well as the far one." SELDOM_NOTICED;
+    if (launch->request->block.y > 1)
+        return "Work out that thread's index by hand: row * this array's width + column. If the "
+               "thread lies outside the matrix, a guard must test its row and its column "
+               "separately." SELDOM_NOTICED;
+    return "A grid usually has more threads than there are elements: does a guard keep the extra "
+           "ones out? If so, check the index, and that the allocation's size is in "
+           "bytes." SELDOM_NOTICED;
+}
+
+static void describe_overrun(Draft *draft, const Launch *launch, const Target *target) {
+    const char *name = draft->finding.buffer ? draft->finding.buffer : "the buffer";
+    uint64_t size = size_of(target->region), elements = size / target->bytes;
+    if (is_inside(target)) {
+        draft_text(draft, ", which is read-only in a kernel.");
+        return;
+    }
+    if (target->offset < 0)
+        draft_text(draft, ", before its start.");
+    else if (elements)
+        draft_text(draft, ", but %s has only %" PRIu64 " element%s of %u byte%s.", name, elements,
+                   elements == 1 ? "" : "s", target->bytes, target->bytes == 1 ? "" : "s");
+    else
+        draft_text(draft, ", but %s has only %" PRIu64 " byte%s, and an element takes %u.", name,
+                   size, size == 1 ? "" : "s", target->bytes);
+    draft->finding.help = help_for_overrun(launch, target);
+}
+
+static void describe_misaligned(Draft *draft, const Launch *launch, const Target *target) {
+    draft_text(draft, "%u bytes starting at byte %" PRId64 " of ", target->bytes, target->offset);
+    draft_region(draft, launch, target->region);
+    draft_text(draft, ", which is not a multiple of %u.", target->bytes);
+    draft->finding.help = "A value's address must be a multiple of its size. An allocation starts "
+                          "aligned, but a pointer into it need not be: does an offset added to it "
+                          "count bytes or elements?";
+}
+
+static void describe(Draft *draft, const Launch *launch, const Target *target) {
+    if (!target->region) {
+        describe_wild(draft, target);
+        return;
+    }
+    if (target->region->kind == REGION_LOCAL && target->kind == SIM_ATOMIC) {
+        draft_text(draft, "a local variable with an atomic, which a GPU refuses.");
+        draft->finding.help = "Atomics are for global and shared memory. No other thread can see a "
+                              "local variable, so it needs none.";
+        return;
+    }
+    if (target->region->kind == REGION_LOCAL) {
+        draft_text(draft, draft->finding.id == FINDING_MISALIGNED
+                              ? "a local variable at a misaligned address."
+                              : "outside its local variables.");
+        draft->finding.help = "Compare the index with the size of the local array. A pointer to a "
+                              "local variable is of no use once its function has returned.";
+        return;
+    }
+    if (draft->finding.id == FINDING_MISALIGNED) {
+        describe_misaligned(draft, launch, target);
+        return;
+    }
+    draft_element(draft, launch, target->region, target->offset, target->bytes);
+    if (draft->finding.id == FINDING_USE_AFTER_FREE) {
+        draft_text(draft, ", which has been freed.");
+        draft->finding.other_place = blame_buffer_story(launch, target->region->buffer).freed_at;
+        draft->finding.other_label = "freed here";
+        draft->finding.help = "Free a buffer only after the last kernel and copy that use it.";
+    } else {
+        describe_overrun(draft, launch, target);
+    }
+}
+
+void access_report(Warp *warp, const Op *op, uint32_t lane, uint64_t address, uint32_t bytes,
+                   SimAccessKind kind, const Region *region, int64_t offset) {
+    Target target = {address, bytes, region, offset, kind};
+    FindingId id = classify(&target);
+    bool is_new = blame_is_new(warp, op, id, SEVERITY_ERROR);
+    SimStatus status = region ? status_on_hardware(&target) : SIM_ILLEGAL_ADDRESS;
+    if (status != SIM_COMPLETED)
+        launch_stop(warp, status);
+    if (!is_new)
+        return;
+    Draft draft = draft_new(warp, op, lane, id);
+    draft_lane(&draft, warp, lane);
+    draft_text(&draft, kind == SIM_READ ? " reads " : " writes ");
+    describe(&draft, warp->launch, &target);
+    draft_report(&draft, warp, op);
+}

@@ -1,0 +1,34 @@
+// Composing findings: how they speak of threads and memory, and how repeats are folded.
+#pragma once
+
+#include "device/execute/machine.h"
+
+typedef struct {
+    Finding finding;
+    Text message;
+} Draft;
+
+// False if this operation has had such a finding, which then counts one more repeat; so there is
+// no cost in wording it again. Also false, having stopped them, on parallel workers.
+bool blame_is_new(Warp *warp, const Op *op, FindingId id, Severity severity);
+// The operation's place or, inside a library's function, that of the program's call to it.
+SourcePlace blame_place(const Warp *warp, const Op *op, uint32_t lane);
+
+Draft draft_new(const Warp *warp, const Op *op, uint32_t lane, FindingId id);
+void draft_text(Draft *draft, const char *format, ...) PRINTF_LIKE(2);
+// "thread 5 of block 2", with a capital at the start. The first one named is the finding's own.
+void draft_thread(Draft *draft, const Launch *launch, uint64_t block, uint32_t thread);
+void draft_lane(Draft *draft, const Warp *warp, uint32_t lane);
+// "d_a", or "the buffer allocated on line 12".
+void draft_region(Draft *draft, const Launch *launch, const Region *region);
+// "d_a[7]", or "element 7 of the buffer allocated on line 12".
+void draft_element(Draft *draft, const Launch *launch, const Region *region, int64_t offset,
+                   uint32_t bytes);
+SimBufferStory blame_buffer_story(const Launch *launch, const Buffer *buffer);
+
+// These consume the draft. Reporting an error may stop the launch.
+void draft_finish(Draft *draft, Findings *findings);
+void draft_report(Draft *draft, Warp *warp, const Op *op);
+// Reports "Thread T of block B ...", if it is new, and ends the launch with `status`.
+void blame_fatal(Warp *warp, const Op *op, uint32_t lane, FindingId id, SimStatus status,
+                 const char *what, const char *help);

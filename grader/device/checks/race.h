@@ -1,0 +1,47 @@
+// Finds accesses to one place by two threads, one of them writing, that nothing orders.
+//
+// Each cell of a region that the kernel may write has three stamps. The first is the last write or,
+// failing that, the earliest read; the others are the latest reads or atomics by two more threads.
+// A stamp is the number of a Record, the kind of access and the lane.
+#pragma once
+
+#include "device/execute/machine.h"
+
+typedef enum {
+    STAMP_READ,
+    STAMP_WRITE,
+    STAMP_ATOMIC,
+    STAMP_AGREED, // a write of what another thread had just written
+} StampKind;
+
+enum { STAMP_KIND_SHIFT = 5, STAMP_RECORD_SHIFT = 7 };
+
+static inline uint32_t stamp_lane(Stamp stamp) {
+    return stamp % WARP_SIZE;
+}
+
+static inline StampKind stamp_kind(Stamp stamp) {
+    return (StampKind)(stamp >> STAMP_KIND_SHIFT & 3);
+}
+
+// `values` is what a store is about to write, packed.
+void race_check(Warp *warp, const Op *op, const Access *access, SimAccessKind kind,
+                const uint8_t *values);
+
+typedef struct {
+    const Access *access;
+    uint32_t lane;
+    StampKind kind;
+    const Record *other;
+    Stamp other_stamp;
+    bool is_harmless; // every writer stores the same value
+} Race;
+
+// In race_memory.c. The first is called once it is known which buffers the kernel may write.
+void race_start_launch(Launch *launch);
+// Adds the worker's new stamps to the launch's. False if they are now too many.
+bool race_count_stamps(Worker *worker);
+void race_checkpoint(Warp *warp);
+
+// In race_report.c.
+void race_report(Warp *warp, const Op *op, const Race *race);

@@ -1,0 +1,139 @@
+#include "device/checks/unset.h"
+
+#include "device/checks/blame.h"
+
+Unset unset_among(const Warp *warp, const Op *op, const Slot *slots, uint32_t count,
+                  uint32_t lanes) {
+    Unset result = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        Unset source = warp->unset[slots[i]];
+        if (source.lanes & lanes)
+            result = (Unset){result.lanes | (source.lanes & lanes),
+                             result.cause ? result.cause : source.cause};
+    }
+    // A copy only moves an unset variable about; the first real use is the line to show.
+    if (!result.cause && site_of(warp, op)->role != ROLE_COPY)
+        result.cause = op->site + 1;
+    return result;
+}
+
+uint32_t unset_hidden(const Warp *warp, const Op *op) {
+    uint32_t hidden = 0;
+    for (int i = 0; op->mode != ARITHMETIC_PLAIN && i < 2; i++)
+        FOR_EACH_LANE (lane, ~unset_in(warp, op->in[i]))
+            if (op->mode == ARITHMETIC_MERGES || !lane_read(warp, op->in[i], lane))
+                hidden |= 1u << lane;
+    return hidden;
+}
+
+void unset_flow_slowly(Warp *warp, const Op *op, uint32_t lanes, uint32_t unset_lanes) {
+    Unset value = unset_among(warp, op, op->in, OP_INPUTS, unset_lanes & ~unset_hidden(warp, op));
+    unset_assign(warp, op->out[0], lanes, value);
+}
+
+uint32_t unset_read(Warp *warp, const Op *op, uint32_t lane, const Region *region, int64_t offset,
+                    uint32_t bytes) {
+    bool is_tainted = region && region_is_tainted(region, offset);
+    if (is_tainted && region->cause)
+        return region->cause;
+    Cause **cause = &warp->worker->sites[op->site].cause;
+    if (!*cause) {
+        Cause first = {.region = region,
+                       .offset = offset,
+                       .bytes = bytes,
+                       .block = warp->block->rank,
+                       .thread = warp->index * WARP_SIZE + lane,
+                       .is_inherited = is_tainted && region->buffer};
+        *cause = arena_copy(&warp->worker->arena, &first, sizeof first);
+    }
+    return op->site + 1;
+}
+
+static const char *help_for(const Region *region) {
+    if (region->kind == REGION_SHARED)
+        return "Shared memory starts with whatever an earlier block left in it, on a GPU often "
+               "zeros. Write every element that is read later, with __syncthreads() in between.";
+    if (region->kind == REGION_LOCAL)
+        return "Give the variable, or every element of the array, a value before it is read.";
+    return "cudaMalloc does not clear memory: a GPU often gives zeros, but only by luck. Copy or "
+           "write to the buffer before it is read.";
+}
+
+static void describe_read(Draft *draft, Warp *warp, const Cause *cause) {
+    draft_thread(draft, warp->launch, cause->block, cause->thread);
+    if (!cause->region) {
+        draft_text(draft, " shuffles from a lane that does not take part, which gives no value.");
+        draft->finding.help = "Let all 32 threads of the warp reach the shuffle, giving those "
+                              "without data a neutral value, or do not use what comes from them.";
+        return;
+    }
+    draft_text(draft, " reads ");
+    if (cause->region->kind == REGION_LOCAL)
+        draft_text(draft, "a local variable");
+    else
+        draft_element(draft, warp->launch, cause->region, cause->offset, cause->bytes);
+    draft_text(draft, ", which nothing has set.");
+    draft->finding.help = help_for(cause->region);
+}
+
+static Draft describe(Warp *warp, uint32_t cause_number, uint32_t lane) {
+    const Op *origin = &warp->launch->program->ops.items[cause_number - 1];
+    const Cause *cause = warp->worker->sites[origin->site].cause;
+    Draft draft = draft_new(warp, origin, lane, FINDING_UNINITIALIZED_READ);
+    if (cause && cause->is_inherited && cause->region->buffer->cause.count) {
+        draft.finding = cause->region->buffer->cause.items[0];
+        draft_text(&draft, "%s", draft.finding.message);
+    } else if (cause) {
+        describe_read(&draft, warp, cause);
+    } else {
+        draft_lane(&draft, warp, lane);
+        draft_text(&draft, " uses a variable that was never given a value.");
+        draft.finding.help = "A variable declared without a value, such as `float sum;`, holds "
+                             "whatever was in its register, which on a GPU may happen to be 0. "
+                             "Give it a starting value.";
+    }
+    return draft;
+}
+
+// Thrust and CUB fill a last tile with whatever there is, give that to functors, and drop the
+// result.
+static bool is_library_padding(const Warp *warp, uint32_t cause) {
+    const Program *program = warp->launch->program;
+    return program->has_library_entry &&
+           (!cause || !warp->worker->sites[cause - 1].cause || is_library_site(program, cause - 1));
+}
+
+void unset_report(Warp *warp, const Op *op, Unset value, const char *use) {
+    if (!warp->launch->checks || is_library_padding(warp, value.cause) ||
+        !blame_is_new(warp, op, FINDING_UNINITIALIZED_READ, SEVERITY_ERROR))
+        return;
+    uint32_t lane = first_lane(value.lanes);
+    Draft draft = describe(warp, value.cause ? value.cause : op->site + 1, lane);
+    draft_text(&draft, " The value then %s.", use);
+    SourcePlace used_at = blame_place(warp, op, lane);
+    if (used_at.line != draft.finding.place.line) {
+        draft.finding.other_place = used_at;
+        draft.finding.other_label = "used here";
+    }
+    draft_report(&draft, warp, op);
+}
+
+void unset_store(Warp *warp, const Op *op, uint32_t lane, Region *region, int64_t offset,
+                 uint32_t bytes, uint32_t cause) {
+    if (!region->set_bits) {
+        unset_report(warp, op, (Unset){1u << lane, cause}, "is stored where the host reads it");
+        return;
+    }
+    if (region->buffer && parallel_forbids(warp))
+        return;
+    if (region->buffer && !region->cause) {
+        Draft draft = describe(warp, cause, lane);
+        Findings described = {0};
+        draft_finish(&draft, &described);
+        findings_free(&region->buffer->cause);
+        region->buffer->cause = described;
+    }
+    if (!region->buffer || !region->cause)
+        region->cause = cause;
+    region_taint(region, offset, bytes);
+}

@@ -1,0 +1,66 @@
+// Unset values flow through registers and memory without complaint, and become a finding only when
+// they matter: in an address, a branch, printf, or memory that the host sees.
+//
+// A cause is 1 + the site that first read the unset thing, or 0 for a register not yet used.
+#pragma once
+
+#include "device/execute/machine.h"
+
+// The first read of unset memory at a site.
+typedef struct Cause {
+    const Region *region; // NULL for a shuffle from a lane that did not take part
+    int64_t offset;
+    uint32_t bytes;
+    uint64_t block;
+    uint32_t thread;
+    bool is_inherited; // an earlier launch stored it, and the buffer says why
+} Cause;
+
+// The lanes in which arithmetic gives a set result even from an unset input.
+uint32_t unset_hidden(const Warp *warp, const Op *op);
+void unset_flow_slowly(Warp *warp, const Op *op, uint32_t lanes, uint32_t unset_lanes);
+
+// Records that `op` has written `lanes` of its outputs, unset in `unset_lanes` because of its
+// inputs.
+ALWAYS_INLINE void unset_flow(Warp *warp, const Op *op, uint32_t lanes, uint32_t unset_lanes) {
+    if (UNLIKELY(unset_lanes & lanes))
+        unset_flow_slowly(warp, op, lanes, unset_lanes & lanes);
+    else
+        warp->unset[op->out[0]].lanes &= ~lanes;
+}
+
+ALWAYS_INLINE uint32_t unset_in(const Warp *warp, Slot slot) {
+    return warp->unset[slot].lanes;
+}
+
+ALWAYS_INLINE bool has_unset(const Warp *warp, Slot slot, uint32_t lanes) {
+    return UNLIKELY(warp->has_unset) && unset_in(warp, slot) & lanes;
+}
+
+// Does nothing for slot 0.
+ALWAYS_INLINE void unset_assign(Warp *warp, Slot slot, uint32_t lanes, Unset value) {
+    if (UNLIKELY(warp->has_unset))
+        warp->unset[slot].lanes &= ~lanes;
+    if (UNLIKELY(value.lanes & lanes) && slot) {
+        warp->unset[slot] = (Unset){warp->unset[slot].lanes | (value.lanes & lanes), value.cause};
+        warp->has_unset = true;
+    }
+}
+
+// The union over several registers, within `lanes`.
+Unset unset_among(const Warp *warp, const Op *op, const Slot *slots, uint32_t count,
+                  uint32_t lanes);
+// The cause for a lane's read of unset memory.
+uint32_t unset_read(Warp *warp, const Op *op, uint32_t lane, const Region *region, int64_t offset,
+                    uint32_t bytes);
+// Records that a lane stored an unset value.
+void unset_store(Warp *warp, const Op *op, uint32_t lane, Region *region, int64_t offset,
+                 uint32_t bytes, uint32_t cause);
+// Reports the value as mattering. `use` continues "The value then ...".
+void unset_report(Warp *warp, const Op *op, Unset value, const char *use);
+
+ALWAYS_INLINE void unset_require(Warp *warp, const Op *op, Slot slot, uint32_t lanes,
+                                 const char *use) {
+    if (has_unset(warp, slot, lanes))
+        unset_report(warp, op, unset_among(warp, op, &slot, 1, lanes), use);
+}

@@ -1,0 +1,224 @@
+// A kernel and the functions that it may call, decoded once into operations on numbered registers.
+#pragma once
+
+#include "device/alu/alu.h"
+#include "device/device.h"
+
+typedef struct Warp Warp;
+typedef struct Op Op;
+
+// A register's place in a warp's register file, in units of 32 words. A 64-bit register takes two
+// units. A predicate is a lane mask in its first word. Slot 0 is "none", and reads as zero.
+typedef uint32_t Slot;
+enum { SLOT_BYTES = 128 };
+typedef enum { SLOT_WORD, SLOT_WIDE, SLOT_PREDICATE } SlotKind;
+
+// Executes `op` for a non-empty set of lanes.
+typedef void OpHandler(Warp *warp, const Op *op, uint32_t lanes);
+
+// What the warp's scheduler does for an operation without a handler.
+typedef enum {
+    CONTROL_NONE,
+    CONTROL_BRANCH, // to `target`
+    CONTROL_SWITCH, // `detail` lists `target` places, and in[0] picks one
+    CONTROL_CALL,   // `detail` is a Call
+    CONTROL_RETURN,
+    CONTROL_EXIT,
+    CONTROL_BARRIER,    // `mode` is a BarrierKind; in[] is the number, thread count and predicate
+    CONTROL_COLLECTIVE, // `mode` is a CollectiveKind; in[3] is the member mask
+} Control;
+
+typedef enum { BARRIER_SYNC, BARRIER_ARRIVE, BARRIER_COUNT, BARRIER_AND, BARRIER_OR } BarrierKind;
+
+typedef enum {
+    COLLECTIVE_SYNC,
+    COLLECTIVE_SHUFFLE_UP,
+    COLLECTIVE_SHUFFLE_DOWN,
+    COLLECTIVE_SHUFFLE_XOR,
+    COLLECTIVE_SHUFFLE_INDEX,
+    COLLECTIVE_VOTE_ALL,
+    COLLECTIVE_VOTE_ANY,
+    COLLECTIVE_VOTE_UNIFORM,
+    COLLECTIVE_BALLOT,
+    COLLECTIVE_MATCH_ANY,
+    COLLECTIVE_MATCH_ALL,
+    COLLECTIVE_REDUCE, // `detail` is the AluOp
+} CollectiveKind;
+
+// The `mode` of arithmetic: how it can give a set result from an unset input.
+typedef enum {
+    ARITHMETIC_PLAIN,
+    ARITHMETIC_MERGES, // it assembles parts, as for a bit field, so one set input is enough
+    ARITHMETIC_MASKS,  // a set zero decides the result
+} ArithmeticKind;
+
+enum { OP_OUTPUTS = 4, OP_INPUTS = 8 };
+
+// Memory operations have the address in in[0] + `offset`, and values to store from in[1] on.
+struct Op {
+    OpHandler *run;
+    Slot guard;
+    uint32_t guard_flip;  // ALL_LANES for "@!p"
+    uint32_t spare_lanes; // ALL_LANES if no other lane can be using out[0]
+    uint32_t site;        // this operation's index
+    uint8_t control, mode;
+    uint8_t element_bytes, elements;
+    bool is_signed;
+    bool is_shared;      // the address is a 32-bit one in shared memory, not a generic one
+    bool narrow_address; // in[0] is a 32-bit register
+    bool is_strong;      // atomic, volatile, acquiring or releasing: it may synchronise threads
+    Slot out[OP_OUTPUTS], in[OP_INPUTS];
+    uint32_t target;
+    uint32_t shape_key; // accesses from one address register share a Shape
+    int64_t offset;
+    const void *detail;
+};
+
+// How an access takes part in races.
+typedef enum {
+    ACCESS_PLAIN,
+    ACCESS_FLAG, // a volatile store, or a volatile load that is tested: compatible with each other
+    ACCESS_ATOMIC, // compatible with its like and with flags
+    ACCESS_PEEK,   // a plain load that an atomic then confirms, as in a compare-and-swap loop
+} AccessStyle;
+
+typedef enum {
+    ROLE_OTHER,
+    ROLE_COPY,
+    ROLE_POINTER_MATH, // the result points where an input does
+    ROLE_INTEGER_MATH, // the result is no pointer
+    ROLE_COMPARE,
+    ROLE_LOAD,
+    ROLE_STORE,
+    ROLE_LOCAL_STORE,
+    ROLE_ATOMIC,
+    ROLE_FENCE,
+} OpRole;
+
+// What is seldom needed about an operation.
+typedef struct {
+    SourcePlace place;
+    bool is_library; // no frame of it is in the program's own files
+    OpRole role;
+    AccessStyle style;
+    bool is_volatile;
+    bool copies_struct;  // a load that is one of several copying a value, padding and all
+    bool is_retried;     // an atomic that programs try after a peek: cas, min, max, and, or
+    bool is_releasing;   // it has a fence built in
+    bool is_block_scope; // of that fence
+    bool is_quiet_after; // a barrier with no store to shared memory before the next one
+    uint32_t function;
+    uint32_t line; // index in the program's lines
+} OpSite;
+
+typedef enum {
+    VALUE_CONSTANT,
+    VALUE_PARAMETER,  // `bits` is the offset
+    VALUE_BLOCK_SIZE, // sizes and indices: `bits` is the axis
+    VALUE_GRID_SIZE,
+    VALUE_DYNAMIC_SHARED_BYTES,
+    VALUE_WORKSPACE, // `bits` is the shift
+    VALUE_LANE,
+    VALUE_LANE_MASK, // `bits`: 1 for lower lanes, 2 for the own, 4 for higher ones
+    VALUE_FRAME,     // changes with calls
+    // These differ from warp to warp.
+    VALUE_BLOCK_INDEX,
+    VALUE_THREAD_INDEX,
+    VALUE_MULTIPROCESSOR,
+    VALUE_WARP_INDEX,
+} ValueKind;
+
+// A register that the simulator fills.
+typedef struct {
+    ValueKind kind;
+    uint64_t bits;
+    uint8_t bytes;
+    bool is_signed;
+    Slot slot;
+} Preset;
+
+// A thread's frame for a function holds the local variables, then the parameters and results of
+// the function and of its calls. Each part has addresses of its own, far from the other's.
+enum { FRAME_SHIFT = 24, FRAME_LOCALS = 1 << 22, FRAME_PARAMETERS = 3 << 22 };
+enum { MAX_FRAME_BYTES = 1 << 20, MAX_CALL_DEPTH = 4096 };
+
+typedef struct {
+    uint32_t offset, size; // within a frame's parameters
+} FrameSpan;
+
+typedef struct {
+    SimModule *module;
+    const PtxFunction *ptx;
+    uint32_t entry;
+    uint32_t local_bytes, parameter_bytes;
+    FrameSpan *formals;        // results, then parameters
+    Slot first_slot, end_slot; // its own registers, which recursion saves
+} Function;
+
+typedef enum { BUILTIN_NONE, BUILTIN_PRINTF, BUILTIN_ASSERT, BUILTIN_MALLOC, BUILTIN_FREE } Builtin;
+
+// The callee is `builtin`, else the address in in[0], else the function numbered `target`.
+typedef struct {
+    Builtin builtin;
+    uint32_t result_count, argument_count;
+    FrameSpan actuals[]; // results, then arguments
+} FunctionCall;
+
+// Each shared array is in the middle of a span of 32-bit addresses.
+enum { SHARED_SPAN_SHIFT = 22, SHARED_ARRAY_START = 1 << 21, MAX_SHARED_ARRAYS = 1000 };
+
+typedef struct {
+    const char *name;
+    uint64_t size;
+    bool is_dynamic, is_reserved;
+} SharedArray;
+
+typedef struct Program {
+    Arena arena;
+    LIST(Op) ops;
+    LIST(OpSite) sites;
+    LIST(Function) functions; // the kernel first
+    Map function_at;          // address -> index
+    LIST(SharedArray) shared_arrays;
+    LIST(SourcePlace) lines; // in source order
+
+    LIST(uint8_t) slot_kinds;
+    LIST(Preset) presets;
+    size_t varying_presets; // so many at the front differ from warp to warp
+    Slot frame_slot;
+    Slot first_variable;
+    LIST(Slot) unset_slots; // those that may be read before they are written
+
+    // Bit i: the kernel may store through the pointer in bytes 8i to 8i+7 of its parameters.
+    uint64_t written_parameters;
+    bool writes_variables, writes_anywhere;
+    bool needs_order;  // its result or output depends on the order of blocks
+    bool synchronizes; // threads may order their accesses through atomics or flags
+    bool
+        has_library_entry; // the kernel is Thrust's or CUB's, perhaps around the program's functors
+    bool has_system_scope;
+    bool has_loop;
+    bool needs_stacks;
+} Program;
+
+static inline uint64_t function_address(uint64_t number) {
+    return FUNCTION_WINDOW + 16 * (number + 1);
+}
+
+// Whether an operation of a library's kernel is the library's own, and not a functor's.
+static inline bool is_library_site(const Program *program, uint32_t index) {
+    const OpSite *site = &program->sites.items[index];
+    return program->has_library_entry && (site->is_library || !site->place.file);
+}
+
+static inline uint32_t function_end(const Program *program, const Function *function) {
+    return function == LIST_LAST(&program->functions) ? program->ops.count : function[1].entry;
+}
+
+static inline uint32_t shared_array_address(uint64_t index) {
+    return (uint32_t)((index + 1) << SHARED_SPAN_SHIFT) + SHARED_ARRAY_START;
+}
+
+// Also fills in kernel->info.
+Program *program_decode(SimKernel *kernel);
+void program_free(Program *program);

@@ -1,0 +1,57 @@
+// Finds the registers that may be read before they are written. Only those start unset, so most
+// warps never hold an unset value and skip the bookkeeping.
+#include "device/decode/decode.h"
+#include "device/decode/flow_graph.h"
+
+enum { MAX_TABLE_BYTES = 64 << 20 };
+
+// `written` has a bit for each of the function's registers.
+static void follow_run(const Program *program, const Function *function, const Run *run,
+                       uint8_t *written, bool *starts_unset) {
+    uint32_t count = function->end_slot - function->first_slot;
+    for (const Op *op = program->ops.items + run->start; op < program->ops.items + run->end; op++) {
+        for (int i = 0; i <= OP_INPUTS; i++) {
+            Slot slot = i < OP_INPUTS ? op->in[i] : op->guard, bit = slot - function->first_slot;
+            starts_unset[slot] |= bit < count && !(written[bit / 8] >> bit % 8 & 1);
+        }
+        for (int i = 0; i < OP_OUTPUTS && !op->guard; i++) {
+            Slot bit = op->out[i] - function->first_slot;
+            if (bit < count)
+                written[bit / 8] |= 1 << bit % 8;
+        }
+    }
+}
+
+// One pass is enough: jumping back to a loop's start can only add to what has been written.
+static void follow_function(const Program *program, const Function *function, bool *starts_unset) {
+    FlowGraph graph =
+        flow_graph_new(program->ops.items, function->entry, function_end(program, function));
+    size_t bytes = (function->end_slot - function->first_slot) / 8 + 1;
+    if (graph.runs.count * bytes > MAX_TABLE_BYTES) {
+        memset(starts_unset + function->first_slot, true,
+               function->end_slot - function->first_slot);
+        flow_graph_free(&graph);
+        return;
+    }
+    uint8_t *table = xcalloc(graph.runs.count, bytes);
+    for (size_t i = graph.postorder.count; i-- > 0;) {
+        const Run *run = &graph.runs.items[graph.postorder.items[i]];
+        uint8_t *written = table + graph.postorder.items[i] * bytes;
+        memset(written, run->predecessors.count ? 0xff : 0, bytes);
+        LIST_FOR_EACH (predecessor, &run->predecessors)
+            for (size_t k = 0; k < bytes; k++)
+                written[k] &= table[*predecessor * bytes + k];
+        follow_run(program, function, run, written, starts_unset);
+    }
+    free(table);
+    flow_graph_free(&graph);
+}
+
+bool *variables_find_unset(const Program *program) {
+    bool *starts_unset = xcalloc(program->slot_kinds.count, sizeof *starts_unset);
+    LIST_FOR_EACH (function, &program->functions)
+        follow_function(program, function, starts_unset);
+    LIST_FOR_EACH (preset, &program->presets)
+        starts_unset[preset->slot] = false;
+    return starts_unset;
+}

@@ -1,0 +1,104 @@
+// The state behind sim.h's handles that outlives a launch.
+#pragma once
+
+#include "base/map.h"
+#include "device/checks/access_log.h"
+#include "device/memory/region.h"
+#include "device/ptx/ptx.h"
+#include "device/sim.h"
+
+// Generic addresses of what is not in a buffer. Each window is 2^40 bytes.
+enum { WINDOW_SHIFT = 40 };
+#define PARAMETER_WINDOW SIM_ADDRESS_END
+#define FUNCTION_WINDOW 0x510000000000ull
+#define LOCAL_WINDOW 0x520000000000ull
+#define SHARED_WINDOW 0x530000000000ull
+#define WINDOWS_END 0x540000000000ull // Linux loads programs above this
+#define CONSTANT_WINDOW 1             // only a name: constant memory is in buffers
+
+// A buffer starts a granule of the address range, and no two share one.
+enum { GRANULE_SHIFT = 28, GRANULE_BITS = 17, GRANULES = 1 << GRANULE_BITS };
+
+// The bytes that a running launch has read, or written. The bounds are rounded outwards.
+typedef struct {
+    uint8_t *bits;
+    uint64_t start, end;
+    uint64_t site; // the first that took part
+} Touch;
+
+typedef struct Buffer {
+    SimBuffer public;
+    Region region;
+    bool owns_bytes;
+    bool was_written;               // false while the bytes are the zeros they began as
+    Findings cause;                 // at most one: why the tainted bytes are unset
+    Touch touches[SIM_ATOMIC + 1];  // by SimAccessKind
+    struct Buffer *previous, *next; // among the live ones
+} Buffer;
+
+typedef struct {
+    uint64_t address; // 0 once freed
+    TextureFormat format;
+} Texture;
+
+struct SimKernel {
+    SimModule *module;
+    const PtxFunction *function;
+    SimKernelInfo info;
+    struct Program *program;
+    size_t modules_when_decoded;
+    uint64_t instructions_per_warp; // in its last launch; 0 before the first
+    bool resists_threads; // a launch of it had to start again on one, as the next likely would
+};
+
+struct SimModule {
+    SimDevice *device;
+    Arena arena;
+    const PtxModule *ptx;
+    Buffer **buffers;         // by variable; NULL for shared and extern ones
+    SimKernel *kernels;       // by function
+    Map variables, functions; // name -> index
+    uint32_t first_function;  // functions are numbered across the device
+    bool has_unresolved_address;
+};
+
+struct SimDevice {
+    SimConfig config;
+    const struct Variant *variant;
+    Arena arena;
+
+    Buffer **granules;
+    uint32_t placements; // how many places have been tried
+    uint32_t live_buffers;
+    Buffer *first, *last;
+    LIST(Buffer *) foreign; // from sim_alloc_at
+    uint64_t memory_in_use, heap_in_use, heap_limit;
+    LIST(Texture) textures; // a handle is 1 + the index
+
+    LIST(SimModule *) modules;
+    uint32_t function_count;
+
+    AccessLog log;
+    LIST(struct Shape *) shape_caches; // one for each host thread
+    Buffer *grid_workspace;            // for cooperative launches
+    uint64_t cycles;                   // %clock at the end of the last launch
+};
+
+// A name that a module uses, wherever it is defined.
+typedef struct {
+    SimModule *module; // NULL if nowhere
+    const PtxFunction *function;
+    const PtxVariable *variable;
+    uint64_t address; // of a function or a buffer
+} Symbol;
+
+Symbol module_resolve(SimModule *module, const char *name);
+void module_free(SimModule *module);
+void memory_free_all(SimDevice *device);
+// NULL unless the texture and its buffer are both live.
+const Texture *memory_texture(const SimDevice *device, uint64_t handle);
+
+ALWAYS_INLINE Buffer *memory_granule_owner(const SimDevice *device, uint64_t address) {
+    uint64_t granule = (address - SIM_ADDRESS_START) >> GRANULE_SHIFT;
+    return granule < GRANULES ? device->granules[granule] : NULL;
+}

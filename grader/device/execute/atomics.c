@@ -1,0 +1,130 @@
+// Atomics, fences, and the barriers that live in shared memory.
+#include "device/execute/handlers.h"
+#include "device/memory/access.h"
+
+// An atomic that changes nothing, in a loop, is most likely a thread waiting for a lock.
+enum { SPINS_PER_FAILED_ATOMIC = 8 };
+
+typedef struct {
+    // Returns the value to leave in memory, and sets the lane's result.
+    uint64_t (*update)(const Op *op, uint64_t old, uint64_t b, uint64_t c, uint64_t *result);
+    bool overwrites;
+    uint64_t b[WARP_SIZE], c[WARP_SIZE], results[WARP_SIZE];
+    Unset unset_operands, unset_results;
+} Update;
+
+static void track_unset(Warp *warp, const Op *op, const Access *access, uint32_t lane,
+                        Update *update) {
+    int64_t offset = access->base + access->shape->offsets[lane];
+    uint32_t bytes = access->shape->bytes, cause = 0;
+    if (region_is_unset(access->region, offset, bytes)) {
+        update->unset_results.lanes |= 1u << lane;
+        update->unset_results.cause = unset_read(warp, op, lane, access->region, offset, bytes);
+        cause = update->overwrites ? 0 : update->unset_results.cause;
+    }
+    if (update->unset_operands.lanes >> lane & 1)
+        cause = update->unset_operands.cause;
+    if (cause)
+        unset_store(warp, op, lane, access->region, offset, bytes, cause);
+    else
+        region_mark_set(access->region, offset, bytes);
+}
+
+static uint64_t load_bytes(const uint8_t *at, uint32_t bytes) {
+    return bytes == 4   ? *(const uint32_t *)at
+           : bytes == 8 ? *(const uint64_t *)at
+                        : *(const uint16_t *)at;
+}
+
+static void store_bytes(uint8_t *at, uint32_t bytes, uint64_t value) {
+    if (bytes == 4)
+        *(uint32_t *)at = value;
+    else if (bytes == 8)
+        *(uint64_t *)at = value;
+    else
+        *(uint16_t *)at = value;
+}
+
+static void update_step(Warp *warp, const Op *op, const Access *access, void *context) {
+    Update *update = context;
+    const Shape *shape = access->shape;
+    if (!access_announce(warp, op, access, SIM_ATOMIC, NULL))
+        return;
+    // Lanes act in turn, so each has seen the signals of those before it.
+    order_signal(warp, op, access);
+    if (op->out[0])
+        order_poll(warp, op, access);
+    bool changed = false;
+    FOR_EACH_LANE (lane, shape->lanes) {
+        uint8_t *at = access->region->bytes + access->base + shape->offsets[lane];
+        uint64_t old = load_bytes(at, shape->bytes);
+        store_bytes(
+            at, shape->bytes,
+            update->update(op, old, update->b[lane], update->c[lane], &update->results[lane]));
+        changed |= load_bytes(at, shape->bytes) != old;
+        if (!access->region->all_set || update->unset_operands.lanes)
+            track_unset(warp, op, access, lane, update);
+    }
+    warp->worker->changed_memory |= changed;
+    if (op->out[0])
+        warp->spins += changed ? 1 : SPINS_PER_FAILED_ATOMIC;
+}
+
+static void run_update(Warp *warp, const Op *op, uint32_t lanes, Update *update) {
+    slot_read(warp, op->in[1], update->b);
+    slot_read(warp, op->in[2], update->c);
+    update->unset_operands = unset_among(warp, op, op->in + 1, 2, lanes);
+    Access access;
+    if (access_resolve(warp, op, lanes, op->element_bytes, SIM_ATOMIC, &access)) {
+        update_step(warp, op, &access, update);
+    } else {
+        uint64_t addresses[WARP_SIZE];
+        access_addresses(warp, op, lanes, addresses);
+        access_each(warp, op, lanes, addresses, op->element_bytes, SIM_ATOMIC, update_step, update);
+    }
+    slot_write(warp, op->out[0], lanes, update->results);
+    unset_assign(warp, op->out[0], lanes, update->unset_results);
+}
+
+static uint64_t apply_alu(const Op *op, uint64_t old, uint64_t b, uint64_t c, uint64_t *result) {
+    const AluOp *alu = op->detail;
+    AluLane operands = {.source = {old, b, c}};
+    *result = old;
+    return alu->compute(alu, &operands);
+}
+
+void run_atomic(Warp *warp, const Op *op, uint32_t lanes) {
+    run_update(warp, op, lanes, &(Update){.update = apply_alu, .overwrites = op->mode});
+}
+
+void run_fence(Warp *warp, const Op *op, uint32_t lanes) {
+    order_fence(warp, lanes, site_of(warp, op)->is_block_scope);
+}
+
+// The format is the implementation's own. Ours has the phase in the top bit, where libcu++ looks.
+static uint64_t apply_mbarrier(const Op *op, uint64_t old, uint64_t b, uint64_t c,
+                               uint64_t *result) {
+    (void)c;
+    const uint64_t count_mask = (1 << 20) - 1;
+    uint64_t phase = old >> 63, expected = old >> 20 & count_mask, pending = old & count_mask;
+    *result = old;
+    switch ((MbarrierKind)op->mode) {
+    case MBARRIER_INIT:
+        return (b & count_mask) << 20 | (b & count_mask);
+    case MBARRIER_TEST:
+    case MBARRIER_TEST_PARITY:
+        *result = phase != (op->mode == MBARRIER_TEST ? b >> 63 : b & 1);
+        return old;
+    case MBARRIER_DROP:
+    case MBARRIER_ARRIVE:
+        expected = (expected - (op->mode == MBARRIER_DROP ? b : 0)) & count_mask;
+        pending = (pending - b) & count_mask;
+        return (pending ? phase : !phase) << 63 | expected << 20 | (pending ? pending : expected);
+    }
+    return old;
+}
+
+void run_mbarrier(Warp *warp, const Op *op, uint32_t lanes) {
+    run_update(warp, op, lanes,
+               &(Update){.update = apply_mbarrier, .overwrites = op->mode == MBARRIER_INIT});
+}

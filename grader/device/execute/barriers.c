@@ -1,0 +1,169 @@
+// Block-wide barriers: __syncthreads, its reducing forms, and numbered barriers with a count.
+#include "device/checks/blame.h"
+#include "device/checks/order.h"
+#include "device/checks/unset.h"
+
+static const Op *op_at(const Warp *warp, const LaneGroup *group) {
+    return &warp->launch->program->ops.items[group->pc];
+}
+
+// The barrier's instruction, if all of the warp's threads have come to one.
+static const Op *arrival(const Warp *warp) {
+    for (uint32_t i = 0; i < warp->group_count; i++)
+        if (warp->groups[i].state != GROUP_AT_BARRIER)
+            return NULL;
+    return op_at(warp, warp->groups);
+}
+
+static uint64_t operand(const Warp *warp, const Op *op, int index) {
+    return lane_read(warp, op->in[index], first_lane(warp->groups[0].lanes));
+}
+
+static void reduce_predicates(Block *block, uint32_t warps) {
+    uint32_t threads = 0, votes = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        FOR_EACH_LANE (index, warps) {
+            Warp *warp = block->warps[index];
+            for (const LaneGroup *group = warp->groups; group < warp->groups + warp->group_count;
+                 group++) {
+                const Op *op = op_at(warp, group);
+                if (pass == 0) {
+                    unset_require(warp, op, op->in[2], group->lanes, "is counted by a barrier");
+                    threads += count_lanes(group->lanes);
+                    votes += count_lanes(group->lanes & *predicate_at(warp, op->in[2]));
+                    continue;
+                }
+                FOR_EACH_LANE (lane, op->out[0] ? group->lanes : 0)
+                    lane_write(warp, op->out[0], lane,
+                               op->mode == BARRIER_COUNT ? votes
+                               : op->mode == BARRIER_AND ? votes == threads
+                                                         : votes != 0);
+                unset_assign(warp, op->out[0], group->lanes, (Unset){0});
+            }
+        }
+    }
+}
+
+static void release(Worker *worker, Block *block, uint32_t warps, bool is_quiet) {
+    if (warps && arrival(block->warps[first_lane(warps)])->mode >= BARRIER_COUNT)
+        reduce_predicates(block, warps);
+    FOR_EACH_LANE (index, warps) {
+        Warp *warp = block->warps[index];
+        worker->sites[warp->groups[0].pc].executions++;
+        warp->is_counted = false;
+        warp_resume(warp, GROUP_AT_BARRIER, ALL_LANES);
+    }
+    if (!worker->launch->checks)
+        return;
+    order_barrier(worker, block);
+    block->shared_is_quiet = is_quiet;
+    for (size_t i = 0; i < worker->launch->program->shared_arrays.count; i++)
+        region_refresh(&block->shared[i]);
+}
+
+// ---- __syncthreads ----
+
+static void report_two_barriers(Warp *warp, const LaneGroup *group, const Warp *other,
+                                const LaneGroup *other_group) {
+    const Op *op = op_at(warp, group);
+    SourcePlace place = site_of(warp, op)->place;
+    SourcePlace other_place = site_of(other, op_at(other, other_group))->place;
+    // The compiler may make several copies of one barrier.
+    if ((place.line && place.line == other_place.line && place.column == other_place.column) ||
+        warp->launch->program->has_library_entry ||
+        !blame_is_new(warp, op, FINDING_BARRIER_DIVERGENCE, SEVERITY_ERROR))
+        return;
+    Draft draft = draft_new(warp, op, first_lane(group->lanes), FINDING_BARRIER_DIVERGENCE);
+    draft_lane(&draft, warp, first_lane(group->lanes));
+    draft_text(&draft, " waits at this barrier while ");
+    draft_lane(&draft, other, first_lane(other_group->lanes));
+    draft_text(&draft, " waits at another.");
+    draft.finding.other_place = other_place;
+    draft.finding.other_label = "the other barrier";
+    draft.finding.help = "All threads of a block must reach the same __syncthreads(). Move it out "
+                         "of any branch or loop that they take differently.";
+    draft_report(&draft, warp, op);
+}
+
+static void report_early_exit(Warp *warp) {
+    const Op *op = op_at(warp, warp->groups);
+    if (warp->launch->program->has_library_entry)
+        return;
+    uint32_t lane = first_lane(warp->groups[0].lanes);
+    if (!blame_is_new(warp, op, FINDING_BARRIER_DIVERGENCE, SEVERITY_ADVICE))
+        return;
+    Draft draft = draft_new(warp, op, lane, FINDING_BARRIER_DIVERGENCE);
+    draft.finding.severity = SEVERITY_ADVICE;
+    draft_lane(&draft, warp, lane);
+    draft_text(&draft, " waits at a barrier that other threads of its block never reach, because "
+                       "they skip it and end.");
+    draft.finding.help = "Recent GPUs let this pass, but threads that have ended do no more of the "
+                         "block's work. Let every thread reach the barrier: guard the work, not "
+                         "the barrier.";
+    draft_report(&draft, warp, op);
+}
+
+static void release_all(Worker *worker, Block *block, uint32_t warps) {
+    Warp *leader = block->warps[first_lane(warps)];
+    bool is_quiet = site_of(leader, op_at(leader, leader->groups))->is_quiet_after;
+    FOR_EACH_LANE (index, worker->launch->checks ? warps : 0) {
+        const Warp *warp = block->warps[index];
+        for (const LaneGroup *group = warp->groups; group < warp->groups + warp->group_count;
+             group++) {
+            if (group->pc != leader->groups[0].pc) {
+                is_quiet = false;
+                report_two_barriers(leader, leader->groups, warp, group);
+            }
+        }
+    }
+    if (block->has_exited_thread && worker->launch->checks)
+        report_early_exit(leader);
+    release(worker, block, warps, is_quiet);
+}
+
+// ---- Barriers for some of the warps. We let them order the whole block. ----
+
+static bool count_arrival(Worker *worker, Block *block, Warp *warp, const Op *op,
+                          uint32_t waiting) {
+    uint64_t number = operand(warp, op, 0) % BARRIERS;
+    bool is_complete = (block->arrivals[number] += WARP_SIZE) >= operand(warp, op, 1);
+    warp->is_counted = op->mode != BARRIER_ARRIVE;
+    if (!warp->is_counted)
+        warp_resume(warp, GROUP_AT_BARRIER, ALL_LANES);
+    if (!is_complete)
+        return !warp->is_counted;
+    uint32_t released = 0;
+    FOR_EACH_LANE (index, waiting) {
+        const Warp *other = block->warps[index];
+        if (other->is_counted && operand(other, arrival(other), 0) % BARRIERS == number)
+            released |= 1u << index;
+    }
+    block->arrivals[number] = 0;
+    release(worker, block, released, false);
+    return true;
+}
+
+bool barriers_release(Worker *worker, Block *block) {
+    uint32_t running = block->started & ~block->finished, waiting_for_all = 0;
+    bool moved = false;
+    FOR_EACH_LANE (index, running) {
+        Warp *warp = block->warps[index];
+        const Op *op = arrival(warp);
+        if (op && !op->in[1])
+            waiting_for_all |= 1u << index;
+        else if (op && !warp->is_counted)
+            moved |= count_arrival(worker, block, warp, op, running);
+    }
+    if (waiting_for_all != running)
+        return moved;
+    release_all(worker, block, running);
+    return true;
+}
+
+void barriers_report_deadlock(Block *block) {
+    Warp *warp = block->warps[first_lane(block->started & ~block->finished)];
+    blame_fatal(warp, op_at(warp, warp->groups), first_lane(warp->groups[0].lanes),
+                FINDING_BARRIER_DIVERGENCE, SIM_TIMED_OUT,
+                "waits at a barrier that too few threads reach, so the block never ends",
+                "Check the barrier's number and its count of threads.");
+}

@@ -1,0 +1,98 @@
+// Blocks: their shared memory, and their warps taking turns.
+#include "device/checks/order.h"
+#include "device/execute/variant.h"
+
+enum { SHARED_LOG_RECORDS = 1 << 18 };
+
+// A block whose threads sleep gives way after so many rounds, and sooner if they change nothing.
+enum { PATIENCE = 256, IDLE_ROUND_COST = 128 };
+
+static Block *block_new(const Launch *launch) {
+    const Program *program = launch->program;
+    Block *block = xcalloc(1, sizeof *block);
+    block->log.limit = SHARED_LOG_RECORDS;
+    block->shared = xcalloc(program->shared_arrays.count, sizeof *block->shared);
+    for (size_t i = 0; i < program->shared_arrays.count; i++) {
+        const SharedArray *array = &program->shared_arrays.items[i];
+        uint64_t size = array->is_dynamic ? launch->request->dynamic_shared_bytes : array->size;
+        if (!region_init(&block->shared[i], REGION_SHARED,
+                         size < SHARED_ARRAY_START ? size : SHARED_ARRAY_START,
+                         launch->checks && !array->is_reserved))
+            die("out of memory");
+        block->shared[i].name = array->name;
+        block->shared[i].is_writable = true;
+    }
+    return block;
+}
+
+Block *block_start(Worker *worker, uint64_t rank) {
+    const Launch *launch = worker->launch;
+    Block *block = worker->idle_blocks.count
+                       ? worker->idle_blocks.items[--worker->idle_blocks.count]
+                       : block_new(launch);
+    block->rank = rank;
+    block->position = dim3_position(launch->request->grid, rank);
+    block->started = block->finished = 0;
+    block->has_exited_thread = block->shared_is_quiet = false;
+    block->acquired = 0;
+    memset(block->arrivals, 0, sizeof block->arrivals);
+    order_barrier(worker, block);
+    for (size_t i = 0; i < launch->program->shared_arrays.count; i++) {
+        memset(block->shared[i].bytes, 0, block->shared[i].size);
+        region_forget(&block->shared[i], 0, block->shared[i].size);
+    }
+    return block;
+}
+
+// Gives each warp a turn. Returns those in which a thread is asleep.
+static uint32_t run_round(Worker *worker, Block *block, uint32_t warps) {
+    uint32_t asleep = 0;
+    FOR_EACH_LANE (index, warps & ~block->finished) {
+        uint32_t bit = 1u << index;
+        if (!(block->started & bit))
+            block->warps[index] = worker->launch->device->variant->start_warp(worker, block, index);
+        block->started |= bit;
+        Warp *warp = block->warps[index];
+        if (block->asleep & bit)
+            warp_resume(warp, GROUP_ASLEEP, ALL_LANES);
+        asleep |= warp_run(warp) ? bit : 0;
+        if (!warp->alive) {
+            block->finished |= bit;
+            warp_retire(warp);
+        }
+    }
+    return asleep;
+}
+
+bool block_run(Worker *worker, Block *block) {
+    uint32_t warps = (uint32_t)((1ull << worker->launch->warps_per_block) - 1);
+    bool changed_memory = worker->changed_memory;
+    for (int patience = PATIENCE; patience > 0;) {
+        worker->changed_memory = false;
+        block->asleep = run_round(worker, block, warps);
+        changed_memory |= worker->changed_memory;
+        if (block->finished == warps || launch_has_stopped(worker->launch))
+            return true;
+        if (!barriers_release(worker, block) && !block->asleep)
+            barriers_report_deadlock(block);
+        if (block->asleep)
+            patience -= worker->changed_memory ? 1 : IDLE_ROUND_COST;
+    }
+    worker->changed_memory = changed_memory;
+    return false;
+}
+
+void block_retire(Worker *worker, Block *block) {
+    FOR_EACH_LANE (index, block->started & ~block->finished)
+        warp_retire(block->warps[index]);
+    block->asleep = 0;
+    LIST_PUSH(&worker->idle_blocks, block);
+}
+
+void block_free(const Program *program, Block *block) {
+    for (size_t i = 0; i < program->shared_arrays.count; i++)
+        region_release(&block->shared[i], true);
+    log_free(&block->log);
+    free(block->shared);
+    free(block);
+}

@@ -1,0 +1,142 @@
+// Calls and returns: arguments, results, and the registers that recursion must save.
+#include "device/checks/blame.h"
+#include "device/checks/unset.h"
+#include "device/execute/vectors.h"
+#include "device/memory/stacks.h"
+
+enum { MAX_STACK_BYTES = 2 << 20 };
+
+// ---- Recursion ----
+
+static Slot next_slot(const Warp *warp, Slot slot) {
+    return slot + 1 + (slot_kind(warp, slot) == SLOT_WIDE);
+}
+
+static uint32_t lanes_running(const Stacks *stacks, uint32_t depth, uint32_t function,
+                              uint32_t lanes) {
+    uint32_t running = 0;
+    for (; depth > 0 && lanes & ~running; depth--)
+        for (int i = 0; i < WARP_SIZE; i++)
+            running |= -(uint32_t)(stacks->rows.items[depth].function[i] == function) & lane_bit[i];
+    return running & lanes;
+}
+
+// Two words for each slot: the value, and whether it is unset.
+static void save_registers(Warp *warp, uint32_t lane, const Function *function) {
+    for (Slot slot = function->first_slot; slot < function->end_slot;
+         slot = next_slot(warp, slot)) {
+        LIST_PUSH(&warp->stacks->saved[lane], lane_read(warp, slot, lane));
+        LIST_PUSH(&warp->stacks->saved[lane], unset_in(warp, slot));
+    }
+}
+
+static void restore_registers(Warp *warp, uint32_t lane, const Function *function) {
+    __typeof__(warp->stacks->saved + 0) saved = &warp->stacks->saved[lane];
+    for (Slot slot = function->first_slot; slot < function->end_slot; slot = next_slot(warp, slot))
+        saved->count -= 2;
+    const uint64_t *word = saved->items + saved->count;
+    for (Slot slot = function->first_slot; slot < function->end_slot;
+         slot = next_slot(warp, slot)) {
+        lane_write(warp, slot, lane, *word++);
+        unset_assign(warp, slot, 1u << lane, (Unset){(uint32_t)*word++, warp->unset[slot].cause});
+    }
+}
+
+// ---- Calls ----
+
+// Copies the arguments to the frame at `depth`, or the results from it.
+static void pass_values(Warp *warp, uint32_t lanes, uint32_t depth, const FunctionCall *call,
+                        bool are_results) {
+    uint32_t lane = first_lane(lanes);
+    const FrameSpan *formals = frame_function(warp, depth, lane)->formals;
+    uint32_t end = call->result_count + (are_results ? 0 : call->argument_count);
+    for (uint32_t i = are_results ? 0 : call->result_count; i < end; i++) {
+        uint32_t outer = frame_parameters(warp, depth - 1, lane) + call->actuals[i].offset;
+        uint32_t inner = frame_parameters(warp, depth, lane) + formals[i].offset;
+        uint32_t size =
+            formals[i].size < call->actuals[i].size ? formals[i].size : call->actuals[i].size;
+        stacks_copy(warp->stacks, lanes, are_results ? outer : inner, are_results ? inner : outer,
+                    size);
+    }
+}
+
+static const Function *find_callee(Warp *warp, const Op *op, uint32_t lane) {
+    const Program *program = warp->launch->program;
+    const FunctionCall *call = op->detail;
+    uint64_t direct = op->target;
+    const uint64_t *index =
+        op->in[0] ? map_find(&program->function_at, lane_read(warp, op->in[0], lane)) : &direct;
+    const Function *callee = index ? &program->functions.items[*index] : NULL;
+    if (callee && callee->formals && callee->ptx->result_count == call->result_count &&
+        callee->ptx->parameter_count == call->argument_count)
+        return callee;
+    blame_fatal(warp, op, lane, FINDING_CRASH, SIM_ILLEGAL_ADDRESS,
+                "calls through a pointer that is not to a device function of this type",
+                "A function's address taken on the host, or an object with virtual functions built "
+                "there, is of no use on the device.");
+    return NULL;
+}
+
+// For lanes with one caller's frame and one callee.
+static void enter(Warp *warp, const Op *op, uint32_t lanes, uint32_t depth,
+                  const Function *callee) {
+    Stacks *stacks = warp->stacks;
+    uint32_t lane = first_lane(lanes), function = callee - warp->launch->program->functions.items;
+    uint32_t base =
+        stacks->rows.items[depth].base[lane] + frame_bytes(frame_function(warp, depth, lane));
+    uint32_t recursing = lanes_running(stacks, depth, function, lanes);
+    size_t most_saved = 0;
+    FOR_EACH_LANE (each, recursing) {
+        save_registers(warp, each, callee);
+        most_saved =
+            stacks->saved[each].count > most_saved ? stacks->saved[each].count : most_saved;
+    }
+    if (depth + 1 >= MAX_CALL_DEPTH ||
+        base + frame_bytes(callee) + most_saved * 4 > MAX_STACK_BYTES) {
+        blame_fatal(warp, op, lane, FINDING_CRASH, SIM_ILLEGAL_ADDRESS, "overflows its call stack",
+                    "Check that the recursion has a case in which it ends.");
+        return;
+    }
+    stacks_push(warp, lanes, function, op->site, base);
+    FrameRow *row = &stacks->rows.items[depth + 1];
+    row->saved_registers = (row->saved_registers & ~lanes) | recursing;
+    pass_values(warp, lanes, depth + 1, op->detail, false);
+    warp_add_group(warp, (LaneGroup){callee->entry, lanes, depth + 1, GROUP_READY});
+}
+
+void calls_enter(Warp *warp, const Op *op, LaneGroup group) {
+    if (((const FunctionCall *)op->detail)->builtin) {
+        builtin_run(warp, op, group.lanes);
+        group.pc++;
+        warp_add_group(warp, group);
+        return;
+    }
+    unset_require(warp, op, op->in[0], group.lanes, "is called as a function");
+    for (uint32_t left = group.lanes; left && !launch_has_stopped(warp->launch);) {
+        uint32_t first = first_lane(left), team = stacks_team(warp->stacks, group.depth, left);
+        FOR_EACH_LANE (lane, op->in[0] ? team : 0)
+            if (lane_read(warp, op->in[0], lane) != lane_read(warp, op->in[0], first))
+                team &= ~(1u << lane);
+        const Function *callee = find_callee(warp, op, first);
+        if (callee)
+            enter(warp, op, team, group.depth, callee);
+        left &= ~team;
+    }
+}
+
+void calls_return(Warp *warp, LaneGroup group) {
+    const FrameRow *row = &warp->stacks->rows.items[group.depth];
+    for (uint32_t left = group.lanes; left;) {
+        uint32_t call_site = row->call_site[first_lane(left)], team = 0;
+        for (int i = 0; i < WARP_SIZE; i++)
+            team |= -(uint32_t)(row->call_site[i] == call_site) & lane_bit[i];
+        team &= stacks_team(warp->stacks, group.depth, left);
+        pass_values(warp, team, group.depth, warp->launch->program->ops.items[call_site].detail,
+                    true);
+        FOR_EACH_LANE (lane, team & row->saved_registers)
+            restore_registers(warp, lane, frame_function(warp, group.depth, lane));
+        stacks_pop(warp, team);
+        warp_add_group(warp, (LaneGroup){call_site + 1, team, group.depth - 1, GROUP_READY});
+        left &= ~team;
+    }
+}

@@ -1,0 +1,258 @@
+// Warp-wide instructions. The lanes that one names may reach it at different times, or even reach
+// different copies of it, so their operands are gathered before anything is computed.
+#include "device/checks/blame.h"
+#include "device/checks/order.h"
+#include "device/checks/unset.h"
+#include "device/execute/vectors.h"
+
+typedef struct {
+    const Op *op; // any of the lanes' instructions
+    uint32_t lanes;
+    uint32_t members[WARP_SIZE];
+    uint64_t sources[3][WARP_SIZE], results[2][WARP_SIZE];
+    Unset unset, unset_results;
+} Collective;
+
+static void gather_members(const Warp *warp, const Op *op, uint32_t lanes, uint32_t *members) {
+    const uint32_t *masks = slot_at(warp, op->in[3]);
+    for (int i = 0; i < WARP_SIZE; i++)
+        members[i] = lanes & lane_bit[i] ? masks[i] : members[i];
+}
+
+static void gather(const Warp *warp, const Op *op, uint32_t lanes, Collective *collective) {
+    for (int k = 0; k < 3 && op->in[k]; k++) {
+        uint64_t values[WARP_SIZE];
+        slot_read(warp, op->in[k], collective->lanes ? values : collective->sources[k]);
+        FOR_EACH_LANE (lane, collective->lanes ? lanes : 0)
+            collective->sources[k][lane] = values[lane];
+    }
+    Unset unset = unset_among(warp, op, op->in, 1, lanes);
+    if (unset.lanes)
+        collective->unset = (Unset){collective->unset.lanes | unset.lanes, unset.cause};
+    collective->op = op;
+    collective->lanes |= lanes;
+}
+
+// The lane that `own` reads from, or -1 if that is out of its range.
+ALWAYS_INLINE int shuffle_source(CollectiveKind kind, int own, uint32_t operand, uint32_t range) {
+    int distance = (int)(operand & 31), segment = (int)(range >> 8 & 31);
+    int bound = (own & segment) | (int)(range & 31 & ~segment);
+    int source = kind == COLLECTIVE_SHUFFLE_UP     ? own - distance
+                 : kind == COLLECTIVE_SHUFFLE_DOWN ? own + distance
+                 : kind == COLLECTIVE_SHUFFLE_XOR  ? own ^ distance
+                                                   : (own & segment) | (distance & ~segment);
+    return source | -(int)(kind == COLLECTIVE_SHUFFLE_UP ? source < bound : source > bound);
+}
+
+static bool is_shuffle(CollectiveKind kind) {
+    return kind >= COLLECTIVE_SHUFFLE_UP && kind <= COLLECTIVE_SHUFFLE_INDEX;
+}
+
+static void shuffle(Warp *warp, Collective *collective) {
+    uint32_t absent = 0;
+    FOR_EACH_LANE (lane, collective->lanes) {
+        int found = shuffle_source(collective->op->mode, (int)lane, collective->sources[1][lane],
+                                   collective->sources[2][lane]);
+        uint32_t source = found < 0 ? lane : (uint32_t)found;
+        bool is_present = collective->lanes >> source & 1;
+        collective->results[0][lane] = is_present ? collective->sources[0][source] : 0;
+        collective->results[1][lane] = found >= 0;
+        collective->unset_results.lanes |= (collective->unset.lanes >> source & 1) << lane;
+        absent |= (uint32_t)!is_present << lane;
+    }
+    if (absent && !collective->unset_results.lanes)
+        collective->unset_results.cause =
+            unset_read(warp, collective->op, first_lane(absent), NULL, 0, 0);
+    collective->unset_results.lanes |= absent;
+}
+
+// Returns the lanes whose source is in range.
+ALWAYS_INLINE uint32_t find_sources(const Warp *warp, const Op *op, CollectiveKind kind,
+                                    int sources[restrict WARP_SIZE]) {
+    const uint32_t *operands = slot_at(warp, op->in[1]), *ranges = slot_at(warp, op->in[2]);
+    uint32_t in_range[WARP_SIZE];
+    for (int i = 0; i < WARP_SIZE; i++) {
+        int found = shuffle_source(kind, i, operands[i], ranges[i]);
+        sources[i] = found < 0 ? i : found;
+        in_range[i] = all_bits_if(found >= 0);
+    }
+    return lanes_flagged(in_range);
+}
+
+static bool is_word(const Warp *warp, Slot slot) {
+    return slot_kind(warp, slot) == SLOT_WORD;
+}
+
+// The usual case, straight from registers: all 32 lanes, with set words.
+static bool shuffle_whole_warp(Warp *warp, const Op *op) {
+    if (unset_in(warp, op->in[0]) || !is_word(warp, op->out[0]) || !is_word(warp, op->in[0]) ||
+        !is_word(warp, op->in[1]) || !is_word(warp, op->in[2]))
+        return false;
+    order_warp_sync(warp, ALL_LANES, slot_at(warp, op->in[3]));
+    int sources[WARP_SIZE];
+    uint32_t in_range = op->mode == COLLECTIVE_SHUFFLE_UP
+                            ? find_sources(warp, op, COLLECTIVE_SHUFFLE_UP, sources)
+                        : op->mode == COLLECTIVE_SHUFFLE_DOWN
+                            ? find_sources(warp, op, COLLECTIVE_SHUFFLE_DOWN, sources)
+                        : op->mode == COLLECTIVE_SHUFFLE_XOR
+                            ? find_sources(warp, op, COLLECTIVE_SHUFFLE_XOR, sources)
+                            : find_sources(warp, op, COLLECTIVE_SHUFFLE_INDEX, sources);
+    uint32_t values[WARP_SIZE], *results = slot_at(warp, op->out[0]);
+    memcpy(values, slot_at(warp, op->in[0]), sizeof values);
+#pragma GCC unroll 32
+    for (int i = 0; i < WARP_SIZE; i++)
+        results[i] = values[sources[i]];
+    if (op->out[1])
+        predicate_write(warp, op->out[1], ALL_LANES, in_range);
+    warp->unset[op->out[0]].lanes = warp->unset[op->out[1]].lanes = 0;
+    warp->worker->sites[op->site].executions++;
+    return true;
+}
+
+static uint32_t lanes_with(const Collective *collective, uint32_t team, uint64_t value) {
+    uint32_t found = 0;
+    FOR_EACH_LANE (lane, team)
+        found |= (uint32_t)(collective->sources[0][lane] == value) << lane;
+    return found;
+}
+
+static uint64_t reduce(const Collective *collective, uint32_t team) {
+    const AluOp *alu = collective->op->detail;
+    uint64_t total = collective->sources[0][first_lane(team)];
+    FOR_EACH_LANE (lane, team & (team - 1))
+        total = alu->compute(alu, &(AluLane){.source = {total, collective->sources[0][lane]}});
+    return total;
+}
+
+// What all the lanes of a team get alike.
+static uint64_t team_result(const Collective *collective, uint32_t team) {
+    switch ((CollectiveKind)collective->op->mode) {
+    case COLLECTIVE_VOTE_ALL:
+        return lanes_with(collective, team, 1) == team;
+    case COLLECTIVE_VOTE_ANY:
+        return lanes_with(collective, team, 1) != 0;
+    case COLLECTIVE_BALLOT:
+        return lanes_with(collective, team, 1);
+    case COLLECTIVE_REDUCE:
+        return reduce(collective, team);
+    default:
+        break;
+    }
+    bool is_uniform =
+        lanes_with(collective, team, collective->sources[0][first_lane(team)]) == team;
+    return collective->op->mode == COLLECTIVE_MATCH_ALL && is_uniform ? team : is_uniform;
+}
+
+static void compute(Warp *warp, Collective *collective) {
+    CollectiveKind kind = collective->op->mode;
+    collective->unset_results.cause = collective->unset.cause;
+    // Only __syncwarp promises to order memory, but on hardware the others do as well.
+    order_warp_sync(warp, collective->lanes, collective->members);
+    if (is_shuffle(kind)) {
+        shuffle(warp, collective);
+        return;
+    }
+    for (uint32_t left = kind == COLLECTIVE_SYNC ? 0 : collective->lanes; left;) {
+        uint32_t team = left & (collective->members[first_lane(left)] | (left & -left));
+        uint64_t result = team_result(collective, team);
+        FOR_EACH_LANE (lane, team) {
+            collective->results[0][lane] =
+                kind == COLLECTIVE_MATCH_ANY
+                    ? lanes_with(collective, team, collective->sources[0][lane])
+                    : result;
+            collective->results[1][lane] = result != 0;
+        }
+        // A ballot's other bits are often masked away, so only a lane's own operand counts there.
+        uint32_t unset = collective->unset.lanes & team;
+        collective->unset_results.lanes |= kind == COLLECTIVE_REDUCE && unset ? team : unset;
+        left &= ~team;
+    }
+}
+
+static void scatter(Warp *warp, const Op *op, uint32_t lanes, const Collective *collective) {
+    warp->worker->sites[op->site].executions++;
+    for (int k = 0; k < 2 && op->out[k]; k++) {
+        slot_write(warp, op->out[k], lanes, collective->results[k]);
+        unset_assign(warp, op->out[k], lanes, k ? (Unset){0} : collective->unset_results);
+    }
+}
+
+// Those of `present` whose partners are all present too, or have exited.
+static uint32_t complete_lanes(const Warp *warp, uint32_t present, const uint32_t *members) {
+    uint32_t missing = warp->alive & ~present, incomplete = 0;
+    for (int i = 0; i < WARP_SIZE; i++)
+        incomplete |= members[i] & missing ? lane_bit[i] : 0;
+    return present & ~incomplete;
+}
+
+bool collective_try(Warp *warp, const Op *op, uint32_t lanes) {
+    if (lanes == ALL_LANES && is_shuffle(op->mode) && shuffle_whole_warp(warp, op))
+        return true;
+    Collective collective;
+    memcpy(collective.members, slot_at(warp, op->in[3]), sizeof collective.members);
+    if (lanes != warp->alive && complete_lanes(warp, lanes, collective.members) != lanes)
+        return false;
+    collective.lanes = 0;
+    collective.unset = collective.unset_results = (Unset){0};
+    gather(warp, op, lanes, &collective);
+    compute(warp, &collective);
+    scatter(warp, op, lanes, &collective);
+    return true;
+}
+
+static void report_missing(Warp *warp, const Op *op, uint32_t lane, uint32_t missing) {
+    if (!blame_is_new(warp, op, FINDING_BARRIER_DIVERGENCE, SEVERITY_ERROR))
+        return;
+    Draft draft = draft_new(warp, op, lane, FINDING_BARRIER_DIVERGENCE);
+    draft_lane(&draft, warp, lane);
+    draft_text(&draft, " waits in a warp-wide instruction for ");
+    draft_lane(&draft, warp, first_lane(missing));
+    draft_text(&draft, ", which its mask names but which never comes.");
+    draft.finding.help = "Every thread in the mask must execute the call. Move it out of the "
+                         "condition, or name only the threads that take part.";
+    draft_report(&draft, warp, op);
+}
+
+// The instruction that a group waits at, if it is of this kind.
+static const Op *waiting_at(const Warp *warp, const LaneGroup *group, CollectiveKind kind) {
+    if (group->state != GROUP_AT_COLLECTIVE)
+        return NULL;
+    const Op *op = &warp->launch->program->ops.items[group->pc];
+    return op->mode == kind ? op : NULL;
+}
+
+static bool resume_kind(Warp *warp, CollectiveKind kind, bool give_up) {
+    Collective collective = {0};
+    const LaneGroup *end = warp->groups + warp->group_count;
+    uint32_t present = 0;
+    for (const LaneGroup *group = warp->groups; group < end; group++) {
+        const Op *op = waiting_at(warp, group, kind);
+        if (op) {
+            gather_members(warp, op, group->lanes, collective.members);
+            present |= group->lanes;
+        }
+    }
+    uint32_t lanes = give_up ? present : complete_lanes(warp, present, collective.members);
+    for (const LaneGroup *group = warp->groups; group < end; group++)
+        if (waiting_at(warp, group, kind) && group->lanes & lanes)
+            gather(warp, waiting_at(warp, group, kind), group->lanes & lanes, &collective);
+    if (!collective.op)
+        return false;
+    uint32_t missing = collective.members[first_lane(lanes)] & warp->alive & ~present;
+    if (give_up && missing)
+        report_missing(warp, collective.op, first_lane(lanes), missing);
+    compute(warp, &collective);
+    for (const LaneGroup *group = warp->groups; group < end; group++)
+        if (waiting_at(warp, group, kind) && group->lanes & lanes)
+            scatter(warp, waiting_at(warp, group, kind), group->lanes & lanes, &collective);
+    warp_resume(warp, GROUP_AT_COLLECTIVE, lanes);
+    return true;
+}
+
+bool collective_resume(Warp *warp, bool give_up) {
+    for (uint32_t i = 0; i < warp->group_count; i++)
+        if (warp->groups[i].state == GROUP_AT_COLLECTIVE &&
+            resume_kind(warp, warp->launch->program->ops.items[warp->groups[i].pc].mode, give_up))
+            return true;
+    return false;
+}

@@ -1,0 +1,120 @@
+// Blocks run one after another. Only when one seems to wait for others do more become resident, up
+// to what the device could hold.
+#include "base/clock.h"
+#include "device/checks/blame.h"
+#include "device/checks/race.h"
+
+#define PROGRESS_SECONDS 0.1
+
+// So many turns of all resident blocks without a change to memory, and we look for a deadlock.
+enum { IDLE_TURNS = 8 };
+
+typedef LIST(Block *) Blocks;
+
+static void report_progress(Warp *warp) {
+    Launch *launch = warp->launch;
+    const SimConfig *config = &launch->device->config;
+    if (!config->keep_going || !warp->worker->is_first ||
+        clock_seconds() - launch->last_progress < PROGRESS_SECONDS)
+        return;
+    launch->last_progress = clock_seconds();
+    uint64_t done = launch->is_parallel ? __atomic_load_n(&launch->blocks_done, __ATOMIC_RELAXED)
+                                        : warp->block->rank;
+    if (!config->keep_going(config->context, done, launch->blocks))
+        launch_stop(warp, SIM_CANCELLED);
+}
+
+void grid_checkpoint(Warp *warp, const Op *op, uint32_t lane) {
+    Worker *worker = warp->worker;
+    uint64_t budget = warp->launch->request->instruction_budget;
+    uint64_t total = __atomic_add_fetch(
+        &warp->launch->instructions, worker->instructions - worker->checked_at, __ATOMIC_RELAXED);
+    worker->checked_at = worker->instructions;
+    parallel_unlock(worker);
+    report_progress(warp);
+    race_checkpoint(warp);
+    if (!budget || total <= budget)
+        return;
+    char *what = xformat("is still running after about %.0f million instructions, far more than "
+                         "this size needs",
+                         (double)budget / 1e6);
+    blame_fatal(
+        warp, op, lane, FINDING_TIMEOUT, SIM_TIMED_OUT, what,
+        "Look for a loop that cannot end: does its variable change in every round, in every "
+        "thread, and towards the bound?");
+    free(what);
+}
+
+static size_t resident_limit(const Launch *launch) {
+    const SimLimits *limits = launch->device->config.limits;
+    uint32_t fit = limits->threads_per_multiprocessor / (launch->warps_per_block * WARP_SIZE);
+    return (size_t)limits->multiprocessors *
+           (fit < limits->blocks_per_multiprocessor ? fit : limits->blocks_per_multiprocessor);
+}
+
+// A loop that counts, or looks at the clock, will end without help, and shows in this hash of every
+// resident thread's variables.
+static uint64_t fingerprint(const Program *program, const Blocks *resident) {
+    uint64_t hash = 0;
+    LIST_FOR_EACH (block, resident) {
+        FOR_EACH_LANE (index, (*block)->started & ~(*block)->finished) {
+            const Warp *warp = (*block)->warps[index];
+            const uint64_t *end = slot_at(warp, program->slot_kinds.count);
+            for (const uint64_t *word = slot_at(warp, program->first_variable); word < end; word++)
+                hash = (hash ^ *word ^ hash >> 29) * 0x9e3779b97f4a7c15;
+            for (uint32_t i = 0; i < warp->group_count; i++)
+                hash += (uint64_t)warp->groups[i].pc * warp->groups[i].lanes;
+        }
+    }
+    return hash;
+}
+
+static void report_endless_wait(Block *block) {
+    Warp *warp = block->warps[first_lane(block->asleep)];
+    const LaneGroup *group = warp->groups;
+    while (group->state != GROUP_ASLEEP && group + 1 < warp->groups + warp->group_count)
+        group++;
+    blame_fatal(warp, &warp->launch->program->ops.items[group->pc], first_lane(group->lanes),
+                FINDING_TIMEOUT, SIM_TIMED_OUT,
+                "waits in a loop for a value that no running thread will ever write",
+                "Is a lock released on every path? Blocks cannot wait for each other unless all "
+                "fit on the GPU at once, which only a cooperative launch promises.");
+}
+
+// Gives each resident block a turn. Returns whether anything has come of it.
+static bool run_resident(Worker *worker, Blocks *resident, size_t first) {
+    bool has_progress = false;
+    size_t kept = first;
+    for (size_t i = first; i < resident->count; i++) {
+        Block *block = resident->items[i];
+        worker->changed_memory = false;
+        bool has_finished = launch_has_stopped(worker->launch) || block_run(worker, block);
+        has_progress |= has_finished || worker->changed_memory;
+        if (has_finished)
+            block_retire(worker, block);
+        else
+            resident->items[kept++] = block;
+    }
+    resident->count = kept;
+    return has_progress;
+}
+
+void grid_run(Worker *worker, uint64_t first, uint64_t end) {
+    const Launch *launch = worker->launch;
+    Blocks resident = {0};
+    uint64_t idle_turns = 0, last_fingerprint = 0;
+    while (resident.count || (first < end && !launch_has_stopped(launch))) {
+        if (first < end && resident.count < resident_limit(launch) && !launch_has_stopped(launch)) {
+            LIST_PUSH(&resident, block_start(worker, first++));
+            run_resident(worker, &resident, resident.count - 1);
+        } else if (run_resident(worker, &resident, 0)) {
+            idle_turns = 0;
+        } else if (++idle_turns % IDLE_TURNS == 0) {
+            uint64_t now = fingerprint(launch->program, &resident);
+            if (now == last_fingerprint && idle_turns > IDLE_TURNS)
+                report_endless_wait(resident.items[0]);
+            last_fingerprint = now;
+        }
+    }
+    LIST_FREE(&resident);
+}

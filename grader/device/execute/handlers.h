@@ -1,0 +1,45 @@
+// The handlers that the decoder chooses from.
+#pragma once
+
+#include "device/decode/program.h"
+
+// lanewise.c: common arithmetic in vector instructions, for registers of their types' own widths.
+// Adds opcode -> OpHandler to the map. "copy.word", "copy.wide" and "copy.predicate" move.
+void lanewise_list_handlers(Arena *arena, Map *handlers);
+
+// scalar.c
+OpHandler run_scalar; // any AluOp, in `detail`, a lane at a time
+OpHandler run_move;   // between registers of different kinds
+OpHandler run_pack, run_unpack;
+OpHandler run_in_window; // whether in[0] is in the window `offset`, or with 0, in none
+OpHandler run_active_mask, run_clock, run_trap;
+OpHandler run_unsupported; // `detail` names what is lacking
+
+// load_store.c: for an operation whose other fields are filled in.
+OpHandler *choose_load(const Op *op, SlotKind kind);
+OpHandler *choose_store(const Op *op, SlotKind kind);
+
+// atomics.c
+OpHandler run_atomic; // `detail` is the AluOp
+OpHandler run_fence;
+typedef enum {
+    MBARRIER_INIT,
+    MBARRIER_ARRIVE,
+    MBARRIER_DROP,
+    MBARRIER_TEST,
+    MBARRIER_TEST_PARITY
+} MbarrierKind;
+OpHandler run_mbarrier;
+
+// async_copy.c
+OpHandler run_async_copy; // to in[0] + `offset` from in[1] + in[2]; in[3] bytes are not zero fill
+OpHandler run_async_commit;
+OpHandler run_async_wait; // until `target` groups are left; ASYNC_WAIT_ALL takes the open one too
+#define ASYNC_WAIT_ALL UINT32_MAX
+
+// textures.c: in[0] is the object, in[1] to in[3] (for a fetch, to in[4]) are the coordinates, and
+// `mode` is the TextureGeometry.
+typedef enum { SURFACE_TRAP, SURFACE_CLAMP, SURFACE_ZERO } SurfaceEdge;
+OpHandler run_texture_fetch; // `offset` is the gathered channel or -1; `is_signed`: by integers
+OpHandler run_surface_load;  // `target` is the SurfaceEdge
+OpHandler run_surface_store; // of in[4] on

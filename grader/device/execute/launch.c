@@ -1,0 +1,147 @@
+// A launch from start to finish.
+#include "base/clock.h"
+#include "device/checks/order.h"
+#include "device/checks/race.h"
+#include "device/memory/footprint.h"
+#include "device/memory/pages.h"
+
+void worker_init(Worker *worker, Launch *launch, size_t index) {
+    SimDevice *device = launch->device;
+    while (device->shape_caches.count <= index)
+        LIST_PUSH(&device->shape_caches, pages_alloc_lines(sizeof(Shape) << SHAPE_CACHE_BITS));
+    *worker = (Worker){.launch = launch,
+                       .is_first = index == 0,
+                       .shapes = device->shape_caches.items[index],
+                       .sites = pages_alloc_lines(launch->program->ops.count * sizeof(SiteState))};
+}
+
+void worker_free(Worker *worker) {
+    LIST_FOR_EACH (warp, &worker->idle_warps)
+        warp_free(*warp);
+    LIST_FOR_EACH (block, &worker->idle_blocks)
+        block_free(worker->launch->program, *block);
+    LIST_FREE(&worker->idle_warps);
+    LIST_FREE(&worker->idle_blocks);
+    order_free(worker);
+    arena_free(&worker->arena);
+    free(worker->sites);
+}
+
+void launch_stop(Warp *warp, SimStatus status) {
+    warp->limit = warp->launch->program->ops.items;
+    if (!__atomic_exchange_n(&warp->launch->has_stopped, true, __ATOMIC_RELAXED))
+        warp->launch->outcome->status = status;
+}
+
+static void mark_parameter_targets(Launch *launch) {
+    for (uint64_t i = 0; i < 64 && 8 * i + 8 <= launch->parameters.size; i++) {
+        uint64_t pointer;
+        memcpy(&pointer, launch->parameters.bytes + 8 * i, sizeof pointer);
+        Buffer *buffer = launch->program->written_parameters >> i & 1
+                             ? (Buffer *)sim_buffer_near(launch->device, pointer)
+                             : NULL;
+        if (buffer && !buffer->public.is_freed)
+            buffer->region.is_writable = true;
+    }
+}
+
+static void prepare_buffers(Launch *launch) {
+    const Program *program = launch->program;
+    const SimLaunch *request = launch->request;
+    mark_parameter_targets(launch);
+    for (Buffer *buffer = launch->device->first; buffer; buffer = buffer->next) {
+        SimMemoryKind kind = buffer->public.kind;
+        Region *region = &buffer->region;
+        region->is_writable |=
+            program->writes_anywhere || (program->writes_variables && buffer->public.variable);
+        region->is_writable &= kind != SIM_MEMORY_CONSTANT;
+        bool is_host_visible = kind == SIM_MEMORY_MANAGED || kind == SIM_MEMORY_PINNED;
+        if (request->footprint_all || (request->footprint_host_visible && is_host_visible))
+            footprint_start(buffer);
+    }
+    race_start_launch(launch);
+}
+
+static void finish_buffers(Launch *launch) {
+    for (Buffer *buffer = launch->device->first; buffer; buffer = buffer->next) {
+        Region *region = &buffer->region;
+        if (region->is_writable)
+            region_refresh(region);
+        buffer->was_written |= region->is_writable;
+        region->is_writable = false;
+        region->cause = 0;
+        footprint_finish(buffer, launch->program, launch->outcome);
+    }
+}
+
+// Cooperative groups keep the grid's barrier in memory that the driver provides.
+static void prepare_workspace(SimDevice *device) {
+    enum { WORKSPACE_BYTES = 64 };
+    if (!device->grid_workspace)
+        device->grid_workspace =
+            (Buffer *)sim_alloc(device, SIM_MEMORY_HEAP, WORKSPACE_BYTES, NULL);
+    if (device->grid_workspace) {
+        memset(device->grid_workspace->public.bytes, 0, WORKSPACE_BYTES);
+        sim_mark_set(&device->grid_workspace->public, 0, WORKSPACE_BYTES);
+    }
+}
+
+static void number_threads(Launch *launch) {
+    Dim3 extent = launch->request->block, at = {0};
+    for (uint32_t rank = 0; rank < launch->warps_per_block * WARP_SIZE; rank++) {
+        launch->thread_indices[0][rank] = at.x;
+        launch->thread_indices[1][rank] = at.y;
+        launch->thread_indices[2][rank] = at.z;
+        if (++at.x == extent.x && (at.x = 0, ++at.y == extent.y))
+            at = (Dim3){0, 0, at.z + 1};
+    }
+}
+
+void sim_launch(SimDevice *device, const SimLaunch *request, SimOutcome *outcome) {
+    const SimKernelInfo *info = sim_kernel_info(request->kernel);
+    uint32_t threads = (uint32_t)dim3_volume(request->block);
+    *outcome = (SimOutcome){0};
+    if (!threads || threads > MAX_WARPS * WARP_SIZE || !dim3_volume(request->grid))
+        die("a launch's shape was not checked");
+    Launch launch = {.device = device,
+                     .request = request,
+                     .program = request->kernel->program,
+                     .outcome = outcome,
+                     .checks = !device->config.unchecked,
+                     .blocks = dim3_volume(request->grid),
+                     .threads_per_block = threads,
+                     .warps_per_block = (threads + WARP_SIZE - 1) / WARP_SIZE,
+                     .parameters = {.bytes = (uint8_t *)request->parameters,
+                                    .size = info->parameter_bytes,
+                                    .kind = REGION_CONSTANT,
+                                    .all_set = true},
+                     .last_progress = clock_seconds(),
+                     .setup_lock = PTHREAD_MUTEX_INITIALIZER};
+    number_threads(&launch);
+    if (request->is_cooperative)
+        prepare_workspace(device);
+    prepare_buffers(&launch);
+
+    Worker worker;
+    worker_init(&worker, &launch, 0);
+    if (!parallel_run(&launch, &worker))
+        grid_run(&worker, 0, launch.blocks);
+    outcome->instructions = worker.instructions;
+    device->cycles += worker.instructions;
+    request->kernel->instructions_per_warp =
+        1 + worker.instructions / launch.blocks / launch.warps_per_block;
+    if (launch.checks)
+        counters_report(&worker, outcome);
+    worker_free(&worker);
+    finish_buffers(&launch);
+}
+
+void sim_outcome_free(SimOutcome *outcome) {
+    findings_free(&outcome->findings);
+    text_free(&outcome->output);
+    text_free(&outcome->error_output);
+    LIST_FOR_EACH (footprint, &outcome->footprints)
+        footprint_free(footprint);
+    LIST_FREE(&outcome->footprints);
+    LIST_FREE(&outcome->lines);
+}

@@ -1,0 +1,249 @@
+// The state of a running launch: host threads (workers) run blocks, and blocks run warps.
+#pragma once
+
+#include "device/decode/program.h"
+#include "device/memory/shape.h"
+
+#include <pthread.h>
+
+typedef struct Launch Launch;
+typedef struct Worker Worker;
+typedef struct Block Block;
+
+// The lanes in which a register holds a value that depends on something unset. See unset.h.
+typedef struct {
+    uint32_t lanes, cause;
+} Unset;
+
+typedef enum { GROUP_READY, GROUP_ASLEEP, GROUP_AT_BARRIER, GROUP_AT_COLLECTIVE } GroupState;
+
+// Lanes of one warp that are at the same operation, equally deep in calls.
+typedef struct {
+    uint32_t pc, lanes;
+    uint32_t depth, state;
+} LaneGroup;
+
+// What a warp's lanes know of each other's accesses. Times are ticks of the worker's clock.
+typedef struct {
+    uint64_t tick;           // accesses are recorded with this; it moves at each synchronisation
+    uint64_t full_sync_tick; // all lanes know all that came before
+    uint64_t any_sync_tick;  // when any lanes last synchronised
+    uint64_t (*knows)[WARP_SIZE]; // [a][b]: a knows what b did before this; NULL until needed
+    uint64_t acquired[WARP_SIZE]; // the latest signal that each lane has seen
+} WarpOrder;
+
+struct Warp {
+    uint8_t *registers;
+    Unset *unset; // by slot
+    Launch *launch;
+    Worker *worker;
+    Block *block;
+    const Op *limit; // the running group stops here: another waits there, or the launch has ended
+    uint64_t id;     // 32 * the block's rank + index
+    uint32_t index;  // in the block
+    uint32_t alive;
+    bool has_unset; // if false, no register does
+    uint32_t carry;
+    uint32_t spins; // evidence that the running group is waiting for another thread
+    uint32_t group_count;
+    LaneGroup groups[WARP_SIZE];
+    bool is_counted; // at its barrier
+    WarpOrder order;
+    struct Stacks *stacks;            // NULL if the program needs none
+    struct AsyncCopies *async_copies; // NULL until the first
+};
+
+enum { MAX_WARPS = 32, BARRIERS = 16 };
+
+struct Block {
+    uint64_t rank;
+    Dim3 position;
+    Region *shared;                     // by shared array
+    Warp *warps[MAX_WARPS];             // valid from its start to its finish
+    uint32_t started, finished, asleep; // masks of warps
+    bool has_exited_thread;
+    uint32_t arrivals[BARRIERS]; // threads, at barriers that have a count
+
+    AccessLog log; // of accesses to shared memory since the last barrier
+    LogCursor cursor;
+    bool shared_is_quiet; // nothing writes shared memory before the next barrier
+    uint64_t barrier_tick, acquired;
+};
+
+// Some lanes' access to one region, within its bounds.
+typedef struct {
+    Region *region;
+    int64_t base; // the first lane's offset
+    Shape *shape;
+} Access;
+
+// One worker's notes on one operation.
+typedef struct {
+    SimTraffic traffic[REGION_LOCAL]; // by RegionKind
+    uint64_t executions, divergences; // for what is not an access
+    uint64_t texture_fetches;
+    uintptr_t stamp_page; // see race.c
+    int64_t last_base;    // of its accesses to global memory
+    struct {
+        uint64_t tick;
+        uint32_t number;
+    } last_record[2]; // in the global and the shared log
+    struct Cause *cause;
+    uint64_t reported; // bit 2 * id + severity
+    uint32_t finding;  // 1 + the index of its latest one
+} SiteState;
+
+typedef struct {
+    uint64_t tick, barrier_tick, warp_sync_tick;
+    uint32_t warp, lanes;
+    bool is_block_scope;
+} Fence;
+typedef LIST(Fence) Fences;
+
+struct Worker {
+    _Alignas(128) Launch *launch; // apart from what other host threads read
+    bool is_first;                // it runs on the caller's thread
+    Shape *shapes;
+    SiteState *sites;
+    uint64_t instructions; // by warp
+    uint64_t checked_at;   // `instructions` at the last checkpoint
+    uint64_t clock;        // see WarpOrder
+    LogCursor cursor;      // in the device's log
+    uint64_t new_stamps;   // in global memory, since the last checkpoint
+    bool changed_memory;   // tells work from waiting
+    LIST(Warp *) idle_warps;
+    LIST(Block *) idle_blocks;
+    struct Stripe *stripe; // that it has locked, or NULL
+    Arena arena;
+
+    Map signals;      // address -> the tick of the last atomic or flag store there
+    Map block_fences; // a block's rank -> 1 + index in `fences`
+    LIST(Fences) fences;
+    uint64_t fence_count;
+};
+
+enum { LOCK_STRIPES = 1024 };
+
+struct Launch {
+    SimDevice *device;
+    const SimLaunch *request;
+    const Program *program;
+    SimOutcome *outcome;
+    bool checks;
+    bool has_stopped; // read by every worker
+    uint64_t blocks;
+    uint32_t threads_per_block, warps_per_block;
+    uint32_t thread_indices[3][MAX_WARPS * WARP_SIZE];
+    Region parameters;
+    double last_progress;
+    uint64_t stamps, stamp_limit; // in use in global memory, as of the checkpoints
+
+    // Several workers run at once. Anything whose result might depend on their timing stops them,
+    // and the launch starts again on one.
+    bool is_parallel;
+    uint64_t instructions, blocks_done;
+    pthread_mutex_t setup_lock; // for creating shadow state
+    struct Stripe *stripes;     // for using it
+};
+
+// ---- Registers ----
+
+ALWAYS_INLINE void *slot_at(const Warp *warp, Slot slot) {
+    return warp->registers + (size_t)slot * SLOT_BYTES;
+}
+
+ALWAYS_INLINE uint32_t *predicate_at(const Warp *warp, Slot slot) {
+    return slot_at(warp, slot);
+}
+
+ALWAYS_INLINE void predicate_write(const Warp *warp, Slot slot, uint32_t lanes, uint32_t values) {
+    *predicate_at(warp, slot) = (*predicate_at(warp, slot) & ~lanes) | (values & lanes);
+}
+
+ALWAYS_INLINE SlotKind slot_kind(const Warp *warp, Slot slot) {
+    return warp->launch->program->slot_kinds.items[slot];
+}
+
+// All 32 lanes of a register of any kind, zero-extended.
+void slot_read(const Warp *warp, Slot slot, uint64_t values[WARP_SIZE]);
+// Does nothing for slot 0.
+void slot_write(Warp *warp, Slot slot, uint32_t lanes, const uint64_t values[WARP_SIZE]);
+uint64_t lane_read(const Warp *warp, Slot slot, uint32_t lane);
+void lane_write(Warp *warp, Slot slot, uint32_t lane, uint64_t value);
+
+ALWAYS_INLINE const OpSite *site_of(const Warp *warp, const Op *op) {
+    return &warp->launch->program->sites.items[op->site];
+}
+
+// ---- warp_setup.c ----
+
+Warp *warp_start(Worker *worker, Block *block, uint32_t index);
+void warp_retire(Warp *warp);
+void warp_free(Warp *warp);
+
+// ---- warp.c ----
+
+// Runs until every lane has exited, waits at a barrier or is asleep. Returns whether one is asleep.
+bool warp_run(Warp *warp);
+// Adds lanes, joining them to a group that is at the same place in the same state.
+void warp_add_group(Warp *warp, LaneGroup group);
+// Makes those of `lanes` that are in `state` ready, past the instruction that they waited at.
+void warp_resume(Warp *warp, GroupState state, uint32_t lanes);
+
+// ---- collectives.c ----
+
+// Executes the instruction if all the lanes that it names are among `lanes`.
+bool collective_try(Warp *warp, const Op *op, uint32_t lanes);
+// Executes for the waiting lanes that now have all their partners. With `give_up`, missing
+// partners are a finding and no longer waited for. Returns whether any lane moved.
+bool collective_resume(Warp *warp, bool give_up);
+
+// ---- block.c and barriers.c ----
+
+Block *block_start(Worker *worker, uint64_t rank);
+// False if it gave way unfinished, because it seems to be waiting for another block.
+bool block_run(Worker *worker, Block *block);
+void block_retire(Worker *worker, Block *block);
+void block_free(const Program *program, Block *block);
+// Lets waiting warps through the barriers that are complete. Returns whether there was one.
+bool barriers_release(Worker *worker, Block *block);
+void barriers_report_deadlock(Block *block);
+
+// ---- grid.c ----
+
+// Runs the blocks from `first` up to `end`, in order but for those that wait.
+void grid_run(Worker *worker, uint64_t first, uint64_t end);
+// Counts instructions against the budget and reports progress. `op` is where the warp is.
+void grid_checkpoint(Warp *warp, const Op *op, uint32_t lane);
+
+// ---- launch.c and parallel.c ----
+
+void worker_init(Worker *worker, Launch *launch, size_t index);
+void worker_free(Worker *worker);
+void launch_stop(Warp *warp, SimStatus status);
+// Tries the launch on several host threads, adding their counters to `first`'s. False if it is not
+// worth it or did not work out: then all is as before.
+bool parallel_run(Launch *launch, Worker *first);
+// For what one worker alone may do: true, having stopped the launch, if there are several.
+bool parallel_forbids(Warp *warp);
+// Locking is slow, so a worker keeps its one lock until it needs another or someone else has
+// waited.
+void parallel_lock(Worker *worker, uint64_t key);
+void parallel_unlock(Worker *worker);
+
+ALWAYS_INLINE bool launch_has_stopped(const Launch *launch) {
+    return __atomic_load_n(&launch->has_stopped, __ATOMIC_RELAXED);
+}
+
+// ---- calls.c and builtins.c ----
+
+// These move the group's lanes on, adding them to the warp again.
+void calls_enter(Warp *warp, const Op *op, LaneGroup group);
+void calls_return(Warp *warp, LaneGroup group);
+void builtin_run(Warp *warp, const Op *op, uint32_t lanes);
+
+// ---- async_copy.c, counters.c ----
+
+void async_copies_free(Warp *warp);
+void counters_add_worker(Worker *total, const Worker *part);
+void counters_report(const Worker *worker, SimOutcome *outcome);

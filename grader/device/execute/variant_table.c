@@ -1,0 +1,5 @@
+#include "device/execute/handlers.h"
+#include "device/execute/variant.h"
+
+const Variant variant_table = {lanewise_list_handlers, choose_load, choose_store, run_atomic,
+                               collective_try,         warp_start};

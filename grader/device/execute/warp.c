@@ -1,0 +1,201 @@
+// The interpreter's loop. Lanes are independent threads that run together while they are at the
+// same place. The group that is furthest behind runs first, so that groups meet again; a group that
+// seems to be waiting for another thread goes to sleep, so that every thread makes progress.
+#include "device/checks/blame.h"
+#include "device/checks/unset.h"
+#include "device/execute/variant.h"
+
+enum { SPINS_BEFORE_SLEEP = 16, CHECKPOINT_INSTRUCTIONS = 1 << 16 };
+
+inline void warp_add_group(Warp *warp, LaneGroup group) {
+    if (!group.lanes)
+        return;
+    for (LaneGroup *other = warp->groups; other < warp->groups + warp->group_count; other++) {
+        if (other->pc == group.pc && other->depth == group.depth && other->state == group.state) {
+            other->lanes |= group.lanes;
+            return;
+        }
+    }
+    warp->groups[warp->group_count++] = group;
+}
+
+static bool is_behind(const LaneGroup *a, const LaneGroup *b) {
+    return a->depth != b->depth ? a->depth > b->depth : a->pc < b->pc;
+}
+
+// Removes the next group to run, and sets the limit to where it would catch up with another.
+ALWAYS_INLINE bool take_group(Warp *warp, LaneGroup *taken) {
+    const Program *program = warp->launch->program;
+    if (warp->group_count == 1 && warp->groups[0].state == GROUP_READY) {
+        warp->limit = program->ops.items + program->ops.count;
+        warp->group_count = 0;
+        *taken = warp->groups[0];
+        return true;
+    }
+    LaneGroup *best = NULL, *second = NULL;
+    for (LaneGroup *group = warp->groups; group < warp->groups + warp->group_count; group++) {
+        if (group->state != GROUP_READY)
+            continue;
+        if (!best || is_behind(group, best)) {
+            second = best;
+            best = group;
+        } else if (!second || is_behind(group, second)) {
+            second = group;
+        }
+    }
+    if (!best)
+        return false;
+    bool will_meet = second && second->depth == best->depth;
+    warp->limit = program->ops.items + (will_meet ? second->pc : program->ops.count);
+    *taken = *best;
+    *best = warp->groups[--warp->group_count];
+    return true;
+}
+
+ALWAYS_INLINE LaneGroup moved(LaneGroup group, uint32_t pc, uint32_t lanes, GroupState state) {
+    return (LaneGroup){pc, lanes, group.depth, state};
+}
+
+static void run_switch(Warp *warp, const Op *op, LaneGroup group) {
+    unset_require(warp, op, op->in[0], group.lanes, "decides a branch");
+    FOR_EACH_LANE (lane, group.lanes) {
+        uint64_t choice = lane_read(warp, op->in[0], lane);
+        if (choice < op->target)
+            warp_add_group(warp, moved(group, ((const uint32_t *)op->detail)[choice], 1u << lane,
+                                       GROUP_READY));
+        else
+            blame_fatal(warp, op, lane, FINDING_CRASH, SIM_TRAPPED,
+                        "jumps to a case that the switch does not have", NULL);
+    }
+}
+
+// Hands the lanes of `group`, which execute `op`, back to the scheduler.
+ALWAYS_INLINE void transfer(Warp *warp, const Op *op, LaneGroup group) {
+    switch ((Control)op->control) {
+    case CONTROL_BARRIER:
+        warp_add_group(warp, moved(group, op->site, group.lanes, GROUP_AT_BARRIER));
+        break;
+    case CONTROL_EXIT:
+        warp->alive &= ~group.lanes;
+        warp->block->has_exited_thread = true;
+        break;
+    case CONTROL_COLLECTIVE:
+        warp_add_group(warp, moved(group, op->site, group.lanes, GROUP_AT_COLLECTIVE));
+        break;
+    case CONTROL_SWITCH:
+        run_switch(warp, op, group);
+        break;
+    case CONTROL_CALL:
+        calls_enter(warp, op, group);
+        break;
+    case CONTROL_RETURN:
+        calls_return(warp, group);
+        break;
+    case CONTROL_NONE:
+    case CONTROL_BRANCH:
+        break;
+    }
+}
+
+// Whether the lanes that go round a loop should sleep first.
+ALWAYS_INLINE bool must_yield(Warp *warp) {
+    if (warp->spins < SPINS_BEFORE_SLEEP)
+        return false;
+    warp->spins = 0;
+    return true;
+}
+
+// The lanes that do not branch run on or wait, whichever side is behind. Returns where to go on.
+ALWAYS_INLINE const Op *diverge(Warp *warp, const Op *op, LaneGroup *group, uint32_t taken) {
+    const Op *ops = op - op->site;
+    bool is_forward = op->target > op->site;
+    uint32_t waiting = is_forward ? taken : group->lanes & ~taken;
+    uint32_t waiting_pc = is_forward ? op->target : op->site + 1;
+    warp->worker->sites[op->site].divergences++;
+    warp_add_group(warp, moved(*group, waiting_pc, waiting, GROUP_READY));
+    if (ops + waiting_pc < warp->limit)
+        warp->limit = ops + waiting_pc;
+    group->lanes &= ~waiting;
+    return is_forward ? op + 1 : ops + op->target;
+}
+
+ALWAYS_INLINE void run_group(Warp *warp, LaneGroup group) {
+    Worker *worker = warp->worker;
+    const Op *ops = warp->launch->program->ops.items, *op = ops + group.pc;
+    uint64_t executed = 0;
+    uint32_t started = group.lanes;
+    while (op < warp->limit) {
+        uint32_t lanes = group.lanes;
+        executed++;
+        if (op->guard) {
+            unset_require(warp, op, op->guard, lanes, "decides a branch");
+            lanes &= *predicate_at(warp, op->guard) ^ op->guard_flip;
+            worker->sites[op->site].executions += op->control == CONTROL_BRANCH;
+        }
+        if (!lanes || op->run) {
+            if (lanes)
+                op->run(warp, op, lanes);
+            op++;
+        } else if (op->control == CONTROL_BRANCH) {
+            const Op *branch = op;
+            op = lanes == group.lanes ? ops + op->target : diverge(warp, op, &group, lanes);
+            if (op > branch)
+                continue;
+            if (UNLIKELY(executed > CHECKPOINT_INSTRUCTIONS || must_yield(warp))) {
+                group.state = executed > CHECKPOINT_INSTRUCTIONS ? GROUP_READY : GROUP_ASLEEP;
+                break;
+            }
+        } else if (op->control == CONTROL_COLLECTIVE &&
+                   warp->launch->device->variant->try_collective(warp, op, lanes)) {
+            op++;
+        } else {
+            transfer(warp, op, moved(group, op->site, lanes, GROUP_READY));
+            group.lanes &= ~lanes;
+            op++;
+            break;
+        }
+    }
+    warp_add_group(warp, moved(group, op - ops, group.lanes, group.state));
+    worker->instructions += executed;
+    if (UNLIKELY(worker->instructions - worker->checked_at > CHECKPOINT_INSTRUCTIONS))
+        grid_checkpoint(warp, group.lanes ? op : op - 1,
+                        first_lane(group.lanes ? group.lanes : started));
+}
+
+void warp_resume(Warp *warp, GroupState state, uint32_t lanes) {
+    uint32_t count = warp->group_count;
+    if (count == 1 && warp->groups[0].state == state && !(warp->groups[0].lanes & ~lanes)) {
+        warp->groups[0].pc += state != GROUP_ASLEEP;
+        warp->groups[0].state = GROUP_READY;
+        return;
+    }
+    LaneGroup groups[WARP_SIZE];
+    memcpy(groups, warp->groups, count * sizeof *groups);
+    warp->group_count = 0;
+    for (const LaneGroup *group = groups; group < groups + count; group++) {
+        uint32_t leaving = group->state == state ? group->lanes & lanes : 0;
+        warp_add_group(warp, moved(*group, group->pc, group->lanes & ~leaving, group->state));
+        warp_add_group(warp,
+                       moved(*group, group->pc + (state != GROUP_ASLEEP), leaving, GROUP_READY));
+    }
+}
+
+bool warp_run(Warp *warp) {
+    for (LaneGroup group; !launch_has_stopped(warp->launch);) {
+        if (take_group(warp, &group)) {
+            run_group(warp, group);
+            if (warp->group_count == 1 && warp->groups[0].state == GROUP_AT_BARRIER)
+                return false;
+            continue;
+        }
+        bool is_asleep = false, is_at_collective = false;
+        for (uint32_t i = 0; i < warp->group_count; i++) {
+            is_asleep |= warp->groups[i].state == GROUP_ASLEEP;
+            is_at_collective |= warp->groups[i].state == GROUP_AT_COLLECTIVE;
+        }
+        if (!is_at_collective ||
+            !(collective_resume(warp, false) || (!is_asleep && collective_resume(warp, true))))
+            return is_asleep;
+    }
+    return false;
+}

@@ -1,0 +1,146 @@
+// From a warp's addresses to places in memory, and all that watches an access on its way.
+#pragma once
+
+#include "device/checks/order.h"
+#include "device/checks/race.h"
+#include "device/checks/unset.h"
+#include "device/execute/vectors.h"
+#include "device/memory/footprint.h"
+
+enum { MAX_LANE_BYTES = 16 };
+
+// What lanes load or store, packed at the width of the access.
+typedef struct {
+    _Alignas(64) uint8_t bytes[WARP_SIZE * MAX_LANE_BYTES];
+    Unset unset;
+} LaneValues;
+
+typedef void AccessStep(Warp *warp, const Op *op, const Access *access, void *context);
+
+// The general way: calls `step` for each set of lanes that share a region, and reports those that
+// are out of bounds or misaligned. Addresses are generic.
+void access_each(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
+                 uint32_t bytes, SimAccessKind kind, AccessStep *step, void *context);
+// The generic addresses of in[0] + offset.
+void access_addresses(Warp *warp, const Op *op, uint32_t lanes, uint64_t addresses[WARP_SIZE]);
+void access_observe(Warp *warp, const Op *op, const Access *access, SimAccessKind kind);
+
+// Checked loads and stores at any addresses. A load that is refused gives zero.
+void memory_read(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
+                 uint32_t bytes, LaneValues *values);
+void memory_write(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
+                  uint32_t bytes, LaneValues *values);
+
+// The same, into the operation's outputs and from the registers `sources`.
+void memory_load(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE]);
+void memory_store(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
+                  const Slot *sources);
+
+// In bad_access.c. `region` is the nearest one, or NULL.
+void access_report(Warp *warp, const Op *op, uint32_t lane, uint64_t address, uint32_t bytes,
+                   SimAccessKind kind, const Region *region, int64_t offset);
+
+// The region that an address points into, if that is plain at once. Not for local memory.
+ALWAYS_INLINE Region *access_locate(const Warp *warp, uint64_t address, int64_t *offset) {
+    Buffer *buffer = memory_granule_owner(warp->launch->device, address);
+    if (buffer) {
+        *offset = (int64_t)(address - buffer->public.address);
+        return &buffer->region;
+    }
+    uint64_t array = ((address - SHARED_WINDOW) >> SHARED_SPAN_SHIFT) - 1;
+    if (array >= warp->launch->program->shared_arrays.count)
+        return NULL;
+    *offset = (int64_t)(address & ((1 << SHARED_SPAN_SHIFT) - 1)) - SHARED_ARRAY_START;
+    return &warp->block->shared[array];
+}
+
+// Rebuilds the shape from in[0]. False if the lanes are too far apart to have one.
+bool access_reshape(const Warp *warp, const Op *op, uint32_t lanes, uint32_t bytes, Shape *shape);
+
+// The quick way, for lanes that are all aligned and inside one region. False for anything else.
+ALWAYS_INLINE bool access_resolve(Warp *warp, const Op *op, uint32_t lanes, uint32_t bytes,
+                                  SimAccessKind kind, Access *access) {
+    const void *registers = slot_at(warp, op->in[0]);
+    uint64_t first = op->narrow_address ? ((const uint32_t *)registers)[first_lane(lanes)]
+                                        : ((const uint64_t *)registers)[first_lane(lanes)];
+    uint64_t address =
+        op->is_shared ? SHARED_WINDOW + (uint32_t)(first + op->offset) : first + op->offset;
+    Region *region = access->region = access_locate(warp, address, &access->base);
+    if (UNLIKELY(!region || has_unset(warp, op->in[0], lanes)))
+        return false;
+
+    uint32_t entry = (op->shape_key + (lanes * 0x9e3779b1u >> 20)) & ((1 << SHAPE_CACHE_BITS) - 1);
+    Shape *shape = access->shape = &warp->worker->shapes[entry];
+    if (UNLIKELY(shape->lanes != lanes || shape->bytes != bytes ||
+                 !shape_fits(shape, registers, first, op->narrow_address)) &&
+        !access_reshape(warp, op, lanes, bytes, shape))
+        return false;
+    if (UNLIKELY(access->base + shape->start < 0 ||
+                 access->base + shape->end > (int64_t)region->size ||
+                 (address | shape->offset_bits) & (bytes - 1) ||
+                 (kind != SIM_READ && region->kind == REGION_CONSTANT)))
+        return false;
+    if (UNLIKELY(warp->launch->request->observe))
+        access_observe(warp, op, access, kind);
+    return true;
+}
+
+ALWAYS_INLINE void access_count(Warp *warp, const Op *op, const Access *access) {
+    Shape *shape = access->shape;
+    SiteState *site = &warp->worker->sites[op->site];
+    SimTraffic *traffic = &site->traffic[access->region->kind];
+    traffic->requests++;
+    traffic->accesses += shape->lane_count;
+    traffic->bytes += shape->lane_count * shape->bytes;
+    if (access->region->kind == REGION_SHARED) {
+        uint32_t alignment = access->base & 3, passes = shape->passes[alignment];
+        traffic->transactions += passes ? passes : shape_count_passes(shape, alignment);
+        traffic->ideal_transactions += shape->ideal_passes;
+    } else {
+        uint32_t alignment = access->base & (SECTOR_BYTES - 1), sectors = shape->sectors[alignment];
+        traffic->transactions += sectors ? sectors : shape_count_sectors(shape, alignment);
+        traffic->ideal_transactions += shape->ideal_sectors;
+    }
+}
+
+// A warp runs its whole loop before the next warp starts, so it strides through memory too widely
+// for the processor to foresee.
+ALWAYS_INLINE void access_prefetch(Warp *warp, const Op *op, const Access *access) {
+    enum { ROUNDS_AHEAD = 4, LINE_BYTES = 64, NEAR_BYTES = 256 };
+    int64_t *last = &warp->worker->sites[op->site].last_base, stride = access->base - *last;
+    *last = access->base;
+    if ((uint64_t)(stride + NEAR_BYTES) <= 2ull * NEAR_BYTES)
+        return;
+    const Region *region = access->region;
+    int64_t ahead = access->base + ROUNDS_AHEAD * stride;
+    int64_t second = access->shape->end > LINE_BYTES ? access->shape->end - 1 : 0;
+    __builtin_prefetch((void *)((uintptr_t)region->bytes + ahead));
+    __builtin_prefetch((void *)((uintptr_t)region->bytes + ahead + second));
+    if (region->is_writable && access->shape->bytes == sizeof(Stamp)) {
+        uintptr_t stamps = (uintptr_t)__atomic_load_n(&region->stamps, __ATOMIC_RELAXED);
+        __builtin_prefetch((void *)(stamps + ahead));
+        __builtin_prefetch((void *)(stamps + ahead + second));
+    }
+}
+
+// Shows an access to the counters, the footprints and the race detector. `values` is for stores.
+// False if it must not go ahead.
+ALWAYS_INLINE bool access_announce(Warp *warp, const Op *op, const Access *access,
+                                   SimAccessKind kind, const uint8_t *values) {
+    Region *region = access->region;
+    if (region->kind == REGION_GLOBAL)
+        access_prefetch(warp, op, access);
+    if (kind != SIM_READ && UNLIKELY(!region->is_writable)) {
+        if (parallel_forbids(warp))
+            return false;
+        region->is_writable = true;
+    }
+    if (UNLIKELY(region->has_footprint))
+        footprint_add(op, access, kind);
+    if (!warp->launch->checks)
+        return true;
+    access_count(warp, op, access);
+    if (region->is_writable && !(region->kind == REGION_SHARED && warp->block->shared_is_quiet))
+        race_check(warp, op, access, kind, values);
+    return true;
+}

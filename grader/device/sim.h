@@ -1,0 +1,252 @@
+// The simulated GPU: memory, loaded PTX and checked kernel launches. It knows nothing of the CUDA
+// runtime API, streams or processes, and it treats PTX and arguments as untrusted.
+// One thread at a time may use a device.
+#pragma once
+
+#include "base/finding.h"
+#include "base/text.h"
+#include "device/alu/texture.h"
+#include "device/limits.h"
+
+typedef struct SimDevice SimDevice;
+typedef struct SimModule SimModule;
+typedef struct SimKernel SimKernel;
+
+// ---- Memory ----
+
+// Every buffer from sim_alloc lies in this range, which Linux leaves unmapped in a process. So a
+// device pointer faults on the host, and managed memory can have one address on both sides.
+#define SIM_ADDRESS_START 0x300000000000ull
+#define SIM_ADDRESS_END 0x500000000000ull
+
+typedef enum {
+    SIM_MEMORY_DEVICE,   // cudaMalloc, arrays
+    SIM_MEMORY_MANAGED,  // cudaMallocManaged, __managed__
+    SIM_MEMORY_PINNED,   // cudaMallocHost, cudaHostRegister
+    SIM_MEMORY_VARIABLE, // __device__
+    SIM_MEMORY_CONSTANT, // __constant__
+    SIM_MEMORY_HEAP,     // malloc in a kernel
+} SimMemoryKind;
+
+// Read-only outside the simulator, but for `owner`. It outlives sim_free, as a tombstone, until
+// its addresses are reused many allocations later (SimConfig.forget_buffer).
+typedef struct {
+    uint64_t address, size; // the address is a multiple of 64 KiB, but from sim_alloc_at
+    uint8_t *bytes;         // NULL once freed; after writing here, call sim_mark_set
+    SimMemoryKind kind;
+    bool is_freed;
+    const char *variable; // the source name of a __device__ or __constant__ variable
+    void *owner;
+} SimBuffer;
+
+// How findings speak of a buffer.
+typedef struct {
+    const char *name; // the program's own name for it, "d_a"; NULL if unknown
+    SourcePlace allocated_at, freed_at;
+} SimBufferStory;
+
+typedef struct {
+    const SimLimits *limits; // NULL for the default
+    int threads;             // host threads a launch may use; 0 means 1
+    bool unchecked;          // no race or unset-memory checks and no counters; bounds still hold
+    // Findings blame the innermost inlined frame outside these folders. NULL-terminated.
+    const char *const *library_folders;
+
+    // Each hook may be NULL. Strings that one returns must outlive the launch.
+    void *context;
+    SimBufferStory (*describe_buffer)(void *context, const SimBuffer *buffer);
+    void (*forget_buffer)(void *context, SimBuffer *buffer);
+    SimBuffer *(*allocate_managed)(void *context, uint64_t size); // for __managed__ variables
+    // Called about ten times a second in a long launch; returning false ends it as SIM_CANCELLED.
+    bool (*keep_going)(void *context, uint64_t blocks_done, uint64_t blocks);
+} SimConfig;
+
+SimDevice *sim_device_new(const SimConfig *config);
+void sim_device_free(SimDevice *device);
+// Counts all kinds but pinned memory.
+uint64_t sim_memory_in_use(const SimDevice *device);
+// What malloc in a kernel may have at once (cudaLimitMallocHeapSize).
+enum { SIM_DEFAULT_HEAP_BYTES = 8 << 20 };
+void sim_set_heap_limit(SimDevice *device, uint64_t bytes);
+
+// NULL when the device's memory is exhausted. With a NULL `backing` the simulator provides bytes
+// that are zero but count as unset. Otherwise the caller keeps `backing` mapped until sim_free, and
+// the bytes always count as set, because the host's writes are not seen.
+SimBuffer *sim_alloc(SimDevice *device, SimMemoryKind kind, uint64_t size, void *backing);
+// Pinned memory at a host address outside the range above (cudaHostRegister).
+SimBuffer *sim_alloc_at(SimDevice *device, uint64_t address, uint64_t size, void *backing);
+void sim_free(SimDevice *device, SimBuffer *buffer);
+
+// The buffer, live or freed, that holds `address`; else NULL.
+SimBuffer *sim_buffer_at(const SimDevice *device, uint64_t address);
+// The same, or else the nearest buffer, which the address has presumably overrun. NULL if the
+// address is no device address at all.
+SimBuffer *sim_buffer_near(const SimDevice *device, uint64_t address);
+// Live buffers in order of allocation, variables included. Start with NULL.
+SimBuffer *sim_next_buffer(const SimDevice *device, const SimBuffer *previous);
+
+// The caller checks the bounds in these three.
+void sim_mark_set(SimBuffer *buffer, uint64_t offset, uint64_t size);
+// Copies bytes along with whether they are set.
+void sim_copy(SimBuffer *to, uint64_t to_offset, const SimBuffer *from, uint64_t from_offset,
+              uint64_t size);
+
+typedef struct {
+    uint64_t offset, size;
+    // NULL where nothing ever wrote the bytes. Else a kernel stored a value that it computed from
+    // unset memory or an unset variable, and this is the uninitialized-read to report if the value
+    // matters. Owned by the device.
+    const Finding *cause;
+} SimUnsetRun;
+
+// Finds the first run of unset bytes with one cause in the range.
+bool sim_find_unset(const SimBuffer *buffer, uint64_t offset, uint64_t size, SimUnsetRun *run);
+
+// A texture or surface object over the bytes at `address`. Returns its handle, or 0 if the format
+// does not fit in a live buffer.
+uint64_t sim_texture_new(SimDevice *device, uint64_t address, const TextureFormat *format);
+bool sim_texture_free(SimDevice *device, uint64_t handle);
+
+// ---- Code ----
+
+// Parses PTX and allocates its variables. The device owns the module. On failure returns NULL and
+// explains in `error`. An instruction that the simulator lacks is no failure until it is reached.
+// `.extern` symbols resolve against the device's other modules at a kernel's first launch.
+SimModule *sim_module_load(SimDevice *device, const char *ptx, size_t length, Text *error);
+// By mangled name; NULL if there is none.
+SimKernel *sim_module_kernel(SimModule *module, const char *name);
+SimBuffer *sim_module_variable(SimModule *module, const char *name);
+// Gives every variable its initial value again and empties the device heap (cudaDeviceReset).
+void sim_reset_variables(SimDevice *device);
+
+typedef struct {
+    uint32_t offset, size;
+} SimParameter;
+
+typedef struct {
+    const char *mangled_name;
+    const char *name; // as in the source, without parameters: "add_kernel"
+    SourcePlace place;
+    const SimParameter *parameters;
+    uint32_t parameter_count, parameter_bytes;
+    uint32_t static_shared_bytes, local_bytes;
+    uint32_t max_threads;  // from __launch_bounds__; 0 if it has none
+    bool is_library;       // no line of it is outside the library folders: Thrust, CUB
+    bool has_system_scope; // an atomic or a fence of it may synchronise with the host
+} SimKernelInfo;
+
+const SimKernelInfo *sim_kernel_info(SimKernel *kernel);
+
+// ---- Launches ----
+
+typedef enum { SIM_READ, SIM_WRITE, SIM_ATOMIC } SimAccessKind;
+
+// One warp's access to one buffer or shared array, within its bounds or not.
+typedef struct {
+    SimAccessKind kind;
+    const SimBuffer *buffer;  // NULL for shared memory
+    const char *shared_array; // its source name, for shared memory
+    SourcePlace place;
+    uint64_t block;         // the block's rank in the grid
+    uint32_t first_thread;  // lane 0's rank in the block
+    uint32_t lanes;         // bit i: lane i takes part
+    uint32_t bytes;         // for each lane
+    const int64_t *offsets; // for each lane, from the start of the buffer or array
+    uint64_t array_bytes;   // the size of that
+    uint64_t round;         // changes whenever the block passes a barrier
+} SimAccess;
+
+// One thread's printf.
+typedef struct {
+    SourcePlace place;
+    uint64_t block;
+    uint32_t thread;
+    const char *text;
+    size_t length;
+} SimPrint;
+
+typedef struct {
+    SimKernel *kernel;
+    Dim3 grid, block; // the caller has checked them, and the shared bytes, against the limits
+    uint32_t dynamic_shared_bytes;
+    const void *parameters; // parameter_bytes long
+    bool is_cooperative;
+
+    uint64_t instruction_budget; // in warp instructions, past which it is a `timeout`; 0 for none
+    size_t output_limit;         // printf bytes past this are dropped; 0 for none
+    bool stop_at_first_error;
+    bool forbid_repeated_writes; // threads storing one value to one global place: error, not advice
+
+    // Which buffers get a SimFootprint.
+    bool footprint_host_visible, footprint_all;
+
+    // Sees each access once, before it is checked, in a fixed order; returning false ends the
+    // launch as SIM_CANCELLED. An observed launch runs on one host thread.
+    bool (*observe)(void *context, const SimAccess *access);
+    void (*observe_print)(void *context, const SimPrint *print); // dropped ones too
+    void *observer_context;
+} SimLaunch;
+
+typedef enum {
+    SIM_COMPLETED, // perhaps with findings: what a GPU would survive, the simulator survives
+    SIM_STOPPED,   // by stop_at_first_error
+    SIM_CANCELLED, // by a hook
+    SIM_TIMED_OUT, // past the budget, or deadlocked
+    SIM_UNSUPPORTED,
+    // Faults that a GPU reports too, as sticky errors.
+    SIM_ILLEGAL_ADDRESS,
+    SIM_MISALIGNED_ADDRESS,
+    SIM_ASSERT_FAILED,
+    SIM_TRAPPED,
+} SimStatus;
+
+// The bytes of one buffer that a launch read, or wrote.
+typedef struct {
+    uint64_t start, end; // the offsets that bound them; equal if there are none
+    uint8_t *bits;       // use sim_touch_has
+    SourcePlace place;   // one line that did it; the file name is owned by the device
+} SimTouch;
+
+typedef struct {
+    SimBuffer *buffer;
+    SimTouch read, written, atomic;
+} SimFootprint;
+
+static inline bool sim_touch_has(const SimTouch *touch, uint64_t offset) {
+    return offset >= touch->start && offset < touch->end &&
+           touch->bits[offset / 8 - touch->start / 8] >> (offset % 8) & 1;
+}
+
+typedef struct {
+    uint64_t requests; // warp instructions
+    uint64_t accesses; // threads that took part
+    uint64_t bytes;
+    // Global memory: 32-byte sectors. Shared memory: passes through the banks, each beyond the
+    // ideal being a conflict. The ideal is the fewest that could carry the same bytes.
+    uint64_t transactions, ideal_transactions;
+} SimTraffic;
+
+typedef struct {
+    SourcePlace place; // the file name is owned by the device
+    SimTraffic global_loads, global_stores, global_atomics;
+    SimTraffic shared_loads, shared_stores, shared_atomics;
+    SimTraffic constant_loads, texture_fetches;
+    uint64_t branches, divergent_branches; // conditional ones, by warp
+    uint64_t barriers, shuffles;           // by warp
+} SimLineCounters;
+
+typedef struct {
+    SimStatus status;
+    Findings findings; // errors and advice about correctness; the counters are not judged here
+    Text output;       // the kernel's printf
+    Text error_output; // failed assertions, as CUDA prints them
+    bool output_was_dropped;
+    uint64_t instructions;       // by warp
+    LIST(SimLineCounters) lines; // in source order
+    LIST(SimFootprint) footprints;
+} SimOutcome;
+
+// Runs the kernel to its end. The outcome does not depend on the number of host threads.
+void sim_launch(SimDevice *device, const SimLaunch *launch, SimOutcome *outcome);
+// To keep a footprint longer, copy it and set its `bits` here to NULL; free() them later.
+void sim_outcome_free(SimOutcome *outcome);

@@ -1,1 +1,0 @@
-cudalab_module(finding DEPENDS cudalab_util)

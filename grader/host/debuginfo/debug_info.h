@@ -1,0 +1,46 @@
+// The inside of Symbols, which symbols.c, buffer_name.c and entry_point.c share.
+#pragma once
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "host/build/tokens.h"
+#include "host/debuginfo/symbols.h"
+
+#include <elfutils/libdw.h>
+
+// A call in the student's code, or a frame in a library's that it went through.
+typedef struct {
+    SourcePlace place;
+    const char *function; // that holds the place; NULL if unknown
+    bool is_students;
+} Frame;
+
+typedef LIST(Frame) Frames;
+
+typedef struct {
+    const char *file;
+    char *text;
+    Tokens tokens;
+} SourceFile;
+
+struct Symbols {
+    const Toolchain *toolchain;
+    const char *submission;
+    char *program;
+    bool has_opened;
+    int file;
+    Dwarf *dwarf; // NULL if there is none
+    Arena strings;
+    Map frames_at; // return address -> Frames *
+    LIST(Frames *) known_frames;
+    LIST(SourceFile *) sources;
+};
+
+// Opens it at the first call. NULL if there is none.
+Dwarf *symbols_dwarf(Symbols *symbols);
+// A file's name as findings give it.
+const char *symbols_file_name(Symbols *symbols, Dwarf_Die *unit, const char *file);
+// Appends the frames of a backtrace, innermost first, with inlined calls as frames of their own.
+void symbols_frames(Symbols *symbols, const uint64_t *addresses, size_t count, Frames *frames);
+// Empty if the file cannot be read. For a submission, every file is the submission.
+const Tokens *symbols_tokens(Symbols *symbols, const char *file);

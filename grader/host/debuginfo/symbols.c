@@ -1,0 +1,182 @@
+#include "base/source.h"
+#include "host/debuginfo/debug_info.h"
+
+#include <dwarf.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+Symbols *symbols_open(const Toolchain *toolchain, const char *program, const char *submission) {
+    Symbols *symbols = xcalloc(1, sizeof *symbols);
+    *symbols = (Symbols){
+        .toolchain = toolchain, .submission = submission, .program = xstrdup(program), .file = -1};
+    return symbols;
+}
+
+void symbols_close(Symbols *symbols) {
+    if (!symbols)
+        return;
+    dwarf_end(symbols->dwarf);
+    if (symbols->file >= 0)
+        close(symbols->file);
+    LIST_FOR_EACH (frames, &symbols->known_frames)
+        LIST_FREE(*frames);
+    LIST_FOR_EACH (source, &symbols->sources) {
+        free((*source)->text);
+        LIST_FREE(&(*source)->tokens);
+    }
+    LIST_FREE(&symbols->known_frames);
+    LIST_FREE(&symbols->sources);
+    map_free(&symbols->frames_at);
+    arena_free(&symbols->strings);
+    free(symbols->program);
+    free(symbols);
+}
+
+Dwarf *symbols_dwarf(Symbols *symbols) {
+    if (!symbols->has_opened) {
+        symbols->has_opened = true;
+        symbols->file = open(symbols->program, O_RDONLY | O_CLOEXEC);
+        symbols->dwarf = symbols->file >= 0 ? dwarf_begin(symbols->file, DWARF_C_READ) : NULL;
+    }
+    return symbols->dwarf;
+}
+
+// A submission's folder is recorded as ".", so its names stay relative.
+const char *symbols_file_name(Symbols *symbols, Dwarf_Die *unit, const char *file) {
+    if (!file)
+        return NULL;
+    while (starts_with(file, "./"))
+        file += 2;
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    if (*file == '/' || !folder || *folder != '/')
+        return file;
+    char *joined = xformat("%s/%s", folder, file);
+    file = arena_string(&symbols->strings, joined, strlen(joined));
+    free(joined);
+    return file;
+}
+
+const Tokens *symbols_tokens(Symbols *symbols, const char *file) {
+    file = symbols->submission ? "" : file;
+    LIST_FOR_EACH (source, &symbols->sources)
+        if (equal((*source)->file, file))
+            return &(*source)->tokens;
+    Text text = {0}, error = {0};
+    if (symbols->submission)
+        text_append(&text, symbols->submission);
+    else
+        source_read(file, &text, &error);
+    text_free(&error);
+    SourceFile *source = arena_alloc(&symbols->strings, sizeof *source);
+    *source = (SourceFile){file, text.data, tokens_of(text_string(&text))};
+    LIST_PUSH(&symbols->sources, source);
+    return &source->tokens;
+}
+
+static int number_of(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value;
+    return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) == 0 ? (int)value : 0;
+}
+
+static SourcePlace call_site_of(Symbols *symbols, Dwarf_Die *unit, Dwarf_Die *inlined) {
+    Dwarf_Files *files;
+    size_t count, index = (size_t)number_of(inlined, DW_AT_call_file);
+    if (dwarf_getsrcfiles(unit, &files, &count) != 0 || index >= count)
+        return (SourcePlace){0};
+    return (SourcePlace){symbols_file_name(symbols, unit, dwarf_filesrc(files, index, NULL, NULL)),
+                         number_of(inlined, DW_AT_call_line), 0};
+}
+
+// For each kernel, nvcc writes a host function of the same name that only launches it, with the
+// kernel's line numbers. The launch to blame is in its caller.
+static bool is_launch_stub(const Frame *frame) {
+    return frame->function && (starts_with(frame->function, "__device_stub_") ||
+                               starts_with(frame->function, "__wrapper__device_stub_"));
+}
+
+static void add_frame(const Symbols *symbols, SourcePlace place, const char *function,
+                      Frames *frames) {
+    bool is_students = place.file && place.line > 0 && !strstr(place.file, ".cudafe1.") &&
+                       !toolchain_is_library_file(symbols->toolchain, place.file);
+    LIST_PUSH(frames, (Frame){place, function, is_students});
+}
+
+enum { MAX_NESTING = 64 };
+
+// Adds the frames inside `scope` that hold the address, innermost first. `place` is the position
+// in the innermost one not yet added. gcc nests a lambda's code in its type, not in its scope.
+static bool add_scopes(Symbols *symbols, Dwarf_Die *unit, Dwarf_Die *scope, uint64_t address,
+                       int depth, SourcePlace *place, Frames *frames) {
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); !end && depth < MAX_NESTING;
+         end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+        bool holds = is_function && dwarf_haspc(&child, address) > 0;
+        if (add_scopes(symbols, unit, &child, address, depth + 1, place, frames))
+            return true;
+        if (!holds)
+            continue;
+        add_frame(symbols, *place, dwarf_diename(&child), frames);
+        *place = call_site_of(symbols, unit, &child);
+        return tag == DW_TAG_subprogram;
+    }
+    return false;
+}
+
+static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit) {
+    for (Dwarf_CU *next = NULL; dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL) == 0;)
+        if (dwarf_haspc(unit, address) > 0)
+            return true;
+    return false;
+}
+
+// Columns are left out: gcc sees nvcc's rewriting of each line, not the student's.
+static void resolve(Symbols *symbols, uint64_t address, Frames *frames) {
+    Dwarf_Die unit;
+    if (!symbols_dwarf(symbols) || !find_unit(symbols->dwarf, address, &unit))
+        return;
+    Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
+    SourcePlace place = {0};
+    if (line && dwarf_lineno(line, &place.line) == 0)
+        place.file = symbols_file_name(symbols, &unit, dwarf_linesrc(line, NULL, NULL));
+    if (!add_scopes(symbols, &unit, &unit, address, 0, &place, frames))
+        add_frame(symbols, place, NULL, frames);
+}
+
+static const Frames *frames_at(Symbols *symbols, uint64_t return_address) {
+    uint64_t *known = map_slot(&symbols->frames_at, return_address);
+    if (!*known) {
+        Frames *frames = arena_alloc(&symbols->strings, sizeof *frames);
+        resolve(symbols, return_address - 1, frames);
+        LIST_PUSH(&symbols->known_frames, frames);
+        *known = (uintptr_t)frames;
+    }
+    return (const Frames *)(uintptr_t)*known;
+}
+
+void symbols_frames(Symbols *symbols, const uint64_t *addresses, size_t count, Frames *frames) {
+    bool follows_stub = false;
+    for (size_t i = 0; i < count; i++) {
+        const Frames *found = frames_at(symbols, addresses[i]);
+        LIST_FOR_EACH (frame, found) {
+            LIST_PUSH(frames, *frame);
+            LIST_LAST(frames)->is_students &= !follows_stub && !is_launch_stub(frame);
+            follows_stub = is_launch_stub(frame);
+        }
+    }
+}
+
+SourcePlace symbols_blame(Symbols *symbols, const uint64_t *addresses, size_t count) {
+    Frames frames = {0};
+    symbols_frames(symbols, addresses, count, &frames);
+    SourcePlace place = {0};
+    for (size_t i = 0; i < frames.count && !place.file; i++)
+        if (frames.items[i].is_students)
+            place = frames.items[i].place;
+    LIST_FREE(&frames);
+    return place;
+}

@@ -1,0 +1,117 @@
+#include "host/runtime/copies.h"
+
+#include "host/runtime/graphs.h"
+#include "host/runtime/state.h"
+#include "host/runtime/textures.h"
+
+#include <string.h>
+
+static int argument_index(const Session *session, const CopyEnd *region) {
+    return region->argument ? (int)(region->argument - session->arguments.items) : -1;
+}
+
+static void trace_copy(const Request *request, const CopyEnd *to, const CopyEnd *from,
+                       Extent extent) {
+    Session *session = request->session;
+    Trace *trace = &session->result.trace;
+    trace->is_truncated |= trace->copies.count == TRACE_MAX_CALLS;
+    if (trace->is_truncated)
+        return;
+    LIST_PUSH(&trace->copies,
+              (TraceCopy){.call = request_trace_index(session),
+                          .site = request->site,
+                          .direction = from ? (CopyDirection)(region_is_on_device(from) * 2 +
+                                                              region_is_on_device(to))
+                                            : COPY_SET,
+                          .to = to->address,
+                          .from = from ? from->address : 0,
+                          .bytes = extent.width * extent.height * extent.depth,
+                          .to_argument = argument_index(session, to),
+                          .from_argument = from ? argument_index(session, from) : -1,
+                          .stream = request->stream->number});
+}
+
+static void add_hazard(const Request *request, const CopyEnd *region, Extent extent, Use use) {
+    if (region->buffer && !request->session->config.unchecked)
+        hazards_add(request, allocation_of(request->session, region->buffer),
+                    (Hazard){.use = use, .touch = transfer_touch(region, extent)});
+}
+
+// In a 3D copy that involves an array, the width and both sides' x count its elements.
+static void count_in_bytes(const Session *session, CopyRequest *copy) {
+    const CopySide *side = copy->to.kind == SIDE_ARRAY ? &copy->to : &copy->from;
+    const Array *array = side->kind == SIDE_ARRAY && copy->flags & COPY_IS_3D
+                             ? array_find(session, side->address)
+                             : NULL;
+    uint64_t *counts[] = {&copy->width, &copy->to.x, &copy->from.x};
+    for (size_t i = 0; array && i < COUNT_OF(counts); i++)
+        *counts[i] = multiply_add(*counts[i], array->element_bytes, 0);
+}
+
+cudaError_t serve_copy(Request *request) {
+    Session *session = request->session;
+    CopyRequest copy;
+    memcpy(&copy, request->payload, sizeof copy);
+    if (copy.direction < cudaMemcpyHostToHost || copy.direction > cudaMemcpyDefault)
+        return refuse(
+            request, cudaErrorInvalidMemcpyDirection,
+            (Finding){.id = FINDING_BAD_COPY,
+                      .message =
+                          say(session, "The direction of %s is %d, which is no cudaMemcpyKind.",
+                              request->name, copy.direction),
+                      .help = "Check the order of the arguments."});
+    if (!copy.width || !copy.height || !copy.depth)
+        return cudaSuccess;
+    count_in_bytes(session, &copy);
+    Extent extent = {copy.width, copy.height, copy.depth};
+    Side to = {request, "destination", copy.to, extent, copy.flags, {0}};
+    Side from = {request, "source", copy.from, extent, copy.flags, {0}};
+    cudaError_t error = copy_check(&to, &from, copy.direction);
+    if (error || session->is_over)
+        return error;
+    if (request->graph)
+        return graph_record(request);
+
+    stream_advance(session, request->stream);
+    bool is_blocking = !request->is_replayed &&
+                       (!(copy.flags & COPY_IS_ASYNC) || !to.region.buffer ||
+                        (!region_is_on_device(&to.region) && !region_is_on_device(&from.region)));
+    if (!session->pending_fault) {
+        add_hazard(request, &from.region, extent, USE_READ);
+        add_hazard(request, &to.region, extent, USE_WRITE);
+        trace_copy(request, &to.region, &from.region, extent);
+        if (region_is_device_only(&to.region))
+            repeats_forget(&session->repeats);
+        transfer_copy(request, &to.region, &from.region, extent);
+    }
+    if (to.region.argument)
+        to.region.argument->written_at = request->site;
+    return is_blocking ? host_wait_for(session, &request->stream->clock) : cudaSuccess;
+}
+
+cudaError_t serve_set(Request *request) {
+    Session *session = request->session;
+    SetRequest set;
+    memcpy(&set, request->payload, sizeof set);
+    if (set.value_bytes != 1 && set.value_bytes != 2 && set.value_bytes != 4)
+        return cudaErrorInvalidValue;
+    if (!set.width || !set.height || !set.depth)
+        return cudaSuccess;
+    Side to = {
+        request, "destination", set.to, {set.width, set.height, set.depth}, (uint32_t)set.flags,
+        {0}};
+    cudaError_t error = copy_check_set(&to);
+    if (error) // a GPU does not look at a fill while it is capturing
+        return request->graph && request->stream ? cudaSuccess : error;
+    if (request->graph)
+        return graph_record(request);
+
+    stream_advance(session, request->stream);
+    add_hazard(request, &to.region, to.extent, USE_WRITE);
+    trace_copy(request, &to.region, NULL, to.extent);
+    repeats_forget(&session->repeats);
+    transfer_fill(&to.region, to.extent, set.value, set.value_bytes);
+    bool is_blocking =
+        !request->is_replayed && !(set.flags & COPY_IS_ASYNC) && !region_is_device_only(&to.region);
+    return is_blocking ? host_wait_for(session, &request->stream->clock) : cudaSuccess;
+}

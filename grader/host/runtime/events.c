@@ -1,0 +1,118 @@
+// Events: a stream's clock, kept for the host or another stream to wait for.
+#include "base/clock.h"
+#include "host/runtime/graphs.h"
+#include "host/runtime/state.h"
+
+typedef struct {
+    Clock clock;
+    bool is_recorded, has_timing;
+    double seconds;
+    uint64_t capture_number; // of the capture that it was last recorded in, or 0
+    Indexes nodes;           // in that capture
+} Event;
+
+static void destroy_event(Session *session, void *value) {
+    (void)session;
+    Event *event = value;
+    LIST_FREE(&event->clock);
+    LIST_FREE(&event->nodes);
+    free(event);
+}
+
+static Event *find_event(const Request *request, int argument) {
+    return object_find(request->session, OBJECT_EVENT, request->arguments[argument]);
+}
+
+cudaError_t serve_event_create(Request *request) {
+    uint64_t flags = request->arguments[0];
+    bool has_timing = !(flags & cudaEventDisableTiming);
+    if (flags > (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess) ||
+        (has_timing && flags & cudaEventInterprocess))
+        return cudaErrorInvalidValue;
+    Event *event = xcalloc(1, sizeof *event);
+    event->has_timing = has_timing;
+    request->results[0] =
+        object_add(request->session, (Object){OBJECT_EVENT, event, destroy_event});
+    return cudaSuccess;
+}
+
+cudaError_t serve_event_destroy(Request *request) {
+    bool existed = object_destroy(request->session, OBJECT_EVENT, request->arguments[0]);
+    return existed ? cudaSuccess : cudaErrorInvalidResourceHandle;
+}
+
+cudaError_t serve_event_record(Request *request) {
+    Event *event = find_event(request, 0);
+    cudaError_t error = event ? capture_route(request) : cudaErrorInvalidResourceHandle;
+    if (error || !event)
+        return error;
+    event->capture_number = capture_number(request->stream);
+    if (event->capture_number) {
+        event->nodes.count = 0;
+        indexes_join(&event->nodes, &request->stream->last_nodes);
+        return cudaSuccess;
+    }
+    stream_advance(request->session, request->stream);
+    event->clock.count = 0;
+    clock_join(&event->clock, &request->stream->clock);
+    event->is_recorded = true;
+    event->seconds = clock_seconds() + request->session->repeats.seconds_saved;
+    return cudaSuccess;
+}
+
+cudaError_t serve_stream_wait(Request *request) {
+    const Event *event = find_event(request, 0);
+    if (!event)
+        return cudaErrorInvalidResourceHandle;
+    if (event->capture_number)
+        return capture_join(request, event->capture_number, &event->nodes);
+    if (request->stream->capture && event->is_recorded)
+        return capture_invalidate(request->stream->capture, cudaErrorStreamCaptureIsolation);
+    stream_advance(request->session, request->stream);
+    clock_join(&request->stream->clock, &event->clock);
+    return cudaSuccess;
+}
+
+cudaError_t serve_event_synchronize(Request *request) {
+    const Event *event = find_event(request, 0);
+    if (!event)
+        return cudaErrorInvalidResourceHandle;
+    if (event->capture_number)
+        return capture_invalidate(capture_find(request->session, event->capture_number),
+                                  cudaErrorCapturedEvent);
+    cudaError_t error = capture_forbid(request, false);
+    return error ? error : host_wait_for(request->session, &event->clock);
+}
+
+static bool host_has_seen_all(const Session *session, const Clock *clock) {
+    for (uint32_t slot = 0; slot < clock->count; slot++)
+        if (clock->items[slot] && !host_has_seen(session, (Moment){slot, clock->items[slot]}))
+            return false;
+    return true;
+}
+
+// Advice only, because a GPU's answer depends on how fast it is.
+static void report_early_timing(const Request *request) {
+    report(request->session, request->site,
+           (Finding){.id = FINDING_MISSING_SYNC,
+                     .severity = SEVERITY_ADVICE,
+                     .message = "cudaEventElapsedTime asks about an event that the host has not "
+                                "waited for. On a GPU it can fail with cudaErrorNotReady and give "
+                                "no time.",
+                     .help = "Call cudaEventSynchronize on the later event first."});
+}
+
+// The time is the simulator's own. A GPU refuses until both events are over, so success says that
+// they are.
+cudaError_t serve_event_elapsed(Request *request) {
+    const Event *events[] = {find_event(request, 0), find_event(request, 1)};
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        if (!events[i] || !events[i]->is_recorded || !events[i]->has_timing)
+            return cudaErrorInvalidResourceHandle;
+    if (!request->session->config.unchecked &&
+        !host_has_seen_all(request->session, &events[1]->clock))
+        report_early_timing(request);
+    request->results[0] = (uint64_t)(int64_t)((events[1]->seconds - events[0]->seconds) * 1e9);
+    host_wait_for(request->session, &events[0]->clock);
+    return host_wait_for(request->session, &events[1]->clock);
+}

@@ -1,0 +1,186 @@
+#include "host/runtime/hazards.h"
+
+#include "host/runtime/state.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// For each buffer. Past these the oldest is forgotten, which can only hide a race.
+#define MAX_HAZARDS 256
+#define MAX_BITMAP_BYTES_PER_BYTE 1
+#define SMALL_BITMAP_BYTES 4096
+
+size_t touch_bitmap_bytes(const SimTouch *touch) {
+    return touch->bits ? (touch->end + 7) / 8 - touch->start / 8 : 0;
+}
+
+// The bits for the eight bytes from 8 * `index`, which overlap the touch's bounds.
+static unsigned bits_at(const SimTouch *touch, uint64_t index) {
+    return touch->bits ? touch->bits[index - touch->start / 8] : 0xff;
+}
+
+uint64_t touches_first_common_byte(const SimTouch *a, const SimTouch *b, uint64_t none) {
+    uint64_t start = larger_of(a->start, b->start), end = smaller_of(a->end, b->end);
+    for (uint64_t index = start / 8; start < end && index * 8 < end; index++) {
+        unsigned common = bits_at(a, index) & bits_at(b, index);
+        for (uint64_t offset = index * 8; common; offset++, common >>= 1)
+            if (common & 1 && offset >= start && offset < end)
+                return offset;
+    }
+    return none;
+}
+
+uint64_t hazard_first_byte(const Hazard *hazard, uint64_t start, uint64_t end) {
+    return touches_first_common_byte(&hazard->touch, &(SimTouch){.start = start, .end = end}, end);
+}
+
+static bool has_every_byte(const SimTouch *touch) {
+    for (uint64_t i = 0; i < 8 && touch->start + i < touch->end; i++)
+        if (!sim_touch_has(touch, touch->start + i) || !sim_touch_has(touch, touch->end - 1 - i))
+            return false;
+    // That leaves whole bytes of the bitmap. Each is full if the first is, and equals the next.
+    size_t count = touch_bitmap_bytes(touch);
+    return count <= 2 ||
+           (touch->bits[1] == 0xff && memcmp(touch->bits + 1, touch->bits + 2, count - 3) == 0);
+}
+
+// Whether everything that conflicts with `old` conflicts with the later `new` too.
+static bool supersedes(const Hazard *new, const Hazard *old) {
+    const SimTouch *wide = &new->touch, *narrow = &old->touch;
+    if ((new->use != old->use &&new->use != USE_WRITE) || wide->start > narrow->start ||
+        wide->end < narrow->end)
+        return false;
+    return !wide->bits ||
+           (narrow->bits && wide->start == narrow->start && wide->end == narrow->end &&
+            memcmp(wide->bits, narrow->bits, touch_bitmap_bytes(wide)) == 0);
+}
+
+const char *say_work(Session *session, const Hazard *hazard) {
+    return hazard->kernel ? say(session, "the kernel %s", hazard->kernel) : hazard->function;
+}
+
+static const char *say_deed(Session *session, const Hazard *hazard, const char *object) {
+    static const char *const verbs[] = {"reads", "writes", "updates", "frees"};
+    const char *stream = hazard->stream_number
+                             ? say(session, "stream %" PRIu64, hazard->stream_number)
+                             : "the default stream";
+    int line = hazard->touch.place.line;
+    return say(session, "%s %s %s%s in %s", say_work(session, hazard), verbs[hazard->use], object,
+               line ? say(session, " (line %d)", line) : "", stream);
+}
+
+static void report_race(Session *session, const SimBuffer *buffer, const Hazard *old,
+                        const Hazard *new, uint64_t offset) {
+    const char *bytes = say(session, "byte %" PRIu64 " of %s", offset, say_buffer(session, buffer));
+    bool are_branches = old->stream_number == new->stream_number;
+    report(session, new->site,
+           (Finding){
+               .id = FINDING_RACE,
+               .message =
+                   say(session, "Two %s race: %s, and %s. Nothing makes one wait for the other.",
+                       are_branches ? "branches of a graph" : "streams",
+                       say_deed(session, new, bytes), say_deed(session, old, "it")),
+               .help =
+                   "Work in different streams may run in either order, or at once. Put both in one "
+                   "stream, give each stream its own part of the buffer, or order them with "
+                   "cudaEventRecord and cudaStreamWaitEvent.",
+               .other_place = session_place(session, old->site),
+               .other_label = old->use == USE_READ ? "read by this work" : "written by this work",
+               .kernel = new->kernel,
+               .buffer = session_describe_buffer(session, buffer).name});
+}
+
+// Compares the new hazard with the others, and drops those that it makes redundant.
+static void compare_with_pending(const Request *request, Allocation *allocation,
+                                 const Hazard *new) {
+    Hazards *hazards = &allocation->hazards;
+    size_t kept = 0;
+    bool has_raced = false;
+    LIST_FOR_EACH (old, &hazards->pending) {
+        bool is_ordered = clock_has_seen(&request->stream->clock, old->moment);
+        bool could_conflict = old->use != new->use || new->use == USE_WRITE;
+        if (!is_ordered && could_conflict && !has_raced) {
+            uint64_t offset = touches_first_common_byte(&old->touch, &new->touch, UINT64_MAX);
+            has_raced = offset != UINT64_MAX;
+            if (has_raced)
+                report_race(request->session, allocation->buffer, old, new, offset);
+        }
+        if (is_ordered && supersedes(new, old))
+            free(old->touch.bits);
+        else
+            hazards->pending.items[kept++] = *old;
+    }
+    hazards->pending.count = kept;
+}
+
+static void forget_oldest_if_full(Allocation *allocation) {
+    Hazards *hazards = &allocation->hazards;
+    uint64_t bytes = 0;
+    LIST_FOR_EACH (hazard, &hazards->pending)
+        bytes += touch_bitmap_bytes(&hazard->touch);
+    uint64_t allowed = allocation->buffer->size * MAX_BITMAP_BYTES_PER_BYTE + SMALL_BITMAP_BYTES;
+    Hazard *oldest = hazards->pending.items;
+    while (hazards->pending.count > MAX_HAZARDS || (hazards->pending.count && bytes > allowed)) {
+        bytes -= touch_bitmap_bytes(&oldest->touch);
+        free(oldest->touch.bits);
+        memmove(oldest, oldest + 1, --hazards->pending.count * sizeof *oldest);
+    }
+}
+
+void hazards_add(const Request *request, Allocation *allocation, Hazard hazard) {
+    Session *session = request->session;
+    Hazards *hazards = &allocation->hazards;
+    bool is_useless = session->config.unchecked || hazard.touch.start >= hazard.touch.end;
+    if (is_useless || (hazard.touch.bits && has_every_byte(&hazard.touch))) {
+        free(hazard.touch.bits);
+        hazard.touch.bits = NULL;
+    }
+    if (is_useless)
+        return;
+    hazard.moment = request->stream->latest;
+    hazard.stream_number = request->stream->number;
+    hazard.site = request->site;
+    hazard.function = request->name;
+    compare_with_pending(request, allocation, &hazard);
+    LIST_PUSH(&hazards->pending, hazard);
+    forget_oldest_if_full(allocation);
+    if (!hazards->is_busy)
+        LIST_PUSH(&session->memory.busy, allocation);
+    hazards->is_busy = true;
+    guards_mark_stale(session, allocation);
+}
+
+void hazards_forget_finished(Session *session) {
+    Memory *memory = &session->memory;
+    size_t still_busy = 0;
+    LIST_FOR_EACH (busy, &memory->busy) {
+        Hazards *hazards = &(*busy)->hazards;
+        size_t kept = 0;
+        LIST_FOR_EACH (hazard, &hazards->pending) {
+            if (clock_has_seen(&session->streams.host, hazard->moment))
+                free(hazard->touch.bits);
+            else
+                hazards->pending.items[kept++] = *hazard;
+        }
+        if (kept < hazards->pending.count)
+            guards_mark_stale(session, *busy);
+        hazards->pending.count = kept;
+        hazards->is_busy = kept > 0;
+        if (hazards->is_busy)
+            memory->busy.items[still_busy++] = *busy;
+    }
+    memory->busy.count = still_busy;
+}
+
+void hazards_release(Session *session, Allocation *allocation) {
+    Hazards *hazards = &allocation->hazards;
+    guards_remove(session, allocation);
+    if (hazards->is_busy)
+        allocations_remove(&session->memory.busy, allocation);
+    if (hazards->is_stale)
+        allocations_remove(&session->memory.stale, allocation);
+    LIST_FOR_EACH (hazard, &hazards->pending)
+        free(hazard->touch.bits);
+    LIST_FREE(&hazards->pending);
+    *hazards = (Hazards){0};
+}

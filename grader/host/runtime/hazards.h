@@ -1,0 +1,64 @@
+// Work that the host has not waited for, by the bytes that it uses. It may race with work in
+// another stream (hazards.c), or with the host, whose accesses closed pages catch (guards.c).
+#pragma once
+
+#include "host/runtime/streams.h"
+
+typedef struct Allocation Allocation;
+
+typedef enum { USE_READ, USE_WRITE, USE_ATOMIC, USE_FREE } Use;
+
+typedef struct {
+    Use use;
+    SimTouch touch;       // without `bits` it is every byte between its bounds
+    const char *kernel;   // NULL for a copy
+    bool may_signal_host; // by system-wide atomics or fences, which would make an early look right
+
+    // Filled in by hazards_add.
+    Moment moment;
+    uint64_t stream_number;
+    CallSite site;
+    const char *function;
+} Hazard;
+
+// Addresses in the program.
+typedef struct {
+    uint64_t start, end;
+} Span;
+
+typedef struct {
+    LIST(Hazard) pending;
+    bool is_busy, is_stale; // whether it is in these lists of the session's memory
+
+    Span read_only, closed; // the pages as they were last guarded
+    bool has_gaps;          // some were opened again since
+    uint32_t faults;        // since then
+} Hazards;
+
+size_t touch_bitmap_bytes(const SimTouch *touch);
+// `none` if there is no such byte.
+uint64_t touches_first_common_byte(const SimTouch *a, const SimTouch *b, uint64_t none);
+
+// For the latest work in the request's stream. Takes the touch's bits.
+void hazards_add(const Request *request, Allocation *allocation, Hazard hazard);
+void hazards_forget_finished(Session *session);
+// For a buffer that is going away.
+void hazards_release(Session *session, Allocation *allocation);
+// The first offset in [start, end) that the hazard uses, or `end`.
+uint64_t hazard_first_byte(const Hazard *hazard, uint64_t start, uint64_t end);
+// "the kernel add", "cudaMemcpyAsync".
+const char *say_work(Session *session, const Hazard *hazard);
+
+void guards_mark_stale(Session *session, Allocation *allocation);
+// Queues the actions that bring the stale guards up to date.
+void guards_update(Session *session);
+// Has the gaps closed again at the next update.
+void guards_restore(Session *session);
+void guards_remove(Session *session, Allocation *allocation);
+// Reports a missing-sync if host code that uses these bytes now conflicts with pending work.
+bool guards_check_access(Session *session, Allocation *allocation, Span bytes, AccessKind access,
+                         CallSite site);
+
+cudaError_t serve_fault(Request *request);
+cudaError_t serve_host_io(Request *request);
+cudaError_t serve_host_io_end(Request *request);

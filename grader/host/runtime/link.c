@@ -1,0 +1,367 @@
+#include "host/runtime/link.h"
+
+#include "base/clock.h"
+#include "host/runtime/endings.h"
+#include "host/runtime/state.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define CHECK_SECONDS 0.1
+#define FAREWELL_SECONDS 5.0
+#define MAX_CONFINED_TASKS 256
+#define MAX_SCRATCH_BYTES (64 << 20)
+
+// ---- Starting ----
+
+typedef LIST(const char *) Strings;
+
+static void append_all(Strings *strings, const char *const *more) {
+    for (; more && *more; more++)
+        LIST_PUSH(strings, *more);
+}
+
+static void start_process(Session *session, const ProcessDescriptor descriptors[5]) {
+    const SessionConfig *config = &session->config;
+    Strings argv = {0}, environment = {0}, readable = {0};
+    LIST_PUSH(&argv, config->program);
+    append_all(&environment, config->environment);
+    LIST_PUSH(&environment, say(session, "%s=%d", CHANNEL_VARIABLE, PROTOCOL_VERSION));
+    if (config->arguments && config->arguments[0]) {
+        LIST_PUSH(&environment, say(session, "%s=%s", PROGRAM_NAME_VARIABLE, config->arguments[0]));
+        append_all(&argv, config->arguments + 1);
+    }
+    Confinement confinement = config->confinement ? *config->confinement : (Confinement){0};
+    append_all(&readable, confinement.readable);
+    LIST_PUSH(&readable, config->toolchain->client);
+    LIST_PUSH(&argv, NULL);
+    LIST_PUSH(&environment, NULL);
+    LIST_PUSH(&readable, NULL);
+    confinement.readable = readable.items;
+
+    session->link.process = process_start(
+        &(ProcessSpec){.argv = argv.items,
+                       .environment = environment.items,
+                       .descriptors = descriptors,
+                       .descriptor_count = config->inherit_streams ? 5 : 4,
+                       .limits = {.memory_bytes = config->limits.host_memory_bytes,
+                                  .tasks = config->confinement ? MAX_CONFINED_TASKS : 0,
+                                  .disk_bytes = config->confinement ? MAX_SCRATCH_BYTES : 0},
+                       .confinement = config->confinement ? &confinement : NULL});
+    LIST_FREE(&argv);
+    LIST_FREE(&environment);
+    LIST_FREE(&readable);
+}
+
+static bool open_memory(Link *link) {
+    // Sealed, because touching a mapping of a file that the program had cut short would be fatal.
+    link->memory = memfd_create("cudalab", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (link->memory < 0 || ftruncate(link->memory, WINDOW_BYTES) != 0 ||
+        fcntl(link->memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) != 0)
+        return false;
+    void *window = mmap(NULL, WINDOW_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, link->memory, 0);
+    link->window = window == MAP_FAILED ? NULL : window;
+    link->next_offset = link->shared_bytes = WINDOW_BYTES;
+    return link->window;
+}
+
+// Each pair's first descriptor is the grader's.
+static bool connect_and_start(Session *session) {
+    Link *link = &session->link;
+    bool inherit = session->config.inherit_streams;
+    int sockets[2] = {-1, -1}, out[2] = {-1, -1}, err[2] = {-1, -1};
+    bool is_open = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0 &&
+                   (inherit || (pipe2(out, O_CLOEXEC) == 0 && pipe2(err, O_CLOEXEC) == 0));
+    int cause = errno;
+    link->socket = sockets[0];
+    link->outputs[0] = out[0];
+    link->outputs[1] = err[0];
+    if (is_open)
+        start_process(session,
+                      (ProcessDescriptor[]){{sockets[1], CHANNEL_SOCKET_FD},
+                                            {link->memory, CHANNEL_MEMORY_FD},
+                                            {inherit ? STDOUT_FILENO : out[1], STDOUT_FILENO},
+                                            {inherit ? STDERR_FILENO : err[1], STDERR_FILENO},
+                                            {STDIN_FILENO, STDIN_FILENO}});
+    const int theirs[] = {sockets[1], out[1], err[1]};
+    for (size_t i = 0; i < COUNT_OF(theirs); i++)
+        if (theirs[i] >= 0)
+            close(theirs[i]);
+    for (int i = 0; i < 2; i++)
+        if (link->outputs[i] >= 0)
+            fcntl(link->outputs[i], F_SETFL, O_NONBLOCK);
+    errno = cause;
+    return is_open;
+}
+
+void link_open(Session *session, bool start_program) {
+    Link *link = &session->link;
+    link->socket = link->outputs[0] = link->outputs[1] = -1;
+    if (!open_memory(link) || (start_program && !connect_and_start(session)))
+        end_as_broken(session, say(session, "cannot connect to the program: %s", strerror(errno)));
+}
+
+// ---- Waiting ----
+
+static void close_once(int *fd) {
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+// Takes what a pipe can hold, and no more: a program may never stop writing.
+static void drain_output(Session *session, int stream) {
+    int *fd = &session->link.outputs[stream];
+    char bytes[1 << 14];
+    for (int round = 0; round < 64 && *fd >= 0; round++) {
+        ssize_t size = read(*fd, bytes, sizeof bytes);
+        if (size == 0)
+            close_once(fd);
+        if (size <= 0)
+            return;
+        output_capture(session, stream == 1, bytes, (size_t)size);
+    }
+}
+
+static void drain_outputs(Session *session) {
+    drain_output(session, 0);
+    drain_output(session, 1);
+}
+
+void link_start_clocks(Session *session) {
+    Link *link = &session->link;
+    link->started = clock_seconds();
+    link->next_check = link->started + CHECK_SECONDS;
+    link->kernel_seconds = link->kernel_cpu_seconds = 0;
+    link->own_cpu_at_start = clock_thread_cpu_seconds();
+    if (link->process && session->config.limits.cpu_seconds)
+        link->cpu_at_start = process_usage(link->process).cpu_seconds;
+}
+
+// The program's own timer comes first and knows the line. This catches one that has disabled it,
+// and an endless loop of calls that cost the grader far more than the program.
+static bool has_used_too_much_cpu(Session *session) {
+    Link *link = &session->link;
+    double limit = session->config.limits.cpu_seconds;
+    double own = clock_thread_cpu_seconds() - link->own_cpu_at_start - link->kernel_cpu_seconds;
+    return limit && (own > 2 * limit ||
+                     process_usage(link->process).cpu_seconds - link->cpu_at_start > limit + 1);
+}
+
+static bool has_filled_memory_file(const Session *session) {
+    struct stat status;
+    uint64_t limit = session->config.limits.host_memory_bytes;
+    return limit && fstat(session->link.memory, &status) == 0 &&
+           (uint64_t)status.st_blocks * 512 > session->link.shared_bytes + limit;
+}
+
+static void check_limits(Session *session, double now) {
+    Link *link = &session->link;
+    const SessionHooks *hooks = &session->config.hooks;
+    double wall_limit = session->config.limits.wall_seconds;
+    link->next_check = now + CHECK_SECONDS;
+    if (hooks->keep_going && !hooks->keep_going(hooks->context, NULL, 0, 0))
+        session_end(session, SESSION_CANCELLED);
+    else if (has_used_too_much_cpu(session))
+        end_for_cpu_time(session, 0);
+    else if (wall_limit && now - link->started - link->kernel_seconds > wall_limit)
+        end_for_wall_time(session);
+    else if (has_filled_memory_file(session))
+        end_for_host_memory(session, 0);
+}
+
+typedef enum { EVENT_NONE, EVENT_MESSAGE, EVENT_EXIT } LinkEvent;
+
+// Takes the program's output meanwhile.
+static LinkEvent wait_briefly(Session *session) {
+    Link *link = &session->link;
+    struct pollfd watched[] = {{link->socket, POLLIN, 0},
+                               {process_exit_fd(link->process), POLLIN, 0},
+                               {link->outputs[0], POLLIN, 0},
+                               {link->outputs[1], POLLIN, 0}};
+    int ready = 0;
+    for (double until = clock_seconds() + EAGER_SECONDS;
+         link->reply.is_eager && clock_seconds() < until &&
+         !(ready = poll(watched, COUNT_OF(watched), 0));)
+        sched_yield();
+    if (ready <= 0 && poll(watched, COUNT_OF(watched), (int)(CHECK_SECONDS * 1000)) <= 0)
+        return EVENT_NONE;
+    for (int stream = 0; stream < 2; stream++)
+        if (watched[2 + stream].revents)
+            drain_output(session, stream);
+    return watched[0].revents ? EVENT_MESSAGE : watched[1].revents ? EVENT_EXIT : EVENT_NONE;
+}
+
+// Returns the next message's size, or 0 once the session is over.
+static size_t receive(Session *session, uint8_t bytes[MAX_REQUEST_BYTES]) {
+    Link *link = &session->link;
+    while (!session->is_over) {
+        LinkEvent event = wait_briefly(session);
+        if (event == EVENT_EXIT)
+            session_end(session, SESSION_EXITED);
+        double now = clock_seconds();
+        if (now >= link->next_check && !session->is_over)
+            check_limits(session, now);
+        if (event != EVENT_MESSAGE || session->is_over)
+            continue;
+        ssize_t size = recv(link->socket, bytes, MAX_REQUEST_BYTES, MSG_DONTWAIT);
+        if (size > 0)
+            return (size_t)size;
+        // A reset only says that the program left a reply unread; its last words may follow.
+        if (size == 0 || (errno != EINTR && errno != EAGAIN && errno != ECONNRESET))
+            close_once(&link->socket);
+    }
+    return 0;
+}
+
+void link_serve(Session *session) {
+    uint8_t bytes[MAX_REQUEST_BYTES];
+    // Not in a lab, where the program's CPU time is limited.
+    session->link.reply.is_eager = !session->config.is_lab && session->config.threads > 1;
+    while (!session->is_over && !session->is_ready) {
+        size_t size = receive(session, bytes);
+        request_serve(session, bytes, size);
+    }
+    drain_outputs(session);
+}
+
+// ---- Answering ----
+
+// Never waits: a program that leaves its replies unread loses them.
+static void send_reply(Link *link, bool is_final) {
+    link->reply.is_final = is_final;
+    size_t size = offsetof(Reply, actions) + link->reply.action_count * sizeof(Action);
+    if (link->socket >= 0)
+        send(link->socket, &link->reply, size, MSG_NOSIGNAL | MSG_DONTWAIT);
+    link->reply.action_count = 0;
+    link->window_used = 0;
+}
+
+void link_reply(Session *session, cudaError_t error, const uint64_t results[4]) {
+    if (session->is_over)
+        return;
+    session->link.reply.error = error;
+    memcpy(session->link.reply.results, results, sizeof session->link.reply.results);
+    send_reply(&session->link, true);
+}
+
+static bool wait_until_done(Session *session) {
+    uint8_t bytes[MAX_REQUEST_BYTES];
+    for (size_t size; (size = receive(session, bytes));) {
+        RequestHeader header;
+        if (size == sizeof header) {
+            memcpy(&header, bytes, size);
+            if (header.operation == OP_DONE)
+                return header.arguments[0];
+        }
+        request_serve(session, bytes, size);
+    }
+    return false;
+}
+
+bool link_flush(Session *session) {
+    Link *link = &session->link;
+    if (session->is_over)
+        return false;
+    send_reply(link, false);
+    if (!link->process)
+        return true;
+    link->waiting_depth++;
+    bool succeeded = wait_until_done(session);
+    link->waiting_depth--;
+    if (session->result.injected_failure)
+        drain_outputs(session);
+    return succeeded;
+}
+
+bool link_has_room(const Session *session, size_t size) {
+    const Link *link = &session->link;
+    return link->reply.action_count < MAX_ACTIONS - 1 && size <= WINDOW_BYTES - link->window_used;
+}
+
+void link_act(Session *session, Action action) {
+    Reply *reply = &session->link.reply;
+    if (!link_has_room(session, 0))
+        link_flush(session);
+    if (!session->is_over)
+        reply->actions[reply->action_count++] = action;
+}
+
+uint8_t *link_act_in_window(Session *session, Action action) {
+    Link *link = &session->link;
+    if (!link_has_room(session, action.size))
+        link_flush(session);
+    if (session->is_over)
+        return link->window;
+    action.offset = link->window_used;
+    link->window_used += action.size;
+    link_act(session, action);
+    return link->window + action.offset;
+}
+
+bool link_read(Session *session, uint64_t address, void *bytes, size_t size) {
+    for (size_t done = 0, now; done < size; done += now) {
+        now = smaller_of(size - done, WINDOW_BYTES);
+        const uint8_t *staged = link_act_in_window(
+            session, (Action){.kind = ACTION_READ, .address = address + done, .size = now});
+        if (!link_flush(session))
+            return false;
+        memcpy((uint8_t *)bytes + done, staged, now);
+    }
+    return true;
+}
+
+void link_write(Session *session, uint64_t address, const void *bytes, size_t size) {
+    Action action = {.kind = ACTION_WRITE, .address = address, .size = size};
+    memcpy(link_act_in_window(session, action), bytes, size);
+}
+
+// ---- Ending ----
+
+// A program that waits for a reply can still flush its output, and a crashing one ends by itself.
+static void let_program_end(Session *session) {
+    Link *link = &session->link;
+    if (session->result.end == SESSION_CANCELLED || link->is_unresponsive || link->socket < 0)
+        return;
+    link->reply.actions[link->reply.action_count++] = (Action){.kind = ACTION_QUIT};
+    if (!link->is_dying)
+        send_reply(link, true);
+    int socket = link->socket;
+    link->socket = -1;
+    double deadline = clock_seconds() + FAREWELL_SECONDS;
+    while (clock_seconds() < deadline && wait_briefly(session) != EVENT_EXIT) {
+    }
+    link->socket = socket;
+}
+
+void link_finish(Session *session) {
+    Link *link = &session->link;
+    if (!link->process)
+        return;
+    let_program_end(session);
+    process_kill(link->process);
+    session->result.process = process_wait(link->process);
+    link->process = NULL;
+    drain_outputs(session);
+}
+
+void link_free(Session *session) {
+    Link *link = &session->link;
+    if (link->process) {
+        process_kill(link->process);
+        process_wait(link->process);
+    }
+    if (link->window)
+        munmap(link->window, WINDOW_BYTES);
+    close_once(&link->socket);
+    close_once(&link->memory);
+    close_once(&link->outputs[0]);
+    close_once(&link->outputs[1]);
+}

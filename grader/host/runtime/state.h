@@ -1,0 +1,66 @@
+// A session's insides, shared by the files of this folder only.
+#pragma once
+
+#include "host/runtime/arguments.h"
+#include "host/runtime/kernels.h"
+#include "host/runtime/link.h"
+#include "host/runtime/memory.h"
+#include "host/runtime/objects.h"
+#include "host/runtime/output.h"
+#include "host/runtime/repeats.h"
+#include "host/runtime/report.h"
+#include "host/runtime/sites.h"
+#include "host/runtime/streams.h"
+
+#define DEVICE_LIMIT_COUNT 7 // the values of cudaLimit
+
+struct Session {
+    SessionConfig config;
+    SessionResult result;
+    Arena strings;
+    Arena scratch; // emptied after each request
+
+    Link link;
+    bool is_over;  // result.end says why; the program gets no more answers
+    bool is_ready; // it waits for an entry point to call
+    uint64_t ready_arguments[4];
+    bool has_returned; // findings made now no longer end the program
+
+    const SessionCall *call; // NULL in main()
+    uint64_t call_number;
+    uint64_t launches, instructions, traced_lines; // in this call
+    const char *running_kernel;
+    CallSite exit_site;
+    Arguments arguments;
+
+    SimDevice *device;
+    uint64_t device_limits[DEVICE_LIMIT_COUNT];
+    // A kernel's fault is pending until the host synchronises, and then sticks to every call.
+    cudaError_t pending_fault, sticky_error;
+
+    Sites sites;
+    Objects objects;
+    uint64_t graph_bytes;
+    Map textures; // the handle of each, by the simulator's handle
+    Memory memory;
+    Streams streams;
+    Kernels kernels;
+    Repeats repeats;
+    Output output;
+    Failures failures;
+};
+
+// The first reason counts.
+static inline void session_end(Session *session, SessionEnd end) {
+    if (!session->is_over)
+        session->result.end = end;
+    session->is_over = true;
+}
+
+static inline uint64_t smaller_of(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static inline uint64_t larger_of(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}

@@ -1,0 +1,11 @@
+#include "host/runtime/trace.h"
+
+void trace_free(Trace *trace) {
+    LIST_FOR_EACH (launch, &trace->launches)
+        LIST_FREE(&launch->lines);
+    LIST_FREE(&trace->calls);
+    LIST_FREE(&trace->allocations);
+    LIST_FREE(&trace->copies);
+    LIST_FREE(&trace->launches);
+    *trace = (Trace){0};
+}

@@ -1,0 +1,202 @@
+#include "host/runtime/copies.h"
+
+#include "host/runtime/state.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// Shorter runs of never-written bytes are taken for a struct's padding.
+#define MAX_PADDING_BYTES 15
+
+// Where the program is putting bytes that are on their way to a buffer.
+typedef struct {
+    const uint8_t *staged;
+    uint64_t to, size;
+} Upload;
+
+typedef struct {
+    const Request *request;
+    const CopyEnd *to, *from;
+    Upload uploads[MAX_ACTIONS];
+    size_t upload_count;
+    const Finding *last_cause;
+    bool has_met_never_written;
+} Transfer;
+
+static bool is_contiguous(const CopyEnd *region, Extent extent) {
+    return region->span == extent.width * extent.height * extent.depth;
+}
+
+// Where the grader has the byte at this address of the region; NULL if it does not.
+static uint8_t *bytes_at(const CopyEnd *region, uint64_t address) {
+    if (region->buffer)
+        return region->buffer->bytes + (address - region->buffer->address);
+    return region->argument ? region->argument->bytes + (address - region->argument->address)
+                            : NULL;
+}
+
+static uint64_t row_address(const CopyEnd *region, Extent extent, uint64_t row) {
+    return region->address + row / extent.height * region->slice +
+           row % extent.height * region->pitch;
+}
+
+// ---- Unset bytes that reach the host ----
+
+static void note_never_written(Transfer *transfer, const SimUnsetRun *run) {
+    Session *session = transfer->request->session;
+    const SimBuffer *buffer = transfer->from->buffer;
+    bool is_lab = session->config.is_lab;
+    if (transfer->has_met_never_written ||
+        (!is_lab && run->size <= MAX_PADDING_BYTES && run->size < transfer->from->span))
+        return;
+    transfer->has_met_never_written = true;
+    Finding finding = about_buffer(
+        session, buffer,
+        (Finding){.id = FINDING_UNINITIALIZED_READ,
+                  .severity = is_lab ? SEVERITY_ERROR : SEVERITY_ADVICE,
+                  .place = session_place(session, transfer->request->site),
+                  .message =
+                      say(session,
+                          "This copy takes bytes of %s that nothing has written, from byte %" PRIu64
+                          " on.",
+                          say_buffer(session, buffer), run->offset),
+                  .help = "cudaMalloc does not clear memory. Check that this is the buffer that "
+                          "the kernel writes, "
+                          "and that its threads cover all of it."});
+    if (is_lab)
+        findings_add(&session->result.never_written, &finding);
+    else
+        report(session, 0, finding);
+}
+
+static void note_cause(Transfer *transfer, const Finding *cause) {
+    Session *session = transfer->request->session;
+    if (cause == transfer->last_cause)
+        return;
+    transfer->last_cause = cause;
+    if (session->config.is_lab)
+        findings_add(&session->result.unset_causes, cause);
+    else
+        report(session, transfer->request->site, *cause);
+}
+
+static void download(Transfer *transfer, uint8_t *to, uint64_t from, uint64_t size) {
+    const Session *session = transfer->request->session;
+    memmove(to, bytes_at(transfer->from, from), size);
+    if (!region_is_device_only(transfer->from) || session->config.unchecked)
+        return;
+    const SimBuffer *buffer = transfer->from->buffer;
+    uint64_t start = from - buffer->address, end = start + size;
+    SimUnsetRun run;
+    for (uint64_t at = start; at < end && sim_find_unset(buffer, at, end - at, &run);
+         at = run.offset + run.size) {
+        if (run.cause)
+            note_cause(transfer, run.cause);
+        else
+            note_never_written(transfer, &run);
+        if (session->config.is_lab)
+            fill_with_unset_pattern(to + (run.offset - start), run.offset, run.size);
+    }
+}
+
+// ---- Moving bytes ----
+
+static void store(const CopyEnd *region, uint64_t address, const uint8_t *bytes, uint64_t size) {
+    memmove(bytes_at(region, address), bytes, size);
+    if (region->buffer)
+        sim_mark_set(region->buffer, address - region->buffer->address, size);
+}
+
+static void finish_uploads(Transfer *transfer) {
+    if (link_flush(transfer->request->session))
+        for (size_t i = 0; i < transfer->upload_count; i++)
+            store(transfer->to, transfer->uploads[i].to, transfer->uploads[i].staged,
+                  transfer->uploads[i].size);
+    transfer->upload_count = 0;
+}
+
+// At most a window's worth.
+static void move_through_window(Transfer *transfer, uint64_t to, uint64_t from, uint64_t size) {
+    Session *session = transfer->request->session;
+    if (bytes_at(transfer->from, from)) {
+        Action action = {.kind = ACTION_WRITE, .address = to, .size = size};
+        download(transfer, link_act_in_window(session, action), from, size);
+        return;
+    }
+    if (!link_has_room(session, size))
+        finish_uploads(transfer);
+    Action action = {.kind = ACTION_READ, .address = from, .size = size};
+    transfer->uploads[transfer->upload_count++] =
+        (Upload){link_act_in_window(session, action), to, size};
+}
+
+static void move_row(Transfer *transfer, uint64_t to, uint64_t from, uint64_t size) {
+    Session *session = transfer->request->session;
+    uint8_t *to_bytes = bytes_at(transfer->to, to), *from_bytes = bytes_at(transfer->from, from);
+    if (region_is_device_only(transfer->to) && transfer->from->buffer) {
+        SimBuffer *target = transfer->to->buffer, *source = transfer->from->buffer;
+        sim_copy(target, to - target->address, source, from - source->address, size);
+    } else if (region_is_device_only(transfer->to) && from_bytes) {
+        store(transfer->to, to, from_bytes, size);
+    } else if (to_bytes && from_bytes) {
+        download(transfer, to_bytes, from, size);
+    } else if (!to_bytes && !from_bytes) {
+        link_act(session, (Action){ACTION_MOVE, 0, to, size, from});
+    } else {
+        for (uint64_t done = 0; done < size && !session->is_over; done += WINDOW_BYTES)
+            move_through_window(transfer, to + done, from + done,
+                                smaller_of(size - done, WINDOW_BYTES));
+    }
+}
+
+void transfer_copy(const Request *request, const CopyEnd *to, const CopyEnd *from, Extent extent) {
+    Transfer transfer = {.request = request, .to = to, .from = from};
+    if (is_contiguous(to, extent) && is_contiguous(from, extent))
+        extent = (Extent){to->span, 1, 1};
+    uint64_t rows = extent.height * extent.depth;
+    bool came_with_request = rows == 1 && !request->is_replayed && to->buffer &&
+                             !bytes_at(from, from->address) &&
+                             request->payload_size - sizeof(CopyRequest) == extent.width;
+    if (came_with_request) {
+        store(to, to->address, request->payload + sizeof(CopyRequest), extent.width);
+        return;
+    }
+    for (uint64_t row = 0; row < rows && !request->session->is_over; row++)
+        move_row(&transfer, row_address(to, extent, row), row_address(from, extent, row),
+                 extent.width);
+    // A graph's next node may use what this one has written.
+    if (transfer.upload_count || (request->is_replayed && !bytes_at(to, to->address)))
+        finish_uploads(&transfer);
+}
+
+void transfer_fill(const CopyEnd *to, Extent extent, uint32_t value, uint32_t value_bytes) {
+    if (is_contiguous(to, extent))
+        extent = (Extent){to->span, 1, 1};
+    for (uint64_t row = 0; row < extent.height * extent.depth; row++) {
+        uint64_t address = row_address(to, extent, row);
+        uint8_t *bytes = bytes_at(to, address);
+        if (value_bytes == 1)
+            memset(bytes, (int)(value & 0xff), extent.width);
+        else
+            for (uint64_t i = 0; i < extent.width; i++)
+                bytes[i] = (uint8_t)(value >> i % value_bytes * 8);
+        sim_mark_set(to->buffer, address - to->buffer->address, extent.width);
+    }
+}
+
+SimTouch transfer_touch(const CopyEnd *region, Extent extent) {
+    uint64_t start = region->address - region->buffer->address;
+    SimTouch touch = {.start = start, .end = start + region->span};
+    if (is_contiguous(region, extent))
+        return touch;
+    touch.bits = xcalloc((touch.end + 7) / 8 - start / 8, 1);
+    for (uint64_t row = 0; row < extent.height * extent.depth; row++) {
+        uint64_t offset = row_address(region, extent, row) - region->buffer->address;
+        for (uint64_t end = offset + extent.width; offset < end;) {
+            bool is_whole = offset % 8 == 0 && end - offset >= 8;
+            touch.bits[offset / 8 - start / 8] |= is_whole ? 0xff : 1 << offset % 8;
+            offset += is_whole ? 8 : 1;
+        }
+    }
+    return touch;
+}

@@ -1,0 +1,22 @@
+// The descendants of a process, as /proc shows them. Internal.
+#pragma once
+
+#include "base/list.h"
+#include "base/map.h"
+
+#include <sys/types.h>
+
+// Set `root`, which must be a subreaper and lead a session, and leave the rest zero.
+typedef struct {
+    pid_t root;
+    Map known; // process id to whether it descends from the root, so that each is read only once
+    LIST(pid_t) members;
+    double cpu_seconds; // of those that have ended too
+    uint64_t memory_bytes;
+    int tasks;
+} Tree;
+
+// Brings the members and totals up to date. With a `max_tasks` it stops counting past that many:
+// processes can multiply faster than they can be read.
+void tree_scan(Tree *tree, int max_tasks);
+void tree_free(Tree *tree);

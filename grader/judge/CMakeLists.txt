@@ -1,0 +1,9 @@
+cudalab_library(judge FOLDERS targets origin diagnose speed DEPENDS cudalab_lab)
+cudalab_unit_test(grade judge origin diagnose)
+cudalab_unit_test(speed judge speed)
+
+# cudalab compiles a ceiling when it first needs it.
+file(GLOB ceilings RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/speed CONFIGURE_DEPENDS speed/ceilings/*.cu)
+foreach(ceiling IN LISTS ceilings)
+  configure_file(speed/${ceiling} ${PROJECT_BINARY_DIR}/lib/cudalab/${ceiling} COPYONLY)
+endforeach()

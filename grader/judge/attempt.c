@@ -1,0 +1,238 @@
+#include "judge/attempt.h"
+
+#include "judge/rules.h"
+
+#include <string.h>
+
+enum { MOST_PRINTS = 100000 };
+
+// ---- Hooks ----
+
+static bool observe_access(void *context, const SimAccess *access) {
+    Attempt *attempt = context;
+    const Observer *observer = attempt->checker->observer;
+    if (attempt->is_traced)
+        stores_observe(&attempt->stores, access);
+    if (attempt->takes_census)
+        census_observe(&attempt->census, access);
+    if (attempt->view && observer->access)
+        observer->access(observer->context, attempt->view, access);
+    return true;
+}
+
+static void observe_print(void *context, const SimPrint *print) {
+    Attempt *attempt = context;
+    const Observer *observer = attempt->checker->observer;
+    if (attempt->view && observer->print)
+        observer->print(observer->context, attempt->view, print);
+    if (attempt->problem->result || attempt->prints.count == MOST_PRINTS)
+        return;
+    size_t length = print->length < 200 ? print->length : 200;
+    const char *text = arena_string(&attempt->checker->outcome_memory, print->text, length);
+    LIST_PUSH(&attempt->prints,
+              (KernelPrint){text, print->block, print->thread, print->place.line});
+}
+
+static LaunchShape shape_of(const LaunchEvent *event) {
+    return (LaunchShape){event->launch->grid, event->launch->block, event->site, event->index};
+}
+
+static bool before_launch(void *context, const LaunchEvent *event) {
+    Attempt *attempt = context;
+    if (!rules_check_launch(attempt, shape_of(event)))
+        return false;
+    // The other checks keep their points if the result is right in spite of an error.
+    event->launch->stop_at_first_error = false;
+    if (attempt->is_traced) {
+        stores_begin_launch(&attempt->stores, event->site, event->kernel, event->launch->grid,
+                            event->launch->block);
+        event->launch->observe_print = observe_print;
+    }
+    if (attempt->is_traced || attempt->takes_census)
+        event->launch->observe = observe_access;
+    event->launch->observer_context = attempt;
+    if (event->index == 0 && !attempt->swap)
+        attempt->answer_was_uploaded = swap_finds_answer(attempt->problem, event->device);
+    const Observer *observer = attempt->checker->observer;
+    if (attempt->view && observer->launch)
+        observer->launch(observer->context, attempt->view, event);
+    return !attempt->swap || swap_apply(attempt->swap, event->device, event->parameters,
+                                        event->kernel->parameter_bytes);
+}
+
+static bool after_launch(void *context, const LaunchEvent *event, SimOutcome *outcome) {
+    Attempt *attempt = context;
+    if (attempt->is_traced)
+        stores_end_launch(&attempt->stores, event->device);
+    if (attempt->swap)
+        swap_undo(attempt->swap, event->device);
+    if (outcome->output.length)
+        rules_check_printing_launch(attempt, shape_of(event));
+    if (outcome->status == SIM_COMPLETED) {
+        findings_add_all(&attempt->findings, &outcome->findings);
+        findings_free(&outcome->findings);
+    }
+    return true;
+}
+
+static bool keep_going(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks) {
+    (void)kernel, (void)blocks_done, (void)blocks;
+    const Checker *checker = ((Attempt *)context)->checker;
+    return !checker->keep_going || checker->keep_going(checker->context);
+}
+
+// ---- The call ----
+
+// They grow with the problem, so an endless loop is cut short at the first and smallest size. Most
+// count work rather than time, which a busy machine would stretch.
+static SessionLimits limits_for(const Checker *checker, const Problem *problem) {
+    uint64_t steps = problem->steps, array_bytes = 0;
+    for (size_t i = 0; i < problem->argument_count; i++)
+        array_bytes += argument_bytes(&problem->call.arguments[i]);
+    SessionLimits limits = {
+        .cpu_seconds = 2 + 1e-5 * (double)steps,
+        .wall_seconds = 10 + 1e-4 * (double)steps,
+        .instructions = 10000000 + 100 * steps,
+        .calls = 50000 + steps / 4,
+        .output_bytes = problem->result ? 64 << 10 : 1 << 20,
+        .output_flood_bytes = (8 << 20) + 512 * steps,
+        .host_memory_bytes = 320 << 20,
+        .device_memory_bytes = 256 << 20,
+    };
+    if (checker->is_on_gpu) { // CUDA's start-up takes seconds, and waiting for a kernel spins
+        limits.cpu_seconds = limits.wall_seconds = 60;
+        limits.host_memory_bytes = limits.device_memory_bytes = (UINT64_C(4) << 30) + array_bytes;
+    }
+    return limits;
+}
+
+// NULL if the call names an unknown one.
+static const SimLimits *device_of(const Attempt *attempt) {
+    const char *name = attempt->problem->call.device;
+    return name ? sim_limits_find(name) : attempt->checker->lab->device;
+}
+
+static void prepare_session(Attempt *attempt) {
+    Checker *checker = attempt->checker;
+    const SimLimits *device = checker->is_on_gpu ? checker->config.device : device_of(attempt);
+    if (checker->session && (checker->has_ended || device != checker->config.device)) {
+        session_free(checker->session);
+        checker->session = NULL;
+    }
+    checker->config.device = device;
+    checker->config.limits = limits_for(checker, attempt->problem);
+    checker->config.hooks = (SessionHooks){attempt, before_launch, after_launch, keep_going};
+    if (!checker->session)
+        checker->session = session_start(&checker->config);
+    session_set_limits(checker->session, &checker->config.limits);
+    session_set_hooks(checker->session, &checker->config.hooks);
+}
+
+SessionValue argument_session_value(const Argument *argument) {
+    static const ValueType types[] = {[TYPE_INT] = VALUE_INT32,
+                                      [TYPE_SIZE] = VALUE_INT64,
+                                      [TYPE_FLOAT] = VALUE_FLOAT,
+                                      [TYPE_BYTE] = VALUE_INT32};
+    if (argument->role == ROLE_NUMBER)
+        return (SessionValue){.type = types[argument->type],
+                              .integer = (int64_t)argument->number,
+                              .real = argument->number,
+                              .name = argument->name};
+    return (SessionValue){.type = VALUE_BUFFER,
+                          .data = (void *)argument->values,
+                          .bytes = argument_bytes(argument),
+                          .is_const = argument->role == ROLE_INPUT,
+                          .name = argument->name};
+}
+
+static SessionValue value_of(Attempt *attempt, const Argument *argument) {
+    SessionValue value = argument_session_value(argument);
+    if (argument == attempt->problem->result)
+        value.data = attempt->actual = memcpy(xmalloc(value.bytes), argument->values, value.bytes);
+    return value;
+}
+
+static ValueType return_type(const char *prototype) {
+    return starts_with(prototype, "void ")     ? VALUE_VOID
+           : starts_with(prototype, "float ")  ? VALUE_FLOAT
+           : starts_with(prototype, "double ") ? VALUE_DOUBLE
+           : starts_with(prototype, "int ")    ? VALUE_INT32
+                                               : VALUE_INT64;
+}
+
+bool attempt_run(Attempt *attempt) {
+    Checker *checker = attempt->checker;
+    const Problem *problem = attempt->problem;
+    int entry = checker_entry_point(checker, problem->call.function);
+    if (!device_of(attempt))
+        checker_break(checker, "the check.c of %s names '%s', which is no simulated device",
+                      checker->lab->id, problem->call.device);
+    if (entry < 0 || checker->is_stopped)
+        return false;
+    attempt->takes_census = !attempt->swap && census_init(&attempt->census, problem);
+    SessionValue values[CHECK_MAX_ARGUMENTS];
+    for (size_t i = 0; i < problem->argument_count; i++)
+        values[i] = value_of(attempt, &problem->call.arguments[i]);
+    attempt->entry_place = checker->entry_places[entry];
+    attempt->stores.capacity = (1 << 20) + 4 * problem->expected.count;
+    SessionCall call = {
+        .entry_point = problem->call.function,
+        .place = attempt->entry_place,
+        .arguments = values,
+        .argument_count = problem->argument_count,
+        .returns = return_type(checker->lab->entry_points.items[entry].prototype),
+        .may_keep_memory = lab_check_covering(checker->lab, FINDING_LEAK) < 0,
+        .fail_kind = attempt->fail_kind,
+        .fail_nth = attempt->fail_nth,
+    };
+    prepare_session(attempt);
+    attempt->result = session_call(checker->session, &call);
+    session_set_hooks(checker->session, &(SessionHooks){0});
+
+    checker->has_ended = !attempt_returned(attempt);
+    if (attempt->result->end == SESSION_BROKEN)
+        checker_break(checker, "%s", attempt->result->failure);
+    if (attempt->result->end == SESSION_CANCELLED)
+        checker_break(checker, "grading was cancelled");
+    return !checker->is_stopped;
+}
+
+void attempt_free(Attempt *attempt) {
+    free(attempt->actual);
+    stores_free(&attempt->stores);
+    census_free(&attempt->census);
+    LIST_FREE(&attempt->prints);
+    findings_free(&attempt->findings);
+}
+
+// ---- Questions ----
+
+SourcePlace attempt_place(const Attempt *attempt, CallSite site) {
+    SourcePlace place = session_place(attempt->checker->session, site);
+    return place.line ? place : attempt->entry_place;
+}
+
+const TraceLaunch *attempt_last_launch(const Attempt *attempt) {
+    const TraceLaunch *last = NULL;
+    LIST_FOR_EACH (launch, &attempt->result->trace.launches)
+        last = launch->was_refused ? last : launch;
+    return last;
+}
+
+bool attempt_has_stores(const Attempt *attempt) {
+    LIST_FOR_EACH (launch, &attempt->result->trace.launches)
+        LIST_FOR_EACH (line, &launch->lines)
+            if (line->global_stores.accesses || line->global_atomics.accesses)
+                return true;
+    return attempt->stores.stores.count > 0 || attempt->result->trace.is_truncated;
+}
+
+int attempt_result_argument(const Attempt *attempt) {
+    return (int)(attempt->problem->result - attempt->problem->call.arguments);
+}
+
+SourcePlace attempt_first_use_of_result(const Attempt *attempt) {
+    int line = check_line(attempt->checker, attempt->problem->call.function, LINE_STORING,
+                          attempt_result_argument(attempt));
+    return (SourcePlace){attempt->checker->lab->file, line, 0};
+}

@@ -1,0 +1,51 @@
+// Runs one problem through the submission, and records what happened. It judges nothing but the
+// rules that must be known before a launch.
+#pragma once
+
+#include "judge/checker.h"
+#include "judge/origin/stores.h"
+#include "judge/origin/swap.h"
+#include "judge/targets/census.h"
+#include "lab/problem.h"
+
+typedef struct {
+    Checker *checker;
+    const Problem *problem;
+    bool is_traced; // fill `stores` and `prints`; the simulator only
+    Swap *swap;     // the inputs that kernels see instead; may be NULL
+    CallKind fail_kind;
+    uint64_t fail_nth;
+    const CallView *view; // if the checker's observer is to see every access
+
+    // The rest starts as zero. Strings and `result` last until the checker's next attempt.
+    SessionResult *result;
+    SourcePlace entry_place;
+    uint32_t *actual; // the result array after the call
+    StoreLog stores;
+    bool takes_census;
+    Census census;
+    bool answer_was_uploaded; // a part of it lay on the device before the first launch
+    LIST(KernelPrint) prints;
+    Findings findings; // ours, and kernels' errors that the program survived
+} Attempt;
+
+// An array is passed as its own `values`.
+SessionValue argument_session_value(const Argument *argument);
+
+// Returns false if the checker has had to stop: the attempt then says nothing about the program.
+bool attempt_run(Attempt *attempt);
+void attempt_free(Attempt *attempt);
+
+static inline bool attempt_returned(const Attempt *attempt) {
+    return attempt->result->end == SESSION_RETURNED;
+}
+
+SourcePlace attempt_place(const Attempt *attempt, CallSite site);
+// The last launch that ran, or NULL.
+const TraceLaunch *attempt_last_launch(const Attempt *attempt);
+// Whether any kernel wrote to global memory. Not known on a GPU.
+bool attempt_has_stores(const Attempt *attempt);
+// The first line of the entry point that stores to the result array, or else uses it.
+SourcePlace attempt_first_use_of_result(const Attempt *attempt);
+// The result's index among the arguments.
+int attempt_result_argument(const Attempt *attempt);

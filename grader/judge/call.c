@@ -1,0 +1,308 @@
+#include "judge/call.h"
+
+#include "judge/diagnose/diagnose.h"
+#include "judge/instances.h"
+#include "judge/origin/origin.h"
+#include "judge/rules.h"
+#include "judge/targets/targets.h"
+#include "judge/validate.h"
+
+#include <string.h>
+
+enum {
+    LARGEST_TRACED = 1 << 17,   // elements; past this, stores are logged only to explain a failure
+    LARGEST_RETRACED = 3 << 19, // elements
+    LARGEST_WASTEFUL = 5000,    // elements, once a launch rule is broken
+    MOST_SHOWN_BYTES = 4000,    // of what a call printed
+    MOST_FAILURES_OF_A_KIND = 12, // the first and the last half of these
+};
+
+static bool is_right(const Attempt *attempt) {
+    return problem_first_wrong(attempt->problem, attempt->actual) ==
+           attempt->problem->expected.count;
+}
+
+// A GPU's launches are only known afterwards.
+static void check_recorded_launches(Attempt *attempt) {
+    size_t index = 0;
+    LIST_FOR_EACH (launch, &attempt->result->trace.launches)
+        rules_check_launch(attempt,
+                           (LaunchShape){launch->grid, launch->block, launch->site, index++});
+}
+
+static void judge_right_result(Attempt *attempt) {
+    const Problem *problem = attempt->problem;
+    if (problem->call.is_for_cpu)
+        return;
+    if (attempt->is_traced)
+        stores_match(&attempt->stores, attempt->actual, problem->expected.count,
+                     problem->result->columns);
+    bool needs_kernel = !problem_needs_no_kernel(problem);
+    if (needs_kernel)
+        origin_check_launches(attempt);
+    if (!attempt->checker->is_on_gpu && !findings_find(&attempt->findings, FINDING_NOT_ON_GPU))
+        rules_check_elements(attempt);
+    if (!attempt->checker->is_on_gpu && needs_kernel && problem->call.rules.own_kernels)
+        targets_check_own_kernels(attempt);
+    attempt->checker->square_has_passed |= problem_is_square(problem);
+}
+
+// The program's own findings ended it or came at its return, after those of its kernels. Memory
+// that a failed call leaves behind is a consequence, not a mistake of its own.
+static void gather_findings(const Attempt *attempt, bool has_succeeded, Findings *findings) {
+    findings_add_all(findings, &attempt->findings);
+    LIST_FOR_EACH (finding, &attempt->result->findings) {
+        if (finding->id == FINDING_LEAK && !has_succeeded)
+            continue;
+        if (targets_refuse_library(attempt, finding, findings))
+            continue;
+        Finding *added = findings_add(findings, finding);
+        if (added->id == FINDING_TIMEOUT && attempt->result->output_was_dropped)
+            added->id = FINDING_OUTPUT_LIMIT;
+    }
+}
+
+static void append_start(Text *shown, const Text *stream) {
+    size_t length = stream->length < MOST_SHOWN_BYTES ? stream->length : MOST_SHOWN_BYTES;
+    const char *text = text_string(stream), *line_end = memrchr(text, '\n', length);
+    if (length < stream->length && line_end)
+        length = (size_t)(line_end + 1 - text);
+    text_append_bytes(shown, text, length);
+}
+
+static void keep_output(const Attempt *attempt, bool is_first_failure) {
+    Verdict *verdict = attempt->checker->verdict;
+    const SessionResult *result = attempt->result;
+    // Where printing is the task, it is no debug output.
+    bool is_wanted = is_first_failure ||
+                     (!verdict->output.length && (attempt->problem->result || result->value.type));
+    if (!is_wanted || !(result->output.length + result->error_output.length))
+        return;
+    text_free(&verdict->output);
+    append_start(&verdict->output, &result->output);
+    append_start(&verdict->output, &result->error_output);
+    free(verdict->output_call);
+    verdict->output_call = xstrdup(attempt->problem->label);
+}
+
+static void keep_kernel_time(const Attempt *attempt) {
+    Verdict *verdict = attempt->checker->verdict;
+    double seconds = 0;
+    LIST_FOR_EACH (launch, &attempt->result->trace.launches)
+        seconds += launch->time.end - launch->time.start;
+    if (seconds <= verdict->gpu_seconds)
+        return;
+    verdict->gpu_seconds = seconds;
+    free(verdict->gpu_call);
+    verdict->gpu_call = xstrdup(attempt->problem->label);
+}
+
+// Only the largest call is asked: in the small ones, edges are most of the work.
+static void keep_advice(const Attempt *attempt) {
+    Checker *checker = attempt->checker;
+    const Problem *problem = attempt->problem;
+    if (problem->steps < checker->tuned_steps || problem->call.device ||
+        !attempt->result->profile.kernels.count)
+        return;
+    checker->tuned_steps = problem->steps;
+    findings_free(&checker->tuning);
+    profile_advise(&attempt->result->profile, &checker->tuning);
+}
+
+static void keep_outcome(const Attempt *attempt) {
+    Checker *checker = attempt->checker;
+    const SessionResult *result = attempt->result;
+    const TraceLaunch *launch = attempt_last_launch(attempt);
+    bool is_real = result->value.type == VALUE_FLOAT || result->value.type == VALUE_DOUBLE;
+    bool is_by_hand = !attempt->problem->call.reference;
+    size_t print_bytes = attempt->prints.count * sizeof(KernelPrint);
+    checker->outcome = (CallOutcome){
+        .returned = is_real                             ? result->value.real
+                    : result->value.type == VALUE_INT32 ? (int32_t)result->value.integer
+                                                        : (double)result->value.integer,
+        .output = arena_string(&checker->outcome_memory, text_string(&result->output),
+                               result->output.length),
+        .prints = print_bytes
+                      ? arena_copy(&checker->outcome_memory, attempt->prints.items, print_bytes)
+                      : NULL,
+        .print_count = attempt->prints.count,
+        .launches = (int)result->trace.launches.count,
+        .launch_line = launch && is_by_hand ? attempt_place(attempt, launch->site).line : 0,
+    };
+}
+
+// Returns whether the call gave the right result.
+static bool judge(Attempt *attempt, Findings *findings) {
+    Checker *checker = attempt->checker;
+    const Problem *problem = attempt->problem;
+    bool has_succeeded = attempt_returned(attempt) && is_right(attempt);
+    if (checker->is_on_gpu) {
+        check_recorded_launches(attempt);
+        keep_kernel_time(attempt);
+    }
+    // A program that went on after a bad free may have spoilt its result by it.
+    bool is_explained = findings_find(&attempt->result->findings, FINDING_BAD_FREE) != NULL;
+    if (has_succeeded && problem->expected.count)
+        judge_right_result(attempt);
+    else if (!has_succeeded && attempt_returned(attempt) && !is_explained)
+        diagnose_wrong_result(attempt);
+
+    gather_findings(attempt, has_succeeded, findings);
+    bool was_faultless = !findings_have_error(&checker->verdict->findings);
+    keep_output(attempt, was_faultless && findings_have_error(findings));
+    checker_record(checker, findings, problem->label);
+    if (!has_succeeded && !checker->is_stopped)
+        check_give_up(checker);
+    if (has_succeeded) {
+        keep_advice(attempt);
+        keep_outcome(attempt);
+        checker->outcome.breaks_rule = findings_have_error(findings);
+        checker->outcome.deserves_second_try = !checker->is_on_gpu && targets_judge(attempt);
+    }
+    return has_succeeded;
+}
+
+static bool is_worth_tracing(const Checker *checker, const Problem *problem) {
+    return !checker->is_on_gpu && !problem->call.is_for_cpu &&
+           problem->expected.count <= LARGEST_TRACED;
+}
+
+static bool run_for_judging(Attempt *attempt, Checker *checker, const Problem *problem) {
+    bool may_trace = !checker->is_on_gpu && !problem->call.is_for_cpu;
+    size_t elements = problem->expected.count;
+    *attempt = (Attempt){
+        .checker = checker, .problem = problem, .is_traced = is_worth_tracing(checker, problem)};
+    if (!attempt_run(attempt))
+        return false;
+    if (!may_trace || attempt->is_traced || elements > LARGEST_RETRACED ||
+        !attempt_returned(attempt) || is_right(attempt))
+        return true;
+
+    // Only a second wrong result can be explained, but the first one counts in any case.
+    attempt_free(attempt);
+    *attempt = (Attempt){.checker = checker, .problem = problem, .is_traced = true};
+    if (!attempt_run(attempt))
+        return false;
+    if (attempt_returned(attempt) && is_right(attempt))
+        check_fail(checker, "wrong-result", attempt->entry_place.line,
+                   "Look for a variable that keeps its value from one call to the next.",
+                   "With %s, the result was wrong in one call and right in the next.",
+                   problem->label);
+    return true;
+}
+
+static void show_end(Attempt *attempt, CallView *view, const Findings *findings) {
+    const Observer *observer = attempt->checker->observer;
+    const Problem *problem = attempt->problem;
+    if (attempt->view && problem->expected.count && !attempt->stores.is_matched)
+        stores_match(&attempt->stores, attempt->actual, problem->expected.count,
+                     problem->result->columns);
+    view->session = attempt->checker->session;
+    view->result = attempt->result;
+    view->actual = attempt->actual;
+    view->stores = attempt->view ? &attempt->stores : NULL;
+    view->findings = findings;
+    if (observer->end)
+        observer->end(observer->context, view);
+}
+
+bool call_observe(Checker *checker, const Problem *problem) {
+    const Observer *observer = checker->observer;
+    CallView view = {.verdict = checker->observed ? checker->observed : checker->verdict,
+                     .purpose = checker->purpose,
+                     .instance = checker->instance_index,
+                     .is_on_gpu = checker->is_on_gpu,
+                     .problem = problem};
+    CallInterest interest = observer ? observer->begin(observer->context, &view) : SEE_NOTHING;
+    if (interest == SEE_NOTHING && view.purpose != CALL_FOR_INSTANCE)
+        return false;
+    checker->has_shown_call = true;
+    bool sees_accesses = interest == SEE_ACCESSES && !checker->is_on_gpu;
+    Attempt attempt = {.checker = checker,
+                       .problem = problem,
+                       .is_traced = sees_accesses || is_worth_tracing(checker, problem),
+                       .view = sees_accesses ? &view : NULL};
+    Findings findings = {0};
+    bool has_run = attempt_run(&attempt), has_succeeded = has_run && judge(&attempt, &findings);
+    if (has_run && interest != SEE_NOTHING)
+        show_end(&attempt, &view, &findings);
+    findings_free(&findings);
+    attempt_free(&attempt);
+    return has_succeeded;
+}
+
+// A leak shows at the smallest size, of which a picture says nothing.
+static bool is_worth_a_picture(const Findings *findings) {
+    LIST_FOR_EACH (finding, findings)
+        if (finding->severity == SEVERITY_ERROR && finding->id != FINDING_LEAK)
+            return true;
+    return false;
+}
+
+// Takes over the problem.
+static bool call_for_check(Checker *checker, Problem *problem) {
+    Attempt attempt;
+    Findings findings = {0};
+    bool has_succeeded = run_for_judging(&attempt, checker, problem) && judge(&attempt, &findings);
+    bool needs_probe = has_succeeded && problem->expected.count &&
+                       !problem_needs_no_kernel(problem) && checker_is_active(checker);
+    OriginHints hints = needs_probe ? origin_hints(&attempt) : (OriginHints){0};
+    attempt_free(&attempt);
+    if (needs_probe)
+        origin_probe(checker, problem, hints);
+    if (!checker->first_failure && is_worth_a_picture(&findings))
+        checker->first_failure = problem;
+    else
+        problem_free(problem);
+    findings_free(&findings);
+    return has_succeeded;
+}
+
+static bool call_for_instance(Checker *checker, Problem *problem) {
+    if (checker->purpose == CALL_FOR_EXAMPLE && checker->missed_on)
+        problem->call.device = checker->missed_on;
+    bool has_succeeded = call_observe(checker, problem);
+    problem_free(problem);
+    return has_succeeded;
+}
+
+const CallOutcome *check_call(Checker *checker, const Call *call) {
+    bool is_too_large = checker->is_wasteful && !call->is_for_cpu &&
+                        argument_elements(call_largest_array(call)) > LARGEST_WASTEFUL;
+    if (!checker_is_active(checker) || is_too_large || (call->device && checker->is_on_gpu) ||
+        !validate_call(checker, call) || (checker->instance && !instances_admit(checker, call)))
+        return NULL;
+    arena_free(&checker->outcome_memory);
+    Problem *problem = problem_new(call, &checker->random);
+    bool has_succeeded =
+        checker->instance ? call_for_instance(checker, problem) : call_for_check(checker, problem);
+    return has_succeeded && checker_is_active(checker) ? &checker->outcome : NULL;
+}
+
+static void fail_one_call(Checker *checker, const Problem *problem, CallKind kind, uint64_t nth) {
+    Attempt attempt = {.checker = checker, .problem = problem, .fail_kind = kind, .fail_nth = nth};
+    if (attempt_run(&attempt) && attempt.result->injected_failure)
+        checker_record(checker, &attempt.result->findings, problem->label);
+    checker->has_ended = true; // it may have returned with the error still pending
+    attempt_free(&attempt);
+}
+
+void check_error_handling(Checker *checker, const Call *call) {
+    if (!checker_is_active(checker) || checker->is_on_gpu || !validate_call(checker, call))
+        return;
+    Problem *problem = problem_new(call, &checker->random);
+    Attempt clean = {.checker = checker, .problem = problem};
+    uint64_t counts[CALL_KIND_COUNT] = {0};
+    if (attempt_run(&clean))
+        memcpy(counts, clean.result->trace.counts, sizeof counts);
+    attempt_free(&clean);
+
+    const CallKind kinds[] = {CALL_ALLOCATE, CALL_COPY, CALL_LAUNCH};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        uint64_t count = counts[kinds[i]], half = MOST_FAILURES_OF_A_KIND / 2;
+        for (uint64_t nth = 1; nth <= count && checker_is_active(checker); nth++)
+            if (nth <= half || nth + half > count)
+                fail_one_call(checker, problem, kinds[i], nth);
+    }
+    problem_free(problem);
+}

@@ -1,0 +1,8 @@
+// From a lab's description of a call to findings.
+#pragma once
+
+#include "judge/checker.h"
+
+// Offers the call to the observer, if there is one, and makes and judges it unless it was only an
+// offer. Returns whether it gave the right result.
+bool call_observe(Checker *checker, const Problem *problem);

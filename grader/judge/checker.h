@@ -1,0 +1,76 @@
+// The state of one check.c's run against one built program, and which findings it keeps.
+#pragma once
+
+#include "judge/observer.h"
+#include "lab/check_module.h"
+
+// A target that was not met.
+typedef struct {
+    int check;
+    Findings finding; // one
+} Miss;
+
+struct Checker {
+    Verdict *verdict;
+    const Lab *lab;
+    SessionConfig config;
+    const SourcePlace *entry_places; // one for each of the lab's entry points
+    int multiprocessors;
+    bool is_on_gpu;
+    bool sees_launches;                // false on a GPU whose launches cannot be traced
+    bool (*keep_going)(void *context); // may be NULL
+    void *context;
+    const Observer *observer; // may be NULL
+
+    Session *session; // NULL while no program runs
+    bool has_ended;   // the session's program takes no more calls
+    uint64_t random;
+    int sizes[24];
+
+    int current;            // the check that calls count against, or -1
+    bool is_stopped;        // by something unsupported or broken, or cancelled
+    bool is_wasteful;       // a launch rule is broken, so large sizes could take for ever
+    bool earns_nothing;     // the GPU did none of the work
+    bool has_unsafe_access; // in the current check: it may well be what spoils a later result
+    bool square_has_passed;
+    int probes;           // calls so far that looked for where the result comes from
+    Findings tuning;      // advice on speed, which is kept only for correct work
+    uint64_t tuned_steps; // of the call that it is about
+
+    LIST(Miss) misses; // they are reported last, and only about work that is right
+
+    Problem *first_failure; // the first call with an error that is worth a picture, or NULL
+    const char *missed_on;  // the device, if not the lab's, where a target was first missed
+
+    // While check_instance runs.
+    const Instance *instance;
+    size_t instance_index;
+    CallPurpose purpose;
+    Verdict *observed; // the one that the observer gets, if not `verdict`
+    bool has_shown_call;
+
+    CallOutcome outcome;
+    Arena outcome_memory;
+};
+
+// Runs the lab's checks and leaves their statuses and findings in the verdict. The fields from
+// `session` on start as zero.
+void checker_run(Checker *checker, const CheckModule *module);
+// Moves the advice on speed into the verdict, if the work is correct.
+void checker_give_advice(Checker *checker);
+void checker_free(Checker *checker);
+// Whether calls for the current check are still worth making.
+bool checker_is_active(const Checker *checker);
+
+// Takes in what one call showed, in order of likelihood. Every error fails a check, but one cause
+// gets one finding. `call` describes the sizes, or is NULL.
+void checker_record(Checker *checker, const Findings *findings, const char *call);
+// For a fault of the lab, the grader or the machine.
+void checker_break(Checker *checker, const char *format, ...) PRINTF_LIKE(2);
+
+// An index in the lab's checks. Breaks the checker and gives -1 if there is none.
+int checker_find_check(Checker *checker, const char *id);
+// An index in the lab's entry points. Breaks the checker and gives -1 if there is none.
+int checker_entry_point(Checker *checker, const char *function);
+// Adds a finding and frees `message`.
+void findings_add_owned(Findings *findings, Finding finding, char *message);

@@ -1,0 +1,108 @@
+// Wrong results that host code causes.
+#include "judge/diagnose/diagnosis.h"
+
+#include <inttypes.h>
+
+bool blame_cpu(Diagnosis *diagnosis) {
+    return diagnosis->problem->call.is_for_cpu &&
+           diagnosis_conclude(
+               diagnosis, attempt_first_use_of_result(diagnosis->attempt),
+               diagnosis_is_untouched(diagnosis)
+                   ? "Does the loop reach every element?"
+                   : "Work this element out by hand, and compare it with your formula.",
+               "%s", "");
+}
+
+static bool blame_missing_launch(Diagnosis *diagnosis) {
+    if (diagnosis->launch || !diagnosis->attempt->checker->sees_launches)
+        return false;
+    diagnosis->attempt->checker->earns_nothing = true;
+    return diagnosis_conclude(
+        diagnosis, diagnosis->attempt->entry_place,
+        "A kernel runs only when it is launched, with its grid and block between <<< "
+        "and >>>.",
+        "No kernel was launched.");
+}
+
+static const char bytes_help[] = "cudaMemcpy counts bytes, not elements. How many elements does "
+                                 "this array have, and how large is one?";
+
+static const char *remark_on_size(uint64_t bytes, const Argument *array) {
+    return 4 * bytes == argument_bytes(array) ? " That is only the first quarter." : "";
+}
+
+static bool blame_short_upload(Diagnosis *diagnosis) {
+    for (size_t i = 0; i < diagnosis->problem->argument_count; i++) {
+        const Argument *input = &diagnosis->problem->call.arguments[i];
+        const TraceCopy *last = NULL;
+        uint64_t bytes = 0;
+        LIST_FOR_EACH (copy, &diagnosis->trace->copies) {
+            last = copy->from_argument == (int)i ? copy : last;
+            bytes += copy->from_argument == (int)i ? copy->bytes : 0;
+        }
+        if (!last || !argument_is_input(input) || bytes >= argument_bytes(input))
+            continue;
+        if (diagnosis_is_nan(diagnosis) && diagnosis->attempt->result->unset_causes.count)
+            diagnosis->finding.id = FINDING_UNINITIALIZED_READ;
+        return diagnosis_conclude(
+            diagnosis, diagnosis_place(diagnosis, last->site), bytes_help,
+            "Only %" PRIu64 " of the %zu bytes of %s were copied to the GPU.%s", bytes,
+            argument_bytes(input), input->name, remark_on_size(bytes, input));
+    }
+    return false;
+}
+
+// A copied line with one name left unchanged: two inputs into one buffer, or one input twice.
+static bool blame_repeated_upload(Diagnosis *diagnosis) {
+    const TraceCopy *earlier = NULL;
+    LIST_FOR_EACH (copy, &diagnosis->trace->copies) {
+        if (copy->from_argument < 0 || (diagnosis->launch && copy->call > diagnosis->launch->call))
+            continue;
+        const char *name = diagnosis->problem->call.arguments[copy->from_argument].name;
+        bool is_next = earlier && earlier->call + 1 == copy->call;
+        if (is_next && earlier->to == copy->to && earlier->from_argument != copy->from_argument) {
+            if (diagnosis_is_nan(diagnosis))
+                diagnosis->finding.id = FINDING_UNINITIALIZED_READ;
+            return diagnosis_conclude(
+                diagnosis, diagnosis_place(diagnosis, copy->site),
+                "Each input needs a buffer of its own on the GPU.",
+                "This copy of %s overwrites the copy of %s.", name,
+                diagnosis->problem->call.arguments[earlier->from_argument].name);
+        }
+        for (size_t i = 0; is_next && i < diagnosis->problem->argument_count; i++) {
+            const Argument *input = &diagnosis->problem->call.arguments[i];
+            if (earlier->from == copy->from && argument_is_input(input) &&
+                !diagnosis_is_uploaded(diagnosis, i))
+                return diagnosis_conclude(diagnosis, diagnosis_place(diagnosis, copy->site),
+                                          "Check the source of each copy.",
+                                          "%s is copied to the GPU twice, and %s never.", name,
+                                          input->name);
+        }
+        earlier = copy;
+    }
+    return false;
+}
+
+static bool blame_short_download(Diagnosis *diagnosis) {
+    const TraceCopy *copy = diagnosis->last_download;
+    return copy && !diagnosis->delivery &&
+           diagnosis_conclude(diagnosis, diagnosis_place(diagnosis, copy->site), bytes_help,
+                              "This copy brings back %" PRIu64 " of the %zu bytes of %s.%s",
+                              copy->bytes, argument_bytes(diagnosis->problem->result),
+                              diagnosis->problem->result->name,
+                              remark_on_size(copy->bytes, diagnosis->problem->result));
+}
+
+static bool blame_early_download(Diagnosis *diagnosis) {
+    const TraceCopy *copy = diagnosis->delivery;
+    return copy && diagnosis->launch && copy->call < diagnosis->trace->launches.items[0].call &&
+           diagnosis_conclude(diagnosis, diagnosis_place(diagnosis, copy->site),
+                              "Copy the result back after the launch.",
+                              "It is copied back before the kernel has run.");
+}
+
+bool blame_host(Diagnosis *diagnosis) {
+    return blame_missing_launch(diagnosis) || blame_short_upload(diagnosis) ||
+           blame_repeated_upload(diagnosis) || blame_short_download(diagnosis) ||
+           blame_early_download(diagnosis);
+}

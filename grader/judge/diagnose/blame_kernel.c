@@ -1,0 +1,207 @@
+// Wrong results that a kernel stored, or that never reached the caller.
+#include "judge/diagnose/diagnosis.h"
+#include "judge/diagnose/source_lines.h"
+
+const Store *diagnosis_find_store(const Diagnosis *diagnosis) {
+    const Store *by_value = NULL, *by_address = NULL;
+    LIST_FOR_EACH (store, &diagnosis->attempt->stores.stores) {
+        if (store->bits == diagnosis->bits ||
+            (store->narrowed && store->narrowed == diagnosis->bits))
+            by_value = store;
+        if (diagnosis->delivery && store->address == diagnosis->device_address)
+            by_address = store;
+    }
+    if (by_address && (diagnosis_is_nan(diagnosis) || by_address->bits == diagnosis->bits))
+        return by_address;
+    return diagnosis->delivery && (!diagnosis->bits || diagnosis_is_nan(diagnosis)) ? NULL
+                                                                                    : by_value;
+}
+
+// The store is only the end of a calculation whose mistake is most often in its loop.
+static const SimLineCounters *find_loop(const Diagnosis *diagnosis, const Store *store) {
+    const LoggedLaunch *logged = stores_launch_of(&diagnosis->attempt->stores, store);
+    const SimLineCounters *busiest = NULL;
+    uint64_t most = 2 * (logged->end - logged->first);
+    LIST_FOR_EACH (launch, &diagnosis->trace->launches) {
+        LIST_FOR_EACH (line, &launch->lines) {
+            uint64_t loads = line->global_loads.accesses + line->shared_loads.accesses;
+            if (launch->site == logged->site && loads > most && line->place.line) {
+                busiest = line;
+                most = loads;
+            }
+        }
+    }
+    return busiest;
+}
+
+static bool has_allocation(const Diagnosis *diagnosis, SimMemoryKind kind) {
+    LIST_FOR_EACH (allocation, &diagnosis->trace->allocations)
+        if (allocation->kind == kind)
+            return true;
+    return false;
+}
+
+static size_t count_atomics_at(const StoreLog *stores, uint64_t address) {
+    size_t count = 0;
+    LIST_FOR_EACH (store, &stores->stores)
+        count += store->is_atomic && store->address == address;
+    return count;
+}
+
+// Unless values are only misplaced, the mistake lies before the store. Returns nowhere if unknown.
+static SourcePlace find_calculation(const Diagnosis *diagnosis, const Store *store,
+                                    SourcePlace stored) {
+    const Checker *checker = diagnosis->attempt->checker;
+    if (pattern_is_about_position(diagnosis->pattern.kind) || diagnosis->problem->call.is_summary)
+        return (SourcePlace){0};
+    int line = equal(stored.file, checker->lab->file)
+                   ? source_line_computing(checker->verdict->source, stored.line,
+                                           diagnosis->pattern.kind == PATTERN_WHOLE_NUMBERS)
+                   : 0;
+    const SimLineCounters *loop = find_loop(diagnosis, store);
+    return line || !loop ? (SourcePlace){stored.file, line, 0} : loop->place;
+}
+
+// Corrects a guess from the values alone, now that the store is known.
+static void reconsider_pattern(Diagnosis *diagnosis) {
+    Pattern *pattern = &diagnosis->pattern;
+    bool result_is_uploaded =
+        diagnosis_is_uploaded(diagnosis, attempt_result_argument(diagnosis->attempt));
+    if (pattern->kind == PATTERN_ADDS_TO_GARBAGE && !result_is_uploaded) {
+        pattern->kind = PATTERN_NONE;
+        diagnosis->finding.help =
+            "A NaN comes from such steps as 0 / 0 or the root of a negative number, and spreads to "
+            "all that is computed from it. Inputs may be negative.";
+    }
+    if (pattern->kind == PATTERN_LAST_BLOCK_MISSING)
+        pattern->kind = PATTERN_NONE;
+}
+
+static bool blame_store(Diagnosis *diagnosis, const Store *store) {
+    const StoreLog *stores = &diagnosis->attempt->stores;
+    Finding *finding = &diagnosis->finding;
+    stores_blame(stores, store, finding);
+    SourcePlace place = finding->place, calculation = find_calculation(diagnosis, store, place);
+    if (calculation.line && calculation.line != place.line) {
+        finding->other_place = place;
+        finding->other_label = "stored here";
+        place = calculation;
+    }
+    char *thread = stores_describe_thread(stores, store);
+    size_t adders = count_atomics_at(stores, store->address);
+    if (store->is_atomic && adders > 1)
+        diagnosis_conclude(diagnosis, place, NULL,
+                           "It was put together by %zu atomics, the last from %s.", adders, thread);
+    else
+        diagnosis_conclude(diagnosis, place, NULL, "It was computed by %s.", thread);
+    free(thread);
+    reconsider_pattern(diagnosis);
+    if (diagnosis_is_nan(diagnosis) &&
+        !diagnosis_is_uploaded(diagnosis, attempt_result_argument(diagnosis->attempt)) &&
+        (has_allocation(diagnosis, SIM_MEMORY_MANAGED) ||
+         has_allocation(diagnosis, SIM_MEMORY_PINNED))) {
+        finding->id = FINDING_UNINITIALIZED_READ;
+        finding->help = "New memory holds arbitrary values, though on a GPU it often happens to be "
+                        "zero. Set it before a kernel reads it.";
+        text_append(&diagnosis->cause, " The kernel seems to read memory that nothing has set.");
+    }
+    return true;
+}
+
+static bool is_source_of(const TraceCopy *copy, const Store *store) {
+    return store->address >= copy->from && store->address - copy->from < copy->bytes;
+}
+
+static bool blame_lost_answer(Diagnosis *diagnosis) {
+    const Store *right = NULL;
+    LIST_FOR_EACH (store, &diagnosis->attempt->stores.stores)
+        right = problem_accepts(diagnosis->problem, diagnosis->index, store->bits) ? store : right;
+    bool is_all_wrong = diagnosis->pattern.wrong == diagnosis->problem->expected.count;
+    if (!right || !is_all_wrong)
+        return false;
+    LIST_FOR_EACH (copy, &diagnosis->trace->copies)
+        if (!diagnosis->delivery && copy->direction == COPY_DEVICE_TO_HOST &&
+            is_source_of(copy, right))
+            return diagnosis_conclude(diagnosis, diagnosis_place(diagnosis, copy->site),
+                                      "The caller sees only what ends up in its own array. Check "
+                                      "this copy's destination.",
+                                      "The kernel computed the right value, and this copy brings "
+                                      "it to the host, but not into %s.",
+                                      diagnosis->problem->result->name);
+    if (diagnosis->delivery)
+        return diagnosis_conclude(
+            diagnosis, diagnosis_place(diagnosis, diagnosis->delivery->site),
+            "Copy back from the buffer that the kernel writes, after it has run.",
+            "The kernel computed the right value, but this copy does not fetch it.");
+    return diagnosis_conclude(
+        diagnosis, diagnosis_place(diagnosis, diagnosis->launch->site),
+        "The GPU has memory of its own. What a kernel stores there stays there until "
+        "you copy it into the caller's array.",
+        "The kernel computed the right value, but it was never copied back to %s.",
+        diagnosis->problem->result->name);
+}
+
+static bool has_copy_on_device(const Diagnosis *diagnosis) {
+    LIST_FOR_EACH (copy, &diagnosis->trace->copies)
+        if (copy->direction == COPY_DEVICE_TO_DEVICE)
+            return true;
+    return false;
+}
+
+static bool blame_other_buffer(Diagnosis *diagnosis) {
+    const TraceCopy *copy = diagnosis->delivery;
+    if (!copy || diagnosis->attempt->stores.is_truncated)
+        return false;
+    const SimDevice *device = session_device(diagnosis->attempt->checker->session);
+    const SimBuffer *source = device ? sim_buffer_at(device, copy->from) : NULL;
+    bool is_written = !source;
+    LIST_FOR_EACH (store, &diagnosis->attempt->stores.stores)
+        is_written |= source && store->address - source->address < source->size;
+    // With several launches or copies, the data may well take another way there.
+    if (is_written || diagnosis->trace->launches.count > 1 || has_copy_on_device(diagnosis))
+        return false;
+    diagnosis->finding.other_place = diagnosis_place(diagnosis, copy->site);
+    diagnosis->finding.other_label = "copied back here";
+    return diagnosis_conclude(
+        diagnosis, diagnosis_place(diagnosis, diagnosis->launch->site),
+        "Compare the launch's arguments with the kernel's parameters, in order, and with the "
+        "buffer that is copied back.",
+        "The kernel writes to another buffer than the one that is copied back.");
+}
+
+static bool blame_idle_kernel(Diagnosis *diagnosis) {
+    if (attempt_has_stores(diagnosis->attempt))
+        return false;
+    const SimKernelInfo *kernel = &diagnosis->launch->kernel;
+    SourcePlace guard = {0};
+    LIST_FOR_EACH (line, &diagnosis->launch->lines)
+        guard = line->branches && line->place.line ? line->place : guard;
+    diagnosis->finding.kernel = kernel->name;
+    if (guard.line)
+        return diagnosis_conclude(
+            diagnosis, guard,
+            "Work out the first thread's index by hand, and follow it through this "
+            "condition.",
+            "No thread of %s got as far as storing anything.", kernel->name);
+    diagnosis->attempt->checker->earns_nothing = true;
+    return diagnosis_conclude(
+        diagnosis,
+        kernel->place.line ? kernel->place : diagnosis_place(diagnosis, diagnosis->launch->site),
+        "A kernel returns nothing: it gives its result by writing to an array in the "
+        "GPU's memory.",
+        "The kernel %s stores nothing.", kernel->name);
+}
+
+// Returns false where there is no log of stores to go by.
+bool blame_kernel(Diagnosis *diagnosis, const Store *store) {
+    if (!diagnosis->attempt->is_traced)
+        return false;
+    if (store)
+        return blame_store(diagnosis, store);
+    if (blame_idle_kernel(diagnosis) || blame_lost_answer(diagnosis) ||
+        blame_other_buffer(diagnosis)) {
+        diagnosis->pattern.kind = PATTERN_NONE;
+        return true;
+    }
+    return !diagnosis->attempt->stores.is_truncated && blame_unwritten(diagnosis);
+}

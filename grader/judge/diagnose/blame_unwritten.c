@@ -1,0 +1,134 @@
+// Elements that no thread wrote.
+#include "judge/diagnose/diagnosis.h"
+#include "judge/rules.h"
+
+#include <string.h>
+
+// Positive if stores put the column on x, negative if the row, and 0 if there is no telling.
+static int column_axis_votes(const Diagnosis *diagnosis, const LoggedLaunch *launch) {
+    const Store *stores = diagnosis->attempt->stores.stores.items;
+    size_t columns = diagnosis->problem->result->columns, rows = diagnosis->problem->result->rows;
+    int votes = 0;
+    for (size_t i = launch->first; i < launch->end; i++) {
+        Dim3 at = stores_grid_position(launch, stores[i].thread);
+        if (at.x < columns && at.y < rows)
+            votes += problem_accepts(diagnosis->problem, at.y * columns + at.x, stores[i].bits);
+        if (at.y < columns && at.x < rows)
+            votes -= problem_accepts(diagnosis->problem, at.x * columns + at.y, stores[i].bits);
+    }
+    return votes;
+}
+
+// A flat launch counts if its threads take columns, as the lab asks, so that it lacks only rows.
+static bool is_laid_over_matrix(const Diagnosis *diagnosis, const LoggedLaunch *launch) {
+    const Problem *problem = diagnosis->problem;
+    if (!problem->result->is_matrix || launch->block.y > 1 || launch->grid.y > 1)
+        return problem->result->is_matrix;
+    size_t longest = problem->result->columns > problem->result->rows ? problem->result->columns
+                                                                      : problem->result->rows;
+    return problem->call.rules.grid == GRID_FITS_MATRIX && launch->end - launch->first <= longest;
+}
+
+static bool is_outside_2d_grid(const Diagnosis *diagnosis, const LoggedLaunch *launch) {
+    size_t columns = diagnosis->problem->result->columns;
+    uint64_t row = diagnosis->index / columns, column = diagnosis->index % columns;
+    uint64_t width = (uint64_t)launch->grid.x * launch->block.x;
+    uint64_t height = (uint64_t)launch->grid.y * launch->block.y;
+    // Where threads may take any elements, only a grid that fits neither way round is too small.
+    bool has_rule = diagnosis->problem->call.rules.grid == GRID_FITS_MATRIX;
+    int votes = has_rule ? column_axis_votes(diagnosis, launch) : 0;
+    return (votes < 0 || column >= width || row >= height) &&
+           (votes > 0 || row >= width || column >= height);
+}
+
+// The grid ran out if even its last thread had work, and all before the element got done.
+static bool is_past_last_thread(const Diagnosis *diagnosis, const LoggedLaunch *launch) {
+    uint64_t threads = dim3_volume(launch->grid) * dim3_volume(launch->block);
+    for (size_t i = launch->first; diagnosis->index >= threads && i < launch->end; i++)
+        if (diagnosis->attempt->stores.stores.items[i].thread == threads - 1)
+            return true;
+    return false;
+}
+
+// Leaving before a barrier is only advice, until the work of those threads is missed.
+bool blame_early_exit(Diagnosis *diagnosis) {
+    const Finding *advice =
+        findings_find(&diagnosis->attempt->findings, FINDING_BARRIER_DIVERGENCE);
+    if (!advice || advice->severity != SEVERITY_ADVICE)
+        return false;
+    diagnosis->finding.id = FINDING_BARRIER_DIVERGENCE;
+    diagnosis->pattern.kind = PATTERN_NONE;
+    return diagnosis_conclude(
+        diagnosis, advice->place,
+        "Threads that have returned do not do their share of the block's loading and "
+        "storing. Keep them all, and guard each access instead.",
+        "%s", advice->message);
+}
+
+// Counters that kernels only add to must be cleared first, those that stay 0 included.
+static bool blame_uncleared(Diagnosis *diagnosis, const Store *last) {
+    if (!diagnosis->problem->call.is_summary || !last->is_atomic || !diagnosis_is_nan(diagnosis))
+        return false;
+    SourcePlace place = diagnosis->attempt->stores.places.items[last->place];
+    const char *cause = "Nothing cleared it, and the kernel only adds.";
+    diagnosis->finding.id = FINDING_UNINITIALIZED_READ;
+    diagnosis->pattern.kind = PATTERN_NONE;
+    LIST_FOR_EACH (copy, &diagnosis->trace->copies) {
+        if (copy->from_argument == attempt_result_argument(diagnosis->attempt)) {
+            diagnosis->finding.id = FINDING_WRONG_RESULT;
+            place = diagnosis_place(diagnosis, copy->site);
+            cause = "This copy starts it from whatever the caller's array held.";
+        } else if (copy->direction == COPY_SET && diagnosis->delivery &&
+                   copy->to == diagnosis->delivery->from) {
+            place = diagnosis_place(diagnosis, copy->site);
+            cause = "This clears too few bytes to reach it.";
+        }
+    }
+    return diagnosis_conclude(diagnosis, place,
+                              "Set every counter to 0 before the launch. cudaMemset counts bytes.",
+                              "%s", cause);
+}
+
+bool blame_unwritten(Diagnosis *diagnosis) {
+    const StoreLog *stores = &diagnosis->attempt->stores;
+    if (!stores->stores.count)
+        return false;
+    const Store *last = LIST_LAST(&stores->stores);
+    if (blame_uncleared(diagnosis, last))
+        return true;
+    const LoggedLaunch *launch = stores_launch_of(stores, last);
+    bool is_2d = is_laid_over_matrix(diagnosis, launch);
+    bool shape_is_given = diagnosis->problem->call.rules.blocks > 0;
+    char *shape = rules_describe_shape(launch->grid, launch->block);
+    diagnosis->finding.kernel = launch->kernel.name;
+    if (!(is_2d ? is_outside_2d_grid(diagnosis, launch) : is_past_last_thread(diagnosis, launch))) {
+        if (!blame_early_exit(diagnosis))
+            diagnosis_conclude(diagnosis, stores->places.items[last->place], NULL,
+                               "The launch has %s, and none of them wrote it.", shape);
+    } else if (shape_is_given) {
+        diagnosis_conclude(
+            diagnosis, stores->places.items[last->place],
+            "There are more elements than threads. Once a thread has done one, how does it "
+            "find its next?",
+            "The launch has %s, and none of them wrote it.", shape);
+        diagnosis->pattern.kind = PATTERN_NONE;
+    } else {
+        diagnosis->finding.id = FINDING_GRID_TOO_SMALL;
+        if (diagnosis->pattern.kind == PATTERN_ONLY_FIRST_BLOCK &&
+            diagnosis->pattern.wrong < dim3_volume(launch->block))
+            strcpy(diagnosis->pattern.observation,
+                   "Only the first block is right: the last, partly filled one is missing.");
+        diagnosis_conclude(
+            diagnosis, diagnosis_place(diagnosis, launch->site),
+            is_2d ? "Which axis of the grid does your kernel use for rows, and which for "
+                    "columns? Each needs enough blocks for its own dimension, rounded up."
+                  : "The grid needs enough blocks for all elements, the last of them perhaps "
+                    "partly filled. Dividing integers rounds down.",
+            "The launch of %s ends before it.", shape);
+    }
+    if (diagnosis->pattern.kind == PATTERN_EQUALS_INPUT ||
+        diagnosis->pattern.kind == PATTERN_ADDS_TO_GARBAGE)
+        diagnosis->pattern.kind = PATTERN_NONE;
+    free(shape);
+    return true;
+}

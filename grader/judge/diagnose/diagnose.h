@@ -1,0 +1,8 @@
+// Finds the line behind a wrong result, by following the first wrong element back: through the copy
+// that delivered it, to the store that wrote it or the launch that left it out.
+#pragma once
+
+#include "judge/attempt.h"
+
+// Adds one error to the attempt, which has returned a result with a wrong element.
+void diagnose_wrong_result(Attempt *attempt);

@@ -1,0 +1,268 @@
+#include "judge/diagnose/patterns.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { WIDEST_EDGE = 4, MOST_STEPS_TO_GUESS = 1 << 24 };
+
+static const struct {
+    const char *observation, *help;
+} texts[] = {
+    [PATTERN_PART_OF_INPUT] = {NULL, "The rest never reaches the result. Does some thread read "
+                                     "every element, and is every block's share taken in?"},
+    [PATTERN_ONLY_EDGES] =
+        {"Only elements near the edges are wrong.",
+         "What does your code read, or take instead, where a position lies outside the matrix?"},
+    [PATTERN_TRANSPOSED] = {"The result is transposed: the right values, with rows and columns "
+                            "swapped.",
+                            "Rows are stored one after another. Which of your two indices skips "
+                            "whole rows, and how long is a row?"},
+    [PATTERN_SHIFTED] = {"The values are right, but each lies one place from where it belongs.",
+                         "Look for an index that is off by one. They count from 0."},
+    [PATTERN_MISPLACED] = {"That is the right value for another element.",
+                           "Work out by hand which element this thread reads and which it writes."},
+    [PATTERN_EQUALS_INPUT] = {"That is the value of an input, unchanged.",
+                              "Check which array the kernel writes, and which one is copied back."},
+    [PATTERN_ALL_ZERO] = {"Every value is 0.",
+                          "Did every input reach the kernel, and does the calculation run at all? "
+                          "Mind that int / int rounds towards 0."},
+    [PATTERN_WHOLE_NUMBERS] = {"Every value is a whole number.",
+                               "An int in the calculation drops the fractions. Check the types of "
+                               "your variables."},
+    [PATTERN_IMPRECISE] = {"The values are close, but further off than rounding explains.",
+                           "Look for a step in lower precision than float, or a constant that does "
+                           "not belong."},
+    [PATTERN_ADDS_TO_GARBAGE] =
+        {"It seems to be computed from what the array held before the call.",
+         "The result array starts with arbitrary contents. Overwrite them "
+         "rather than adding to them."},
+    [PATTERN_ONLY_FIRST_BLOCK] = {"Only the elements of the first block are right.",
+                                  "Is there more than one block, and does a thread's index depend "
+                                  "on which block it is in?"},
+    [PATTERN_LAST_BLOCK_MISSING] = {"All is right but the last, partly filled block.",
+                                    "Dividing integers rounds down, but the elements that are left "
+                                    "over need a block too."},
+    [PATTERN_ONLY_FIRST_QUARTER] = {"Only the first quarter is right.",
+                                    "Sizes in cudaMalloc and cudaMemcpy are in bytes, and an "
+                                    "element takes four."},
+    [PATTERN_ONLY_LAST_WRONG] = {"Only the last element is wrong.",
+                                 "Follow the last element through your bounds and your number of "
+                                 "blocks: is something off by one?"},
+    [PATTERN_ONLY_FIRST_WRONG] = {"Only the first element is wrong.",
+                                  "Indices count from 0. Does something start at 1?"},
+    [PATTERN_ONLY_SQUARE] = {"Square matrices came out right.",
+                             "That points to one dimension used in place of another. For each "
+                             "matrix, how long is a row?"},
+};
+
+typedef struct {
+    const Problem *problem;
+    const uint32_t *actual;
+    size_t count, wrong, first;
+} Evidence;
+
+static double value_at(const Evidence *evidence, size_t index) {
+    return problem_value_of(evidence->problem, evidence->actual[index]);
+}
+
+static bool is_transposed(const Evidence *evidence) {
+    const Argument *result = evidence->problem->result;
+    for (size_t i = 0; i < evidence->count; i++) {
+        size_t mirrored = i % result->columns * result->rows + i / result->columns;
+        if (!problem_accepts(evidence->problem, i, evidence->actual[mirrored]))
+            return false;
+    }
+    return true;
+}
+
+static bool is_shifted(const Evidence *evidence) {
+    bool late = evidence->count > 1, early = late;
+    for (size_t i = 0; i + 1 < evidence->count && (late || early); i++) {
+        late &= problem_accepts(evidence->problem, i, evidence->actual[i + 1]);
+        early &= problem_accepts(evidence->problem, i + 1, evidence->actual[i]);
+    }
+    return late || early;
+}
+
+// Among very many elements, small integers or wide tolerances, any value is right for one of them.
+static bool is_misplaced(const Evidence *evidence) {
+    const Expected *expected = &evidence->problem->expected;
+    bool is_telling =
+        evidence->problem->result->type == TYPE_FLOAT && evidence->count < 5000 &&
+        expected->tolerances[evidence->first] < 1e-3 * fabs(expected->values[evidence->first]);
+    for (size_t i = 0; is_telling && i < evidence->count; i++)
+        if (problem_accepts(evidence->problem, i, evidence->actual[evidence->first]))
+            return true;
+    return false;
+}
+
+static bool equals_input(const Evidence *evidence) {
+    for (size_t i = 0; i < evidence->problem->argument_count; i++) {
+        const Argument *input = &evidence->problem->call.arguments[i];
+        if (argument_is_input(input) && input->type == TYPE_FLOAT &&
+            evidence->first < argument_elements(input) &&
+            input->floats[evidence->first] == value_at(evidence, evidence->first))
+            return true;
+    }
+    return false;
+}
+
+static bool is_all_zero(const Evidence *evidence) {
+    for (size_t i = 0; i < evidence->count; i++)
+        if (value_at(evidence, i) != 0)
+            return false;
+    return true;
+}
+
+static PatternKind pattern_of_values(const Evidence *evidence) {
+    const double *expected = evidence->problem->expected.values;
+    bool are_whole = evidence->problem->result->type == TYPE_FLOAT, are_close = are_whole;
+    for (size_t i = 0; i < evidence->count && (are_whole || are_close); i++) {
+        double value = value_at(evidence, i), error = fabs(value - expected[i]);
+        are_whole &= value == trunc(value) && error < 2 + 0.1 * fabs(expected[i]);
+        are_close &= error < 0.005 * fabs(expected[i]) || error < 1e-3;
+    }
+    bool is_nan = isnan(value_at(evidence, evidence->first));
+    return is_all_zero(evidence)               ? PATTERN_ALL_ZERO
+           : is_transposed(evidence)           ? PATTERN_TRANSPOSED
+           : is_shifted(evidence)              ? PATTERN_SHIFTED
+           : equals_input(evidence)            ? PATTERN_EQUALS_INPUT
+           : are_whole                         ? PATTERN_WHOLE_NUMBERS
+           : are_close                         ? PATTERN_IMPRECISE
+           : !is_nan && is_misplaced(evidence) ? PATTERN_MISPLACED
+                                               : PATTERN_NONE;
+}
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static bool is_wrong_at_edges_only(const Evidence *evidence) {
+    size_t rows = evidence->problem->result->rows, columns = evidence->problem->result->columns;
+    size_t depth = 0;
+    for (size_t i = 0; i < evidence->count; i++) {
+        size_t row = i / columns, column = i % columns;
+        size_t inside =
+            smaller(smaller(row, rows - 1 - row), smaller(column, columns - 1 - column));
+        if (inside >= depth && !problem_accepts(evidence->problem, i, evidence->actual[i]))
+            depth = inside + 1;
+    }
+    return evidence->first == 0 && evidence->wrong > 2 && depth <= WIDEST_EDGE &&
+           smaller(rows, columns) > 2 * depth + 1;
+}
+
+static PatternKind pattern_of_positions(const Evidence *evidence, uint64_t block_size) {
+    size_t count = evidence->count, first = evidence->first;
+    bool is_tail = first > 0 && evidence->wrong == count - first;
+    if (evidence->problem->result->is_matrix)
+        return is_wrong_at_edges_only(evidence) ? PATTERN_ONLY_EDGES : PATTERN_NONE;
+    if (evidence->problem->call.is_summary)
+        return PATTERN_NONE;
+    if (is_tail && block_size > 1 && first == block_size)
+        return PATTERN_ONLY_FIRST_BLOCK;
+    if (is_tail && block_size > 1 && first % block_size == 0 && evidence->wrong < block_size)
+        return PATTERN_LAST_BLOCK_MISSING;
+    if (is_tail && first == count / 4)
+        return PATTERN_ONLY_FIRST_QUARTER;
+    if (evidence->wrong == 1 && count > 2)
+        return is_tail ? PATTERN_ONLY_LAST_WRONG : first ? PATTERN_NONE : PATTERN_ONLY_FIRST_WRONG;
+    return PATTERN_NONE;
+}
+
+static bool is_uploaded_garbage(const Evidence *evidence) {
+    const Problem *problem = evidence->problem;
+    uint32_t added = evidence->actual[evidence->first] - UNTOUCHED_BITS;
+    return problem->result->role == ROLE_RESULT &&
+           (problem->result->type == TYPE_INT ? problem_accepts(problem, evidence->first, added)
+                                              : isnan(value_at(evidence, evidence->first)));
+}
+
+// ---- The answers to other questions ----
+
+static bool is_answer_to(const Evidence *evidence, const Argument *arguments,
+                         void (*reference)(const Argument *, Expected *)) {
+    size_t count = evidence->count;
+    Problem other = *evidence->problem;
+    other.expected =
+        (Expected){count, xcalloc(count, sizeof(double)), xcalloc(count, sizeof(float))};
+    reference(arguments, &other.expected);
+    for (size_t i = 0; i < count; i++)
+        other.expected.tolerances[i] =
+            fmaxf(other.expected.tolerances[i], evidence->problem->expected.tolerances[i]);
+    bool agrees = problem_first_wrong(&other, evidence->actual) == count;
+    free(other.expected.values);
+    free(other.expected.tolerances);
+    return agrees;
+}
+
+static bool find_look_alike(const Evidence *evidence, Pattern *pattern) {
+    const Call *call = &evidence->problem->call;
+    for (const LookAlike *other = call->look_alikes; other && other->reference; other++) {
+        if (is_answer_to(evidence, call->arguments, other->reference)) {
+            pattern->kind = PATTERN_LOOK_ALIKE;
+            pattern->help = other->help;
+            snprintf(pattern->observation, sizeof pattern->observation, "%s", other->observation);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find_part_of_input(const Evidence *evidence, size_t block, size_t threads,
+                               Pattern *pattern) {
+    Call call = evidence->problem->call;
+    Argument *input = call.arguments;
+    size_t n = input->columns, pair = 2 * block;
+    const size_t lengths[] = {
+        block, pair,  threads,           n - 1,          n / 4 * 4, n / 16 * 16,
+        n / 4, n / 2, n / block * block, n / pair * pair};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        input->columns = lengths[i];
+        if (lengths[i] && lengths[i] < n &&
+            is_answer_to(evidence, call.arguments, call.reference)) {
+            pattern->kind = PATTERN_PART_OF_INPUT;
+            pattern->help = texts[PATTERN_PART_OF_INPUT].help;
+            snprintf(pattern->observation, sizeof pattern->observation,
+                     "That is the result for only the first %zu of the %zu elements of %s.",
+                     lengths[i], n, input->name);
+            return true;
+        }
+    }
+    return false;
+}
+
+// A lab knows better than these guesses do what goes wrong in it.
+static bool is_vague(PatternKind kind) {
+    return kind == PATTERN_NONE || kind == PATTERN_MISPLACED || kind == PATTERN_EQUALS_INPUT ||
+           kind == PATTERN_ONLY_FIRST_BLOCK || kind == PATTERN_ONLY_LAST_WRONG;
+}
+
+Pattern pattern_find(const Problem *problem, const uint32_t *actual, uint64_t block_size,
+                     uint64_t threads, bool square_has_passed) {
+    Evidence evidence = {.problem = problem,
+                         .actual = actual,
+                         .count = problem->expected.count,
+                         .first = problem_first_wrong(problem, actual)};
+    for (size_t i = evidence.first; i < evidence.count; i++)
+        evidence.wrong += !problem_accepts(problem, i, actual[i]);
+    Pattern pattern = {.wrong = evidence.wrong, .first_wrong = evidence.first};
+    if (problem->steps <= MOST_STEPS_TO_GUESS &&
+        (find_look_alike(&evidence, &pattern) ||
+         (problem->call.is_summary && block_size &&
+          find_part_of_input(&evidence, block_size, threads, &pattern))))
+        return pattern;
+
+    PatternKind kind = pattern_of_positions(&evidence, block_size);
+    kind = kind ? kind : pattern_of_values(&evidence);
+    if (!kind && is_uploaded_garbage(&evidence) &&
+        (actual[evidence.first] != UNTOUCHED_BITS || problem->call.is_summary))
+        kind = PATTERN_ADDS_TO_GARBAGE;
+    if (!kind && square_has_passed && !problem_is_square(problem))
+        kind = PATTERN_ONLY_SQUARE;
+    pattern.kind = kind;
+    pattern.help = problem->call.help && is_vague(kind) ? problem->call.help : texts[kind].help;
+    snprintf(pattern.observation, sizeof pattern.observation, "%s",
+             kind ? texts[kind].observation : "");
+    return pattern;
+}

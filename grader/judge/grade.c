@@ -1,0 +1,245 @@
+#include "judge/grade.h"
+
+#include "base/clock.h"
+#include "base/source.h"
+#include "host/build/build.h"
+#include "host/gpu/backend.h"
+#include "judge/instances.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+// What the workers share.
+typedef struct {
+    const GradeOptions *options;
+    const Submissions *submissions;
+    Verdict *verdicts;
+    int simulator_threads;
+    atomic_size_t next;
+
+    // Starting CUDA takes a while, so the GPU is not looked for until something is ready for it.
+    pthread_mutex_t gpu_lock;
+    bool has_probed;
+    Gpu gpu;
+} Queue;
+
+// One file on its way to a verdict.
+typedef struct {
+    Queue *queue;
+    const GradeOptions *options;
+    const Lab *lab;
+    const Submission *submission;
+    Verdict *verdict;
+    CheckModule module;
+} Grading;
+
+static bool read_source(Verdict *verdict) {
+    Text source = {0}, error = {0};
+    SourceStatus status = source_read(verdict->path, &source, &error);
+    if (status == SOURCE_OK)
+        verdict->source = text_take(&source);
+    else if (status == SOURCE_UNREADABLE)
+        verdict_break(verdict, "%s", text_string(&error));
+    else
+        findings_add(&verdict->findings, &(Finding){.id = FINDING_COMPILE_ERROR,
+                                                    .place.file = verdict->lab->file,
+                                                    .message = text_string(&error)});
+    text_free(&source);
+    text_free(&error);
+    return status == SOURCE_OK;
+}
+
+static bool find_entry_points(const Grading *grading, Symbols *symbols, SourcePlace *places) {
+    bool has_all = true;
+    for (size_t i = 0; i < grading->lab->entry_points.count; i++)
+        has_all &= symbols_check_entry_point(symbols, grading->lab->entry_points.items[i].prototype,
+                                             &places[i], &grading->verdict->findings);
+    return has_all;
+}
+
+static void run_checks(const Grading *grading, const Gpu *gpu, const char *program,
+                       Symbols *symbols, const SourcePlace *entry_places) {
+    const GradeOptions *options = grading->options;
+    const Confinement confinement = {0};
+    Checker checker = {
+        .verdict = grading->verdict,
+        .lab = grading->lab,
+        .config = {.toolchain = options->toolchain,
+                   .program = program,
+                   .symbols = symbols,
+                   .confinement = &confinement,
+                   .device = grading->lab->device,
+                   .threads = grading->queue->simulator_threads,
+                   .is_lab = true},
+        .entry_places = entry_places,
+        .multiprocessors = (gpu ? &gpu->limits : grading->lab->device)->multiprocessors,
+        .is_on_gpu = gpu != NULL,
+        .sees_launches = !gpu || gpu->cupti,
+        .keep_going = options->keep_going,
+        .context = options->context,
+        .observer = options->observer,
+    };
+    // A grid that suits the simulated device must not fail on a smaller card.
+    if (checker.multiprocessors < grading->lab->device->multiprocessors)
+        checker.multiprocessors = grading->lab->device->multiprocessors;
+    GpuBackend *backend = gpu ? gpu_backend_attach(gpu, &checker.config) : NULL;
+    const Submission *submission = grading->submission;
+    if (submission->instance_count && submission->instances_on_gpu == (gpu != NULL)) {
+        instances_run(&checker, &grading->module, submission->instances,
+                      submission->instance_count);
+    } else {
+        checker_run(&checker, &grading->module);
+        if (checker.observer && !gpu && !submission->instance_count)
+            instances_offer_replay(&checker, &grading->module);
+    }
+    checker_free(&checker);
+    if (backend)
+        gpu_backend_free(backend);
+}
+
+// `gpu` is NULL for the simulator. Returns whether the checks ran.
+static bool grade_on(const Grading *grading, const Gpu *gpu) {
+    const GradeOptions *options = grading->options;
+    Verdict *verdict = grading->verdict;
+    BuildRequest request = {.target = gpu ? BUILD_FOR_GPU : BUILD_FOR_SIMULATOR,
+                            .gpu_architecture = gpu ? gpu->architecture : 0,
+                            .submission = verdict->source,
+                            .submission_name = grading->lab->file,
+                            .keep_going = options->keep_going,
+                            .context = options->context};
+    Build build;
+    BuildStatus status = build_program(options->toolchain, &request, &build);
+    bool has_run = false;
+    if (status == BUILD_OK) {
+        Symbols *symbols = symbols_open(options->toolchain, build.program, verdict->source);
+        SourcePlace *places = xcalloc(grading->lab->entry_points.count, sizeof *places);
+        has_run = find_entry_points(grading, symbols, places);
+        if (has_run)
+            run_checks(grading, gpu, build.program, symbols, places);
+        free(places);
+        symbols_close(symbols);
+    } else if (status == BUILD_REJECTED && !gpu) {
+        findings_add_all(&verdict->findings, &build.findings);
+    } else if (status == BUILD_CANCELLED) {
+        verdict_break(verdict, "grading was cancelled");
+    } else {
+        verdict_break(verdict, "cannot build%s: %s", gpu ? " for the GPU" : "",
+                      text_string(&build.messages));
+    }
+    build_free(&build);
+    return has_run;
+}
+
+static const Gpu *find_gpu(Queue *queue) {
+    pthread_mutex_lock(&queue->gpu_lock);
+    if (!queue->has_probed)
+        gpu_probe(queue->options->toolchain, &queue->gpu);
+    queue->has_probed = true;
+    pthread_mutex_unlock(&queue->gpu_lock);
+    return &queue->gpu;
+}
+
+// A card that is in trouble, or too old for this code, says nothing about the student's work.
+static void grade_on_gpu(const Grading *grading) {
+    Verdict *verdict = grading->verdict;
+    const Gpu *gpu = find_gpu(grading->queue);
+    bool is_required =
+        grading->options->device == DEVICE_GPU || grading->submission->instances_on_gpu;
+    if (gpu->status == GPU_USABLE)
+        verdict->ran_on_gpu = grade_on(grading, gpu) && !verdict->problem;
+    else if (gpu->status == GPU_UNUSABLE || is_required)
+        verdict_break(verdict, "%s", gpu->note);
+    if (verdict->ran_on_gpu)
+        verdict->gpu_name = xstrdup(gpu->limits.name);
+    if (verdict->ran_on_gpu && gpu->note)
+        LIST_PUSH(&verdict->notes, xstrdup(gpu->note));
+    if (verdict->problem && !is_required) {
+        LIST_PUSH(&verdict->notes, xformat("The GPU was not used: %s", verdict->problem));
+        free(verdict->problem);
+        verdict->problem = NULL;
+    }
+}
+
+static bool wants_gpu(const Grading *grading) {
+    const Submission *submission = grading->submission;
+    return submission->instance_count
+               ? submission->instances_on_gpu
+               : grading->options->device != DEVICE_SIM && !submission->skips_gpu;
+}
+
+static void grade_source(Grading *grading) {
+    Verdict *verdict = grading->verdict;
+    Text error = {0};
+    if (grading->options->demands_protection && !sandbox_protects(sandbox_probe())) {
+        verdict_break(verdict, "the sandbox cannot protect this machine from a submission");
+    } else if (check_module_load(grading->options->toolchain, grading->lab, &grading->module,
+                                 &error)) {
+        verdict->ran_on_simulator = true;
+        if (grade_on(grading, NULL))
+            verdict->sandbox = sandbox_layers_text(sandbox_probe());
+    } else {
+        verdict_break(verdict, "%s", text_string(&error));
+    }
+    text_free(&error);
+    verdict_conclude(verdict);
+    if (wants_gpu(grading) && verdict->status == STATUS_PASS) {
+        grade_on_gpu(grading);
+        verdict_conclude(verdict);
+    }
+}
+
+static void grade_one(Queue *queue, const Submission *submission, Verdict *verdict) {
+    const GradeOptions *options = queue->options;
+    double start = clock_seconds();
+    const Lab *lab = submission->lab;
+    verdict_init(verdict, lab, submission->path);
+    verdict->seed = options->seed;
+    if (lab->problem)
+        verdict_break(verdict, "%s", lab->problem);
+    else if (!read_source(verdict))
+        verdict_conclude(verdict);
+    else if (!submission->judges_starter && !submission->instance_count &&
+             lab_is_starter(lab, verdict->source))
+        verdict->status = STATUS_TODO;
+    else
+        grade_source(&(Grading){queue, options, lab, submission, verdict, {0}});
+    verdict->seconds = clock_seconds() - start;
+}
+
+static void *work(void *context) {
+    Queue *queue = context;
+    const GradeOptions *options = queue->options;
+    for (size_t i; (i = atomic_fetch_add(&queue->next, 1)) < queue->submissions->count;) {
+        grade_one(queue, &queue->submissions->items[i], &queue->verdicts[i]);
+        if (options->finished)
+            options->finished(options->context, &queue->verdicts[i]);
+    }
+    return NULL;
+}
+
+Verdicts grade_all(const GradeOptions *options, const Submissions *submissions) {
+    size_t count = submissions->count, jobs = options->jobs > 1 ? (size_t)options->jobs : 1;
+    size_t workers = count && count < jobs ? count : jobs;
+    Queue queue = {.options = options,
+                   .submissions = submissions,
+                   .verdicts = xcalloc(count, sizeof(Verdict)),
+                   .simulator_threads = (int)(jobs / workers),
+                   .gpu_lock = PTHREAD_MUTEX_INITIALIZER};
+    // This thread is a worker too, so grading goes on where no other can be started.
+    pthread_t *helpers = xcalloc(workers, sizeof *helpers);
+    size_t started = 0;
+    while (started + 1 < workers && pthread_create(&helpers[started], NULL, work, &queue) == 0)
+        started++;
+    work(&queue);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+    free(helpers);
+    gpu_free(&queue.gpu);
+    return (Verdicts){queue.verdicts, count, count};
+}
+
+void verdicts_free(Verdicts *verdicts) {
+    LIST_FOR_EACH (verdict, verdicts)
+        verdict_free(verdict);
+    LIST_FREE(verdicts);
+}

@@ -1,0 +1,98 @@
+#include "judge/instances.h"
+
+#include "judge/call.h"
+
+#include <string.h>
+
+// The reference needs twelve more bytes for each element of the result, and a CPU for each step.
+static const struct {
+    double bytes, steps;
+} most_on_simulator = {100 << 20, 0x1p28}, most_on_gpu = {1 << 30, 0x1p33};
+
+int check_parameter(Checker *checker, const char *name, int least, int most) {
+    int index = lab_find_parameter(checker->lab, name);
+    if (index < 0 || !checker->instance) {
+        checker_break(checker, "the check.c of %s asks for '%s', which is no parameter of its call",
+                      checker->lab->id, name);
+        return least;
+    }
+    int value = checker->instance->values[index];
+    if (value >= least && value <= most)
+        return value;
+    checker_break(checker, "%s must be from %d to %d in this lab, not %d", name, least, most,
+                  value);
+    return least;
+}
+
+bool instances_admit(Checker *checker, const Call *call) {
+    double bytes = 0;
+    for (size_t i = 0; i < CHECK_MAX_ARGUMENTS; i++)
+        bytes += (double)argument_bytes(&call->arguments[i]);
+    const char *device = checker->is_on_gpu ? "GPU" : "simulator";
+    __typeof__(most_on_gpu) most = checker->is_on_gpu ? most_on_gpu : most_on_simulator;
+    if (bytes > most.bytes)
+        checker_break(checker,
+                      "the arrays would take %.0f MiB, and the limit on the %s is %.0f MiB",
+                      bytes / (1 << 20), device, most.bytes / (1 << 20));
+    else if ((double)call->steps > most.steps)
+        checker_break(checker, "the call would take %.3g steps, and the limit on the %s is %.3g",
+                      (double)call->steps, device, most.steps);
+    return !checker->is_stopped;
+}
+
+// What one call has shown must not keep the next from being made.
+static void start_afresh(Checker *checker, CallPurpose purpose, const Instance *instance) {
+    memset(checker->verdict->checks, 0, checker->lab->checks.count * sizeof(CheckStatus));
+    checker->current = 0;
+    checker->is_wasteful = checker->has_unsafe_access = false;
+    checker->random = checker->verdict->seed;
+    checker->purpose = purpose;
+    checker->instance = instance;
+}
+
+void instances_run(Checker *checker, const CheckModule *module, const Instance *instances,
+                   size_t count) {
+    checker->verdict->is_unscored = true;
+    checker->verdict->score = 0;
+    if (!module->instance)
+        checker_break(checker, "the check.c of %s has no check_instance", checker->lab->id);
+    for (size_t i = 0; module->instance && i < count && !checker->is_stopped; i++) {
+        start_afresh(checker, CALL_FOR_INSTANCE, &instances[i]);
+        checker->instance_index = i;
+        module->instance(checker);
+    }
+    checker_give_advice(checker);
+}
+
+// Such a program would only make everyone wait once more.
+static bool runs_into_limits(const Verdict *verdict) {
+    LIST_FOR_EACH (finding, &verdict->findings)
+        if (finding->severity == SEVERITY_ERROR &&
+            (finding->id == FINDING_TIMEOUT || finding->id == FINDING_OUTPUT_LIMIT ||
+             finding->id == FINDING_MEMORY_LIMIT))
+            return true;
+    return false;
+}
+
+// The call is judged into a verdict of its own, which is thrown away.
+void instances_offer_replay(Checker *checker, const CheckModule *module) {
+    Verdict *verdict = checker->verdict, spare;
+    if (checker->is_stopped || runs_into_limits(verdict))
+        return;
+    verdict_init(&spare, checker->lab, verdict->path);
+    spare.source = xstrdup(verdict->source);
+    spare.seed = verdict->seed;
+    checker->verdict = &spare;
+    checker->observed = verdict;
+
+    Instance example = lab_instance(checker->lab, false);
+    start_afresh(checker, CALL_THAT_FAILED, &example);
+    if (checker->first_failure)
+        call_observe(checker, checker->first_failure);
+    start_afresh(checker, CALL_FOR_EXAMPLE, &example);
+    if (module->instance && !checker->has_shown_call)
+        module->instance(checker);
+    checker->instance = NULL;
+    checker->verdict = verdict;
+    verdict_free(&spare);
+}

@@ -1,0 +1,284 @@
+#include "judge/speed/speed.h"
+
+#include "base/files.h"
+#include "base/random.h"
+#include "judge/speed/arrays.h"
+#include "judge/speed/runner.h"
+#include "lab/check_module.h"
+#include "lab/problem.h"
+
+#include <math.h>
+#include <string.h>
+
+#define WORKLOAD_FILE "speed.c"
+// No honest kernel is so far ahead of the ceiling.
+#define MOST_CREDIBLE_SHARE 10
+
+typedef struct {
+    const SpeedOptions *options;
+    const Verdict *verdict;
+    Speed *speed;
+    Workload workload;
+    Runner own, ceiling;
+    Arrays *arrays;
+    SourcePlace entry_place;
+} Trial;
+
+bool speed_lab_has_workload(const Lab *lab) {
+    return lab_has_file(lab, WORKLOAD_FILE);
+}
+
+bool speed_accepts(const Verdict *verdict) {
+    return verdict->status == STATUS_PASS || verdict->only_misses_targets;
+}
+
+// Takes `problem` over, and returns false.
+static bool give_up(Speed *speed, SpeedStatus status, char *problem) {
+    speed->status = status;
+    speed->problem = problem;
+    return false;
+}
+
+// ---- Getting ready ----
+
+static bool load_workload(Trial *trial, Text *error) {
+    const Lab *lab = trial->verdict->lab;
+    Workload (*describe)(int) = (Workload(*)(int))lab_module_symbol(
+        trial->options->toolchain, lab, WORKLOAD_FILE, "speed/workload.h", "speed_workload", error);
+    if (!describe)
+        return false;
+    trial->workload = describe(trial->options->halvings);
+    const char *fault = workload_fault(&trial->workload);
+    if (fault)
+        text_printf(error, "The workload in %s/" WORKLOAD_FILE " is wrong: %s.", lab->folder,
+                    fault);
+    return !fault;
+}
+
+static bool build_programs(Trial *trial, Text *error) {
+    const SpeedOptions *options = trial->options;
+    return (!options->gpu ||
+            runner_build_ceiling(&trial->ceiling, options, trial->workload.ceiling, error)) &&
+           runner_build_submission(&trial->own, options, trial->verdict, error);
+}
+
+static double available_memory_bytes(void) {
+    static const char field[] = "MemAvailable:";
+    Text report = {0};
+    const char *found =
+        file_read("/proc/meminfo", 1 << 16, &report) ? strstr(text_string(&report), field) : NULL;
+    double bytes = found ? 1024 * strtod(found + strlen(field), NULL) : INFINITY;
+    text_free(&report);
+    return bytes;
+}
+
+// The grader holds the arrays, and so does each program but the copy.
+static bool has_memory(const Trial *trial, Text *error) {
+    int holders = trial->workload.ceiling == CEILING_COPY ? 2 : 3;
+    double needed = holders * trial->speed->bytes + 0x1p29, available = available_memory_bytes();
+    if (needed > available)
+        text_printf(error,
+                    "This benchmark needs %.1f GB of the host's memory, and %.1f GB are free. "
+                    "'cudalab bench --halve 2' times a quarter of the size.",
+                    needed * 1e-9, available * 1e-9);
+    return needed <= available;
+}
+
+static bool find_entry_point(Trial *trial, Text *error) {
+    Findings ignored = {0};
+    bool is_found = false;
+    LIST_FOR_EACH (entry, &trial->verdict->lab->entry_points)
+        if (equal(entry->name, trial->workload.function))
+            is_found = symbols_check_entry_point(trial->own.config.symbols, entry->prototype,
+                                                 &trial->entry_place, &ignored);
+    findings_free(&ignored);
+    if (!is_found)
+        text_printf(error, "The lab has no entry point %s.", trial->workload.function);
+    return is_found;
+}
+
+static bool start(Trial *trial, Text *error) {
+    const SpeedOptions *options = trial->options;
+    Speed *speed = trial->speed;
+    if (options->gpu && !options->gpu->cupti) {
+        text_append(error, "Times come from CUPTI, which this toolkit lacks. Add the package "
+                           "cuda-cupti-dev to it, and build cudalab again.");
+        return false;
+    }
+    if (!load_workload(trial, error))
+        return false;
+    speed->call = workload_describe(&trial->workload);
+    speed->ceiling_name = ceiling_name(trial->workload.ceiling);
+    speed->target = trial->workload.target;
+    speed->bytes = workload_bytes(&trial->workload);
+    speed->operations = trial->workload.operations;
+    if (!has_memory(trial, error) || !build_programs(trial, error))
+        return false;
+    runner_start(&trial->own, options, trial->verdict->source, speed->bytes);
+    if (options->gpu)
+        runner_start(&trial->ceiling, options, NULL, speed->bytes);
+    trial->arrays = arrays_new(&trial->workload);
+    return find_entry_point(trial, error);
+}
+
+static void trial_free(Trial *trial) {
+    runner_free(&trial->own);
+    runner_free(&trial->ceiling);
+    if (trial->arrays)
+        arrays_free(trial->arrays);
+}
+
+void speed_prepare(const SpeedOptions *options, const Verdict *verdict) {
+    Trial trial = {.options = options, .verdict = verdict};
+    Text ignored = {0}; // speed_measure meets the same, and reports it
+    if (speed_accepts(verdict) && load_workload(&trial, &ignored))
+        build_programs(&trial, &ignored);
+    text_free(&ignored);
+    trial_free(&trial);
+}
+
+// ---- One round ----
+
+static void add_error(const Trial *trial, SessionResult *result, FindingId id, char *message) {
+    findings_add(&result->findings,
+                 &(Finding){.id = id,
+                            .place = trial->entry_place,
+                            .message = message,
+                            .help = "Small sizes are right. Look for an int that overflows, or a "
+                                    "grid or a buffer that does not grow with the problem."});
+    free(message);
+}
+
+static void check_result(const Trial *trial, SessionResult *result, uint64_t secret) {
+    size_t index;
+    if (!arrays_check(trial->arrays, secret, &index)) {
+        char *element = argument_describe_element(trial->arrays->result, index);
+        add_error(trial, result, FINDING_WRONG_RESULT,
+                  xformat("With %s, %s is wrong.", trial->speed->call, element));
+        free(element);
+    } else if (!result->trace.launches.count) {
+        add_error(trial, result, FINDING_NOT_ON_GPU,
+                  xformat("With %s, no kernel was launched.", trial->speed->call));
+    }
+}
+
+static SessionResult *call_and_check(const Trial *trial, const Runner *runner, const char *function,
+                                     uint64_t secret) {
+    arrays_reset_result(trial->arrays);
+    SessionResult *result = session_call(
+        runner->session, &(SessionCall){.entry_point = function,
+                                        .place = trial->entry_place,
+                                        .arguments = trial->arrays->values,
+                                        .argument_count = trial->arrays->count,
+                                        .may_keep_memory = runner == &trial->ceiling, // cuBLAS does
+                                        .keeps_buffers = true});
+    if (result->end == SESSION_RETURNED && !findings_have_error(&result->findings))
+        check_result(trial, result, secret);
+    return result;
+}
+
+static bool has_succeeded(const SessionResult *result) {
+    return result->end == SESSION_RETURNED && !findings_have_error(&result->findings);
+}
+
+static bool time_submission(const Trial *trial, uint64_t secret, double *seconds) {
+    Speed *speed = trial->speed;
+    SessionResult *result = call_and_check(trial, &trial->own, trial->workload.function, secret);
+    if (result->end == SESSION_BROKEN)
+        return give_up(speed, SPEED_BROKEN, xformat("Cannot time it: %s.", result->failure));
+    if (!has_succeeded(result)) {
+        findings_add_all(&speed->findings, &result->findings);
+        return give_up(speed, SPEED_FAILED, xformat("It fails with %s.", speed->call));
+    }
+    if (result->trace.is_truncated)
+        return give_up(
+            speed, SPEED_FAILED,
+            xformat("It makes more than the %d CUDA calls that can be timed.", TRACE_MAX_CALLS));
+    *seconds = timing_busy_seconds(&result->trace);
+    return true;
+}
+
+// A copy reads and writes each byte, so half as many make the same traffic.
+static SessionResult *call_copy(const Trial *trial) {
+    SessionValue bytes = {.type = VALUE_INT64, .integer = (int64_t)(trial->speed->bytes / 2)};
+    return session_call(
+        trial->ceiling.session,
+        &(SessionCall){.entry_point = "ceiling", .arguments = &bytes, .argument_count = 1});
+}
+
+static bool time_ceiling(const Trial *trial, uint64_t secret, double *seconds) {
+    bool is_copy = trial->workload.ceiling == CEILING_COPY;
+    SessionResult *result =
+        is_copy ? call_copy(trial) : call_and_check(trial, &trial->ceiling, "ceiling", secret);
+    *seconds = (is_copy ? timing_copy_seconds : timing_busy_seconds)(&result->trace);
+    if (has_succeeded(result) && *seconds > 0)
+        return true;
+    const char *cause = result->failure               ? result->failure
+                        : result->error_output.length ? result->error_output.data
+                        : result->findings.count      ? result->findings.items[0].message
+                                                      : "CUPTI reported no times";
+    return give_up(trial->speed, SPEED_BROKEN,
+                   xformat("Cannot time the ceiling (%s): %s", trial->speed->ceiling_name, cause));
+}
+
+// ---- All rounds ----
+
+// The two take turns, so that a change in the card's clocks meets both. Round 0 warms up.
+static bool time_rounds(const Trial *trial) {
+    const SpeedOptions *options = trial->options;
+    int runs =
+        options->runs > 0 && options->runs <= SPEED_MOST_RUNS ? options->runs : SPEED_DEFAULT_RUNS;
+    double own[SPEED_MOST_RUNS + 1] = {0}, ceiling[SPEED_MOST_RUNS + 1] = {0};
+    uint64_t random = options->seed;
+    for (int round = 0; round <= runs; round++) {
+        arrays_draw_inputs(trial->arrays, random_next(&random));
+        uint64_t secret = random_next(&random);
+        if ((options->gpu && !time_ceiling(trial, secret, &ceiling[round])) ||
+            !time_submission(trial, secret, &own[round]))
+            return false;
+    }
+    trial->speed->own = timing_of(own + 1, runs);
+    trial->speed->ceiling = timing_of(ceiling + 1, runs);
+    return true;
+}
+
+// At a reduced size the ceiling's fixed costs can outweigh its work, so any share is credible.
+static void conclude(const Trial *trial) {
+    Speed *speed = trial->speed;
+    double own = speed->own.median, ceiling = speed->ceiling.median;
+    if (own > 0 && (trial->options->halvings || ceiling <= MOST_CREDIBLE_SHARE * own))
+        speed->share = ceiling / own;
+    else if (trial->options->gpu)
+        give_up(speed, SPEED_FAILED,
+                xformat("Its kernels took %.3f ms and the ceiling (%s) took %.3f ms, so they "
+                        "cannot have done the work.",
+                        own * 1e3, speed->ceiling_name, ceiling * 1e3));
+}
+
+void speed_measure(const SpeedOptions *options, const Verdict *verdict, Speed *speed) {
+    *speed = (Speed){0};
+    Trial trial = {.options = options, .verdict = verdict, .speed = speed};
+    Text error = {0};
+    if (!speed_accepts(verdict))
+        give_up(speed, verdict->status == STATUS_ERROR ? SPEED_BROKEN : SPEED_FAILED,
+                xstrdup("Only work that the simulator finds correct is timed."));
+    else if (!start(&trial, &error))
+        give_up(speed, SPEED_BROKEN, text_take(&error));
+    else if (time_rounds(&trial))
+        conclude(&trial);
+    text_free(&error);
+    trial_free(&trial);
+}
+
+void speed_free(Speed *speed) {
+    free(speed->problem);
+    free(speed->call);
+    findings_free(&speed->findings);
+    *speed = (Speed){0};
+}
+
+double speed_credit(const Speed *speed, double target) {
+    if (speed->status != SPEED_MEASURED)
+        return 0;
+    return fmin(1, speed->share / (target > 0 ? target : speed->target));
+}

@@ -1,0 +1,20 @@
+// From traces to times.
+#pragma once
+
+#include "host/runtime/trace.h"
+
+// Seconds.
+typedef struct {
+    double median, least, most;
+} Timing;
+
+// How long the GPU was busy with kernels, memsets and copies within the device. Overlaps count
+// once. Copies to and from the host do not count, and nor does idle time.
+double timing_busy_seconds(const Trace *trace);
+// The same with the copies to and from the host. Each lasts from its call to its end: the GPU's
+// clock alone misses the CPU's part, which for ordinary memory is most of it.
+double timing_seconds_with_transfers(const Trace *trace);
+// Of the copies within the device alone.
+double timing_copy_seconds(const Trace *trace);
+// Sorts `seconds`, of which there is at least one.
+Timing timing_of(double *seconds, size_t count);

@@ -1,0 +1,116 @@
+#include "judge/verdict.h"
+
+const char *lab_status_name(LabStatus status) {
+    static const char *const names[] = {[STATUS_PASS] = "pass",
+                                        [STATUS_FAIL] = "fail",
+                                        [STATUS_TODO] = "todo",
+                                        [STATUS_ERROR] = "error"};
+    return names[status];
+}
+
+const char *check_status_name(CheckStatus status) {
+    static const char *const names[] = {
+        [CHECK_SKIPPED] = "skipped", [CHECK_PASSED] = "pass", [CHECK_FAILED] = "fail"};
+    return names[status];
+}
+
+void verdict_init(Verdict *verdict, const Lab *lab, const char *path) {
+    *verdict = (Verdict){.lab = lab,
+                         .status = STATUS_ERROR,
+                         .path = xstrdup(path),
+                         .checks = xcalloc(lab->checks.count, sizeof(CheckStatus)),
+                         .measured = xcalloc(lab->checks.count, sizeof(char *))};
+}
+
+void verdict_free(Verdict *verdict) {
+    for (size_t i = 0; verdict->measured && i < verdict->lab->checks.count; i++)
+        free(verdict->measured[i]);
+    free((void *)verdict->measured);
+    free(verdict->checks);
+    findings_free(&verdict->findings);
+    free(verdict->problem);
+    free(verdict->path);
+    free(verdict->source);
+    free(verdict->sandbox);
+    LIST_FOR_EACH (note, &verdict->notes)
+        free(*note);
+    LIST_FREE(&verdict->notes);
+    free(verdict->gpu_name);
+    free(verdict->gpu_call);
+    text_free(&verdict->output);
+    free(verdict->output_call);
+    if (verdict->free_attachment)
+        verdict->free_attachment(verdict->attachment);
+}
+
+void verdict_break(Verdict *verdict, const char *format, ...) {
+    if (verdict->problem)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    verdict->problem = xvformat(format, arguments);
+    va_end(arguments);
+}
+
+enum { RANK_CAUSE, RANK_LEAK, RANK_UNSUPPORTED, RANK_ADVICE, RANK_COUNT };
+
+// A leak shows at the smallest size, but it never causes another error.
+static int rank_of(const Finding *finding) {
+    if (finding->severity == SEVERITY_ADVICE)
+        return RANK_ADVICE;
+    if (finding->id == FINDING_UNSUPPORTED)
+        return RANK_UNSUPPORTED;
+    return finding->id == FINDING_LEAK ? RANK_LEAK : RANK_CAUSE;
+}
+
+static bool repeats_an_error(const Findings *findings, const Finding *advice) {
+    LIST_FOR_EACH (error, findings)
+        if (error->severity == SEVERITY_ERROR &&
+            (error->id == advice->id ||
+             (error->place.line && error->place.line == advice->place.line)))
+            return true;
+    return false;
+}
+
+static void order_findings(Findings *findings) {
+    Findings ordered = {0};
+    for (int rank = 0; rank < RANK_COUNT; rank++)
+        LIST_FOR_EACH (finding, findings)
+            if (rank_of(finding) == rank &&
+                !(rank == RANK_ADVICE && repeats_an_error(findings, finding)))
+                findings_add(&ordered, finding);
+    findings_free(findings);
+    *findings = ordered;
+}
+
+// A check that only covers findings has no calls of its own: it passes with the one that it needs.
+static bool settle_checks(Verdict *verdict) {
+    bool all_passed = true;
+    verdict->score = 0;
+    for (size_t i = 0; i < verdict->lab->checks.count; i++) {
+        const LabCheck *check = &verdict->lab->checks.items[i];
+        CheckStatus *status = &verdict->checks[i];
+        if (check->needs >= 0 && *status != CHECK_FAILED) {
+            bool may_count = verdict->checks[check->needs] == CHECK_PASSED;
+            bool was_judged = *status == CHECK_PASSED || check->covers;
+            *status = may_count && was_judged ? CHECK_PASSED : CHECK_SKIPPED;
+        }
+        verdict->score += *status == CHECK_PASSED ? check->points : 0;
+        all_passed &= *status == CHECK_PASSED;
+    }
+    return all_passed;
+}
+
+void verdict_conclude(Verdict *verdict) {
+    order_findings(&verdict->findings);
+    bool all_passed = verdict->is_unscored || settle_checks(verdict);
+    bool is_at_fault = findings_have_error(&verdict->findings);
+    bool is_unsupported = findings_find(&verdict->findings, FINDING_UNSUPPORTED) != NULL;
+    if (!all_passed && !is_at_fault && !is_unsupported)
+        verdict_break(verdict, "the check.c of %s did not run every check in its lab.json",
+                      verdict->lab->id);
+    if (verdict->problem || (is_unsupported && !is_at_fault))
+        verdict->status = STATUS_ERROR;
+    else
+        verdict->status = is_at_fault ? STATUS_FAIL : STATUS_PASS;
+}

@@ -1,0 +1,57 @@
+// The result of grading one file: the record that every format is written from.
+#pragma once
+
+#include "lab/lab.h"
+
+typedef enum {
+    STATUS_PASS,
+    STATUS_FAIL,
+    STATUS_TODO,  // the starter, untouched
+    STATUS_ERROR, // could not be judged: our fault or the machine's, and no score
+} LabStatus;
+
+typedef enum {
+    CHECK_SKIPPED, // not reached, or a check that it needs has not passed
+    CHECK_PASSED,
+    CHECK_FAILED,
+} CheckStatus;
+
+typedef struct {
+    const Lab *lab;
+    LabStatus status;
+    double score;
+    bool only_misses_targets; // it fails, but is correct: all its errors are about technique
+    bool is_unscored;    // it is about Submission.instances: the score and the checks mean nothing
+    CheckStatus *checks; // one for each of the lab's
+    char **measured;     // for each check, NULL or "occupancy is 50%; the target is at least 90%"
+    Findings findings;   // the likeliest cause first, advice last
+    char *problem;       // for STATUS_ERROR without a finding: what is broken
+
+    char *path;   // of the graded file
+    char *source; // its text, in UTF-8; NULL if it could not be read
+    uint64_t seed;
+    bool ran_on_simulator, ran_on_gpu;
+    char *sandbox;      // the layers that confined the program; NULL if it never ran
+    LIST(char *) notes; // about the set-up, not the work: a GPU that could not be used
+    char *gpu_name;     // if it ran on one
+    char *gpu_call;     // the call whose kernels took longest there, and how long
+    double gpu_seconds;
+
+    // What the program printed in one call: the failing one, or else the first that printed.
+    Text output;
+    char *output_call; // "n = 33"
+    double seconds;
+
+    void *attachment; // an observer's (observer.h); freed with the verdict
+    void (*free_attachment)(void *attachment);
+} Verdict;
+
+const char *lab_status_name(LabStatus status);
+const char *check_status_name(CheckStatus status);
+
+void verdict_init(Verdict *verdict, const Lab *lab, const char *path);
+void verdict_free(Verdict *verdict);
+// Records that the file cannot be judged. The first cause is kept.
+void verdict_break(Verdict *verdict, const char *format, ...) PRINTF_LIKE(2);
+// Orders the findings, and derives the status and the score from them and from the checks.
+void verdict_conclude(Verdict *verdict);

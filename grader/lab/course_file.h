@@ -1,0 +1,49 @@
+// course.json: the labs that a course turns on, their points, its seed and its device
+// (docs/class.md).
+#pragma once
+
+#include "lab/catalog.h"
+
+#include <jansson.h>
+
+#define COURSE_FILE_NAME "course.json"
+// The largest whole number that every reader of JSON keeps exactly.
+#define COURSE_LARGEST_SEED ((UINT64_C(1) << 53) - 1)
+
+#define GRADE_DEFAULT_SEED 1
+
+// The simulator always runs, and a GPU gets only what has passed there.
+typedef enum {
+    DEVICE_AUTO, // the GPU if there is one; trouble with it gives a note
+    DEVICE_SIM,
+    DEVICE_GPU, // trouble with the GPU gives STATUS_ERROR
+} DeviceChoice;
+
+typedef struct {
+    Lab *lab;            // the catalog owns it
+    char due[20];        // "2026-10-01 23:59:59", on the course site's clock; "" for none
+    double bench_points; // what speed on a GPU adds to the lab's points; 0 if it does not count
+    double bench_target; // the share of the ceiling that earns them all; 0 for the lab's own
+} CourseLab;
+
+typedef struct {
+    char *path;           // NULL if there is no course file: every lab is then on
+    char *title;          // may be NULL
+    LIST(CourseLab) labs; // those that are on, in the file's order
+    bool has_seed, has_device;
+    uint64_t seed;       // else GRADE_DEFAULT_SEED
+    DeviceChoice device; // else DEVICE_SIM
+    json_t *document;    // as read, or NULL
+} CourseFile;
+
+// Reads `path`, or with NULL the course.json beside the course's labs folder, if there is one.
+// Scales the checks of each lab that is given "points", so every report shows the course's points.
+// Call course_file_free whatever it returns.
+bool course_file_open(CourseFile *file, Catalog *catalog, const char *path, Text *error);
+void course_file_free(CourseFile *file);
+
+// NULL if the lab is off.
+const CourseLab *course_file_lab(const CourseFile *file, const Lab *lab);
+// The text of a course file that lists exactly the labs that are on. One for students has neither
+// the seed nor the device. The caller frees it.
+char *course_file_text(const CourseFile *file, bool is_for_students);

@@ -1,0 +1,356 @@
+#include "lab/lab.h"
+
+#include "base/files.h"
+#include "base/sha256.h"
+#include "base/source.h"
+#include "base/suggest.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <jansson.h>
+#include <string.h>
+
+enum { MANIFEST_VERSION = 1, REVISION_DIGITS = 12 };
+
+#define BIT(name) (UINT64_C(1) << FINDING_##name)
+static const uint64_t launch_findings =
+    BIT(INVALID_LAUNCH) | BIT(GRID_TOO_SMALL) | BIT(GRID_TOO_LARGE) | BIT(LAUNCH_SHAPE);
+static const uint64_t safety_findings =
+    BIT(OUT_OF_BOUNDS) | BIT(MISALIGNED) | BIT(UNINITIALIZED_READ) | BIT(RACE) |
+    BIT(BARRIER_DIVERGENCE) | BIT(HOST_POINTER_ON_DEVICE) | BIT(DEVICE_POINTER_ON_HOST) |
+    BIT(BAD_COPY) | BIT(USE_AFTER_FREE) | BIT(BAD_FREE) | BIT(MISSING_SYNC);
+
+bool finding_is_about_safety(FindingId id) {
+    return safety_findings >> id & 1;
+}
+
+static const char *keep(Lab *lab, const char *text) {
+    return arena_string(&lab->strings, text, strlen(text));
+}
+
+static const char *keep_and_free(Lab *lab, char *text) {
+    const char *kept = keep(lab, text);
+    free(text);
+    return kept;
+}
+
+// Returns false, for the caller to pass on.
+PRINTF_LIKE(2) static bool refuse(Lab *lab, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *reason = xvformat(format, arguments);
+    va_end(arguments);
+    lab->problem = keep_and_free(lab, xformat("%s/lab.json: %s", lab->folder, reason));
+    free(reason);
+    return false;
+}
+
+static bool read_string(Lab *lab, json_t *object, const char *key, const char **string) {
+    const char *value = json_string_value(json_object_get(object, key));
+    if (!value || !*value)
+        return refuse(lab, "\"%s\" must be a string that is not empty", key);
+    *string = keep(lab, value);
+    return true;
+}
+
+// Unknown keys may be a later release's. But one that is nearly known would change grades silently.
+static bool has_no_typo(Lab *lab, json_t *object, const char *const *known) {
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        Suggestion suggestion = {.typed = json_object_iter_key(at)};
+        for (const char *const *key = known; *key; key++)
+            suggestion_offer(&suggestion, *key, *key);
+        if (suggestion.best && !equal(suggestion.best, suggestion.typed))
+            return refuse(lab, "there is no field \"%s\". Did you mean \"%s\"?", suggestion.typed,
+                          suggestion.best);
+    }
+    return true;
+}
+
+static bool read_entry_point(Lab *lab, json_t *value) {
+    const char *prototype = json_string_value(value);
+    const char *end = prototype ? strchr(prototype, '(') : NULL;
+    while (end && end > prototype && end[-1] == ' ')
+        end--;
+    const char *start = end;
+    while (start && start > prototype && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
+        start--;
+    if (start == end || start == prototype)
+        return refuse(lab, "each entry point must be a prototype, such as \"void f(int n)\"");
+    const char *name = arena_string(&lab->strings, start, (size_t)(end - start));
+    LIST_PUSH(&lab->entry_points, (EntryPoint){name, keep(lab, prototype)});
+    return true;
+}
+
+static bool read_covers(Lab *lab, json_t *covers, LabCheck *check) {
+    if (covers && !json_is_array(covers))
+        return refuse(lab, "\"covers\" of the check %s must be a list", check->id);
+    for (size_t i = 0; i < json_array_size(covers); i++) {
+        const char *name = json_string_value(json_array_get(covers, i));
+        FindingId id;
+        if (equal(name, "launch"))
+            check->covers |= launch_findings;
+        else if (equal(name, "safety"))
+            check->covers |= safety_findings;
+        else if (finding_id_parse(name, &id))
+            check->covers |= UINT64_C(1) << id;
+        else
+            return refuse(lab, "the check %s covers '%s', which is no finding id, launch or safety",
+                          check->id, name ? name : "");
+    }
+    return true;
+}
+
+static bool read_check(Lab *lab, json_t *object) {
+    static const char *const keys[] = {"id", "title", "points", "needs", "covers", NULL};
+    LabCheck check = {.id = "", .needs = -1};
+    if (!has_no_typo(lab, object, keys) || !read_string(lab, object, "id", &check.id) ||
+        !read_string(lab, object, "title", &check.title) ||
+        !read_covers(lab, json_object_get(object, "covers"), &check))
+        return false;
+    if (lab_find_check(lab, check.id) >= 0)
+        return refuse(lab, "two checks have the id %s", check.id);
+    json_t *points = json_object_get(object, "points"), *needs = json_object_get(object, "needs");
+    check.points = json_number_value(points);
+    if (!json_is_number(points) || check.points < 0)
+        return refuse(lab, "\"points\" of the check %s must be a number from 0 up", check.id);
+    if (needs && (check.needs = lab_find_check(lab, json_string_value(needs))) < 0)
+        return refuse(lab, "\"needs\" of the check %s must be an earlier check's id", check.id);
+    LIST_PUSH(&lab->checks, check);
+    return true;
+}
+
+static bool read_starter(Lab *lab, json_t *digest) {
+    if (!json_is_string(digest))
+        return refuse(lab, "\"starters\" must be a list of strings");
+    LIST_PUSH(&lab->starters, keep(lab, json_string_value(digest)));
+    return true;
+}
+
+static bool is_count(json_t *value) {
+    return json_integer_value(value) >= 1 && json_integer_value(value) <= INT32_MAX;
+}
+
+static bool read_parameter(Lab *lab, json_t *object) {
+    LabParameter parameter = {.name = ""};
+    if (!read_string(lab, object, "name", &parameter.name))
+        return false;
+    json_t *small = json_object_get(object, "small"), *typical = json_object_get(object, "typical");
+    if (!is_count(small) || !is_count(typical))
+        return refuse(lab, "\"small\" and \"typical\" of %s must be whole numbers from 1 up",
+                      parameter.name);
+    if (lab->parameters.count == LAB_MAX_PARAMETERS)
+        return refuse(lab, "a lab has at most %d parameters", LAB_MAX_PARAMETERS);
+    parameter.small = (int)json_integer_value(small);
+    parameter.typical = (int)json_integer_value(typical);
+    LIST_PUSH(&lab->parameters, parameter);
+    return true;
+}
+
+static bool read_options(Lab *lab, json_t *manifest) {
+    static const char *const keys[] = {"version",    "id",      "title",    "file",
+                                       "track",      "picture", "device",   "entry_points",
+                                       "parameters", "checks",  "starters", NULL};
+    if (!has_no_typo(lab, manifest, keys))
+        return false;
+    json_t *device = json_object_get(manifest, "device");
+    json_t *track = json_object_get(manifest, "track");
+    if (device && !(json_is_string(device) &&
+                    (lab->device = sim_limits_find(json_string_value(device))) != NULL))
+        return refuse(lab, "\"device\" names no simulated device");
+    if (track && !is_count(track))
+        return refuse(lab, "\"track\" must be a whole number from 1 up");
+    lab->track = track ? (int)json_integer_value(track) : 1;
+    return !json_object_get(manifest, "picture") ||
+           read_string(lab, manifest, "picture", &lab->picture);
+}
+
+static bool read_list(Lab *lab, json_t *manifest, const char *key, bool is_required,
+                      bool (*read_item)(Lab *, json_t *)) {
+    json_t *list = json_object_get(manifest, key);
+    if ((list && !json_is_array(list)) || (is_required && json_array_size(list) == 0))
+        return refuse(lab, "\"%s\" must be a list%s", key, is_required ? " that is not empty" : "");
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (!read_item(lab, json_array_get(list, i)))
+            return false;
+    return true;
+}
+
+static bool read_manifest(Lab *lab, json_t *manifest) {
+    json_int_t version = json_integer_value(json_object_get(manifest, "version"));
+    if (version > MANIFEST_VERSION)
+        return refuse(lab, "version %lld needs a newer cudalab", (long long)version);
+    if (version < 1)
+        return refuse(lab, "\"version\" must be %d", MANIFEST_VERSION);
+    if (!equal(json_string_value(json_object_get(manifest, "id")), lab->id))
+        return refuse(lab, "\"id\" must be the folder's name, %s", lab->id);
+    if (!read_string(lab, manifest, "title", &lab->title) ||
+        !read_string(lab, manifest, "file", &lab->file))
+        return false;
+    if (strchr(lab->file, '/') || !ends_with(lab->file, ".cu"))
+        return refuse(lab, "\"file\" must name a .cu file in the lab's folder");
+    return read_options(lab, manifest) &&
+           read_list(lab, manifest, "entry_points", true, read_entry_point) &&
+           read_list(lab, manifest, "parameters", false, read_parameter) &&
+           read_list(lab, manifest, "checks", true, read_check) &&
+           read_list(lab, manifest, "starters", false, read_starter);
+}
+
+// NULL on failure, with the lab's `problem` set.
+static json_t *parse_manifest(Lab *lab) {
+    char *path = xformat("%s/lab.json", lab->folder);
+    Text text = {0}, error = {0};
+    json_t *manifest = NULL;
+    json_error_t syntax;
+    if (source_read(path, &text, &error) != SOURCE_OK)
+        lab->problem = keep(lab, text_string(&error));
+    else if (!(manifest = json_loads(text_string(&text), JSON_REJECT_DUPLICATES, &syntax)))
+        refuse(lab, "line %d: %s", syntax.line, syntax.text);
+    text_free(&text);
+    text_free(&error);
+    free(path);
+    return manifest;
+}
+
+static const char *revision_of(Lab *lab, json_t *manifest) {
+    static const char *const keys[] = {"file", "device", "entry_points", "checks"};
+    char *path = xformat("%s/check.c", lab->folder);
+    Text check = {0}, ignored = {0};
+    source_read(path, &check, &ignored);
+    Sha256 hash = {0};
+    sha256_add_string(&hash, text_string(&check));
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        char *part =
+            json_dumps(json_object_get(manifest, keys[i]), JSON_ENCODE_ANY | JSON_SORT_KEYS);
+        sha256_add_string(&hash, part);
+        free(part);
+    }
+    text_free(&check);
+    text_free(&ignored);
+    free(path);
+    return arena_string(&lab->strings, sha256_finish(hash).hex, REVISION_DIGITS);
+}
+
+Lab *lab_load(const char *folder) {
+    Lab *lab = xcalloc(1, sizeof *lab);
+    lab->folder = keep(lab, folder);
+    lab->id = lab->title = path_name(lab->folder);
+    lab->file = "lab.json";
+    lab->track = 1;
+    lab->device = &sim_limits[0];
+    char *labs = path_folder(folder), *root = path_folder(labs);
+    lab->solutions = keep_and_free(lab, xformat("%s/solutions/%s", root, lab->id));
+    free(root);
+    free(labs);
+
+    json_t *manifest = parse_manifest(lab);
+    if (manifest)
+        read_manifest(lab, manifest);
+    lab->revision = revision_of(lab, manifest);
+    json_decref(manifest);
+    return lab;
+}
+
+void lab_free(Lab *lab) {
+    LIST_FREE(&lab->entry_points);
+    LIST_FREE(&lab->parameters);
+    LIST_FREE(&lab->checks);
+    LIST_FREE(&lab->starters);
+    arena_free(&lab->strings);
+    free(lab);
+}
+
+double lab_max_score(const Lab *lab) {
+    double points = 0;
+    LIST_FOR_EACH (check, &lab->checks)
+        points += check->points;
+    return points;
+}
+
+int lab_find_check(const Lab *lab, const char *id) {
+    LIST_FOR_EACH (check, &lab->checks)
+        if (equal(check->id, id))
+            return (int)(check - lab->checks.items);
+    return -1;
+}
+
+int lab_check_covering(const Lab *lab, FindingId id) {
+    LIST_FOR_EACH (check, &lab->checks)
+        if (check->covers >> id & 1)
+            return (int)(check - lab->checks.items);
+    return -1;
+}
+
+int lab_find_parameter(const Lab *lab, const char *name) {
+    LIST_FOR_EACH (parameter, &lab->parameters)
+        if (equal(parameter->name, name))
+            return (int)(parameter - lab->parameters.items);
+    return -1;
+}
+
+Instance lab_instance(const Lab *lab, bool is_typical) {
+    Instance instance = {0};
+    for (size_t i = 0; i < lab->parameters.count; i++) {
+        const LabParameter *parameter = &lab->parameters.items[i];
+        instance.values[i] = is_typical ? parameter->typical : parameter->small;
+    }
+    return instance;
+}
+
+char *lab_path(const Lab *lab, bool solution) {
+    return xformat("%s/%s", solution ? lab->solutions : lab->folder, lab->file);
+}
+
+bool lab_has_file(const Lab *lab, const char *name) {
+    char *path = xformat("%s/%s", lab->folder, name);
+    bool exists = file_exists(path);
+    free(path);
+    return exists;
+}
+
+// Sixteen digits are plenty: a starter earns no points, so nothing is gained by forging one.
+static char *digest_of(const char *source) {
+    Sha256 hash = {0};
+    for (; *source; source++)
+        if (!isspace((unsigned char)*source))
+            sha256_add(&hash, source, 1);
+    return xstrndup(sha256_finish(hash).hex, 16);
+}
+
+bool lab_is_starter(const Lab *lab, const char *source) {
+    char *digest = digest_of(source);
+    bool is_known = false;
+    LIST_FOR_EACH (starter, &lab->starters)
+        is_known |= equal(*starter, digest);
+    free(digest);
+    return is_known;
+}
+
+static bool write_manifest(const Lab *lab, json_t *manifest, Text *error) {
+    char *dumped = json_dumps(manifest, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    char *text = xformat("%s\n", dumped), *path = xformat("%s/lab.json", lab->folder);
+    bool was_written = dumped && file_write(path, text, strlen(text));
+    if (!was_written)
+        text_printf(error, "cannot write %s: %s", path, strerror(errno));
+    free(path);
+    free(text);
+    free(dumped);
+    return was_written;
+}
+
+bool lab_record_starter(Lab *lab, const char *source, Text *error) {
+    if (lab_is_starter(lab, source))
+        return true;
+    json_t *manifest = parse_manifest(lab);
+    if (!manifest) {
+        text_append(error, lab->problem);
+        return false;
+    }
+    LIST_PUSH(&lab->starters, keep_and_free(lab, digest_of(source)));
+    json_t *digests = json_array();
+    LIST_FOR_EACH (digest, &lab->starters)
+        json_array_append_new(digests, json_string(*digest));
+    json_object_set_new(manifest, "starters", digests);
+    bool was_written = write_manifest(lab, manifest, error);
+    json_decref(manifest);
+    return was_written;
+}

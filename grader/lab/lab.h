@@ -1,0 +1,76 @@
+// A lab, as its lab.json describes it (docs/json.md).
+#pragma once
+
+#include "base/arena.h"
+#include "base/finding.h"
+#include "base/text.h"
+#include "device/limits.h"
+
+#define LAB_TUNED_FILE "fast.cu" // beside the solution, in a lab that has one
+
+typedef struct {
+    const char *name, *prototype;
+} EntryPoint;
+
+typedef struct {
+    const char *id, *title;
+    double points;
+    int needs;       // an earlier check that must pass for this one to count, or -1
+    uint64_t covers; // a bit for each FindingId that counts against it wherever it is found
+} LabCheck;
+
+// A size or a launch shape that explore and profile may set.
+typedef struct {
+    const char *name;
+    int small;   // in the example that pictures show
+    int typical; // for counters and times: large, but affordable on the simulator
+} LabParameter;
+
+enum { LAB_MAX_PARAMETERS = 8 };
+
+// One value for each of a lab's parameters, in their order.
+typedef struct {
+    int values[LAB_MAX_PARAMETERS];
+} Instance;
+
+// Read-only once loaded, so threads may share it.
+typedef struct {
+    const char *id; // the folder's name
+    const char *folder;
+    const char *solutions; // the folder with its solution and mistakes/, which need not exist
+    const char *problem;   // why lab.json cannot be used, or NULL; the rest is then incomplete
+
+    const char *title, *file;
+    int track;            // from 1
+    const char *picture;  // the kind that reports draw (docs/reports.md); may be NULL
+    const char *revision; // a digest of check.c and of what in lab.json decides a verdict
+    const SimLimits *device;
+    LIST(LabParameter) parameters;
+    LIST(EntryPoint) entry_points;
+    LIST(LabCheck) checks;
+    LIST(const char *) starters; // digests of every version of the starter that was handed out
+    Arena strings;
+} Lab;
+
+// Never NULL: see `problem`. `folder` is absolute.
+Lab *lab_load(const char *folder);
+void lab_free(Lab *lab);
+
+double lab_max_score(const Lab *lab);
+// Indexes in lab->checks, or -1.
+int lab_find_check(const Lab *lab, const char *id);
+int lab_check_covering(const Lab *lab, FindingId id);
+// An index in lab->parameters, or -1.
+int lab_find_parameter(const Lab *lab, const char *name);
+Instance lab_instance(const Lab *lab, bool is_typical);
+// The student's file, or its solution. The caller frees the path.
+char *lab_path(const Lab *lab, bool solution);
+bool lab_has_file(const Lab *lab, const char *name);
+
+// Whether a finding is about memory or synchronisation, which may well spoil a result too.
+bool finding_is_about_safety(FindingId id);
+
+// `source` is from source_read. Blank space does not count, so an editor's reformatting is no work.
+bool lab_is_starter(const Lab *lab, const char *source);
+// Adds the source's digest to lab.json, unless it is there.
+bool lab_record_starter(Lab *lab, const char *source, Text *error);

@@ -1,1 +1,0 @@
-cudalab_module(picture DEPENDS cudalab_grade)

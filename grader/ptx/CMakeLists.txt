@@ -1,1 +1,0 @@
-cudalab_module(ptx DEPENDS cudalab_util)

@@ -1,1 +1,0 @@
-cudalab_module(publish DEPENDS cudalab_student cudalab_course deps::archive)

@@ -1,9 +1,0 @@
-// What runs inside Gradescope: grades whatever a student uploaded.
-#pragma once
-
-#include "grade/course_file.h"
-
-// Grades the labs that are on, one at a time, as suits a small machine. The file `results` is
-// complete at every moment: labs that are still to come stand in it as not graded.
-Verdicts autograde(const GradeOptions *options, const Course *course, const CourseFile *file,
-                   const char *submission, const char *results);

@@ -1,0 +1,31 @@
+cudalab_library(show FOLDERS picture writers explain DEPENDS cudalab_judge deps::utf8proc)
+cudalab_unit_test(report show writers)
+
+# Defines the string NAME as the files in page/, one after the other.
+function(embed_page_files name)
+  set(bytes "")
+  foreach(file IN LISTS ARGN)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${file})
+    file(READ page/${file} more HEX)
+    string(APPEND bytes "${more}")
+  endforeach()
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  file(CONFIGURE OUTPUT ${name}.c CONTENT "const unsigned char ${name}[] = {${bytes}0};\n")
+  target_sources(cudalab_show PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+endfunction()
+
+embed_page_files(page_style page.css picture.css)
+embed_page_files(page_script common.js inspector.js map.js warps.js main.js)
+
+# The pages are compiled in, so that an installed cudalab needs no files for them.
+file(GLOB pages CONFIGURE_DEPENDS explain/pages/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+set(page_list "")
+foreach(page IN LISTS pages)
+  get_filename_component(id "${page}" NAME_WE)
+  file(READ "${page}" bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+  string(APPEND page_list "{\"${id}\", \"${bytes}\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT pages.def CONTENT "@page_list@" @ONLY)
+target_include_directories(cudalab_show PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,44 @@
+#include "show/writers/verdicts.h"
+
+#include "show/writers/platforms.h"
+
+VerdictWriter report_writer(const char *format) {
+    static const struct {
+        const char *name;
+        VerdictWriter writer;
+    } formats[] = {{"text", report_text},
+                   {"json", report_json},
+                   {"junit", report_junit},
+                   {"github", report_github},
+                   {"gradescope", report_gradescope},
+                   {"html", report_html}};
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (equal(formats[i].name, format))
+            return formats[i].writer;
+    return NULL;
+}
+
+const Observer *report_observer(const char *format, size_t labs) {
+    if (equal(format, "html"))
+        return picture_observer(true);
+    return equal(format, "text") ? picture_observer(labs == 1) : NULL;
+}
+
+Words report_verdict_remarks(const Verdict *verdict) {
+    Words remarks = {0};
+    if (verdict->status == STATUS_TODO)
+        words_addf(&remarks,
+                   "%s is still the starter. Fill in its TODOs, save it, and grade it again.",
+                   path_shorten(verdict->path));
+    if (verdict->problem)
+        words_addf(&remarks, "This lab could not be judged: %s", verdict->problem);
+    else if (verdict->status == STATUS_ERROR)
+        words_add(&remarks, "This lab could not be judged, because the simulator lacks something "
+                            "that the program uses. That is not counted as a mistake.");
+    LIST_FOR_EACH (note, &verdict->notes)
+        words_addf(&remarks, "Note: %s", *note);
+    if (verdict->ran_on_gpu && verdict->gpu_call)
+        words_addf(&remarks, "On the %s, the kernels took %.3f ms with %s.", verdict->gpu_name,
+                   verdict->gpu_seconds * 1e3, verdict->gpu_call);
+    return remarks;
+}

@@ -1,7 +1,0 @@
-// Tries each thing that grading needs, and says how to mend what does not work.
-#pragma once
-
-#include "report/terminal.h"
-
-// Prints a row for each as it goes, and returns how many are broken. `labs_folder` may be NULL.
-int doctor_examine(const Terminal *terminal, const char *labs_folder);

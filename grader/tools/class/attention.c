@@ -1,0 +1,144 @@
+#include "tools/class/attention.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *attention_heading(AttentionKind kind) {
+    static const char *const headings[] = {
+        [ATTENTION_NOT_JUDGED] = "Could not be judged, so left blank",
+        [ATTENTION_MOVED] = "Scores that moved",
+        [ATTENTION_UNMATCHED] = "Unmatched students",
+        [ATTENTION_GRADEBOOK] = "The gradebook",
+        [ATTENTION_UNSURE] = "Unsure which file is meant",
+        [ATTENTION_LEFT_OUT] = "Refused or left out",
+        [ATTENTION_LATE] = "Late, with nothing taken off",
+        [ATTENTION_MISSING] = "Missing, so left blank",
+        [ATTENTION_UNTOUCHED] = "The untouched starter, scored 0",
+        [ATTENTION_OVERRIDES] = "Overrides",
+    };
+    return headings[kind];
+}
+
+// A name with a line end in it must not pass for a line of ours.
+void attention_add(Attention *attention, AttentionKind kind, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *line = xvformat(format, arguments);
+    va_end(arguments);
+    for (char *end; (end = strchr(line, '\n'));)
+        *end = ' ';
+    words_add(&attention->lines[kind], line);
+    free(line);
+}
+
+static void add_result(Attention *attention, const char *name, const LabResult *result) {
+    const char *id = result->lab->lab->id, *handed_in = field(result->work, "handed_in");
+    const Override *override = result->override;
+    if (override)
+        attention_add(attention, ATTENTION_OVERRIDES, "%s, %s: %s of %s%s%s", name, id,
+                      sheet_number(override->score).text,
+                      sheet_number(class_lab_max_score(result->lab)).text,
+                      *override->reason ? ". " : "", override->reason);
+    else if (result->outcome == OUTCOME_ERROR)
+        attention_add(attention, ATTENTION_NOT_JUDGED, "%s, %s: %.300s", name, id,
+                      result_why_not_judged(result));
+    else if (result->outcome == OUTCOME_TODO)
+        attention_add(attention, ATTENTION_UNTOUCHED, "%s, %s", name, id);
+    if (*field(result->work, "doubt"))
+        attention_add(attention, ATTENTION_UNSURE, "%s, %s: %s", name, id,
+                      field(result->work, "doubt"));
+    if (result->is_late)
+        attention_add(attention, ATTENTION_LATE, "%s, %s%s%s", name, id,
+                      *handed_in ? ": handed in " : "", handed_in);
+}
+
+static void add_missing(Attention *attention, const StudentResults *student) {
+    Text labs = {0};
+    bool has_any = false;
+    LIST_FOR_EACH (result, &student->results) {
+        const char *id = result->lab->lab->id;
+        const char *doubt = field(json_object_get(student->record, "doubts"), id);
+        has_any |= result->work != NULL;
+        if (*doubt)
+            attention_add(attention, ATTENTION_UNSURE, "%s, %s: %s", student->name, id, doubt);
+        if (!result->work && !result->override && result->is_expected)
+            text_printf(&labs, "%s%s", labs.length ? ", " : "", id);
+    }
+    const char *files = has_any ? "" : field(student->record, "files");
+    if (labs.length)
+        attention_add(attention, ATTENTION_MISSING, "%s: %s%s%s", student->name, labs.data,
+                      *files ? ". Handed in: " : "", files);
+    text_free(&labs);
+}
+
+void attention_add_student(Attention *attention, const StudentResults *student) {
+    LIST_FOR_EACH (result, &student->results)
+        add_result(attention, student->name, result);
+    add_missing(attention, student);
+    json_t *remarks = json_object_get(student->record, "remarks");
+    for (size_t i = 0; i < json_array_size(remarks); i++)
+        attention_add(attention, ATTENTION_LEFT_OUT, "%s: %s", student->name,
+                      json_string_value(json_array_get(remarks, i)));
+}
+
+static void add_row(Attention *attention, const Gradebook *book, const GradebookRow *row) {
+    const char *old = row_text(row->row, book->column);
+    char *who = gradebook_describe(book, row);
+    double number = 0;
+    bool has_number = sheet_parse_number(old, &number, NULL),
+         is_filled = gradebook_fills(book, row);
+    if (row->also)
+        attention_add(attention, ATTENTION_UNMATCHED,
+                      "%s fits both %s and %s, so it was not filled.", who, row->student,
+                      row->also);
+    else if (!row->student)
+        attention_add(attention, ATTENTION_UNMATCHED,
+                      "%s is in the gradebook, but not in the download.", who);
+    if (*old && !is_filled)
+        attention_add(attention, ATTENTION_GRADEBOOK, "%s keeps its '%s'.", who, old);
+    else if (has_number && fabs(number - row->score) > 0.004)
+        attention_add(attention, ATTENTION_GRADEBOOK, "%s had %s, and now has %s.", who, old,
+                      sheet_number(row->score).text);
+    const char *status = row_text(row->row, book->status);
+    if (strstr(status, " late"))
+        attention_add(attention, ATTENTION_LATE, "%s: %s", who, status);
+    LIST_FOR_EACH (cell, &row->row->cells)
+        if (sheet_is_formula(cell->text) && strpbrk(cell->text, "=(|!"))
+            attention_add(attention, ATTENTION_GRADEBOOK,
+                          "%s came with a cell that a spreadsheet would run as a formula.", who);
+    free(who);
+}
+
+void attention_add_gradebook(Attention *attention, const Gradebook *book, const ClassLab *lab) {
+    if (book->max_score > 0 && fabs(book->max_score - class_lab_max_score(lab)) > 0.004)
+        attention_add(attention, ATTENTION_GRADEBOOK,
+                      "The column is out of %s, but %s is out of %s. Scores were not scaled: set "
+                      "the lab's \"points\" in " COURSE_FILE_NAME ".",
+                      sheet_number(book->max_score).text, lab->lab->id,
+                      sheet_number(class_lab_max_score(lab)).text);
+    LIST_FOR_EACH (row, &book->rows)
+        if (row->is_student)
+            add_row(attention, book, row);
+}
+
+void attention_free(Attention *attention) {
+    for (AttentionKind kind = 0; kind < ATTENTION_KINDS; kind++)
+        words_free(&attention->lines[kind]);
+}
+
+void attention_append_text(Text *out, const Terminal *terminal, const Attention *attention,
+                           size_t most) {
+    for (AttentionKind kind = 0; kind < ATTENTION_KINDS; kind++) {
+        const Words *lines = &attention->lines[kind];
+        if (!lines->count)
+            continue;
+        terminal_append_inked(out, terminal, INK_BOLD, "%s (%zu)", attention_heading(kind),
+                              lines->count);
+        text_append(out, "\n");
+        for (size_t i = 0; i < lines->count && i < most; i++)
+            terminal_append_quoted(out, "  ", lines->items[i], strlen(lines->items[i]));
+        if (lines->count > most)
+            text_printf(out, "  and %zu more, in attention.txt\n", lines->count - most);
+        text_append(out, "\n");
+    }
+}

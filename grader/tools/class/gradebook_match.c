@@ -1,0 +1,297 @@
+// Which of a gradebook's rows are a student's. An id decides where the download and the gradebook
+// share one. A name counts only if just one student has it.
+#include "tools/class/gradebook.h"
+
+#include "tools/class/names.h"
+#include "tools/class/sites.h"
+#include "tools/class/store.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define SEVERAL UINT64_MAX
+// Every site has who a row is about in its first columns.
+enum { IDENTITY_COLUMNS = 7 };
+
+static const Row *header_of(const Gradebook *book) {
+    return &book->sheet.rows.items[book->sheet.header];
+}
+
+static bool heading_is(const Gradebook *book, int column, const char *const *names) {
+    char *heading = name_squeeze(row_text(header_of(book), column));
+    while (*names && !equal(heading, *names))
+        names++;
+    free(heading);
+    return *names != NULL;
+}
+
+#define FIND_HEADING(book, ...) find_heading(book, (const char *[]){__VA_ARGS__, NULL})
+static int find_heading(const Gradebook *book, const char *const *names) {
+    for (size_t i = 0; i < header_of(book)->cells.count; i++)
+        if (heading_is(book, (int)i, names))
+            return (int)i;
+    return -1;
+}
+
+// The digits of an id that a spreadsheet took for a number: 04711, 4,711 or 4711.00. Else NULL.
+static char *plain_number(const char *text) {
+    const char *mark = text + strlen(text);
+    while (mark > text && mark[-1] == '0')
+        mark--;
+    bool has_decimals = mark > text && strchr(".,", mark[-1]) && *mark && strlen(mark) != 3;
+    char *whole = xstrndup(text, has_decimals ? (size_t)(mark - 1 - text) : strlen(text));
+    char *digits = name_squeeze(whole), *number = NULL;
+    if (*digits && !digits[strspn(digits, "0123456789")])
+        number = xstrdup(digits + strspn(digits, "0"));
+    free(whole), free(digits);
+    return number;
+}
+
+// The 123 of Moodle's "Participant 123", in whatever language. Else NULL.
+static const char *participant_number(const char *text) {
+    const char *number = text + strlen(text);
+    while (number > text && isdigit((unsigned char)number[-1]))
+        number--;
+    return *number && number > text && strcspn(text, "0123456789") == (size_t)(number - text)
+               ? number
+               : NULL;
+}
+
+// Translated, Moodle's column shows by being the first, with the same word in each row.
+static int guess_participants(const Gradebook *book) {
+    if (!book->rows.count)
+        return -1;
+    int column = 0;
+    while (!*row_text(header_of(book), column))
+        column++;
+    const char *first = row_text(book->rows.items[0].row, column);
+    size_t word = participant_number(first) ? (size_t)(participant_number(first) - first) : 0;
+    size_t alike = 0;
+    LIST_FOR_EACH (row, &book->rows)
+        alike += word && !strncmp(row_text(row->row, column), first, word);
+    return 2 * alike > book->rows.count ? column : -1;
+}
+
+// A translated Moodle worksheet may have an "ID" too, but not of numbers.
+static int find_canvas_ids(const Gradebook *book) {
+    int column = FIND_HEADING(book, "id");
+    bool has_number = false;
+    LIST_FOR_EACH (row, &book->rows) {
+        char *number = plain_number(row_text(row->row, column));
+        has_number |= number != NULL;
+        free(number);
+    }
+    return has_number ? column : -1;
+}
+
+// What is the same in all the rows of one student, who may be in two sections.
+static const char *person_in(const Gradebook *book, const Row *row) {
+    int column = book->participant >= 0 ? book->participant
+                 : book->canvas_id >= 0 ? book->canvas_id
+                                        : book->username;
+    return row_text(row, column);
+}
+
+static bool is_same_person(const Gradebook *book, const GradebookRow *a, const GradebookRow *b) {
+    return a == b ||
+           (*person_in(book, a->row) && equal(person_in(book, a->row), person_in(book, b->row)));
+}
+
+// Frees `value`, which may be NULL.
+static void add_key(Gradebook *book, const GradebookRow *row, const char *kind, char *value) {
+    char *key = xformat("%s:%s", kind, value ? value : "");
+    if (value && *value) {
+        uint64_t *slot = map_slot_name(&book->index, arena_string(&book->keys, key, strlen(key)));
+        if (!*slot)
+            *slot = (uint64_t)(row - book->rows.items) + 1;
+        else if (*slot != SEVERAL && !is_same_person(book, &book->rows.items[*slot - 1], row))
+            *slot = SEVERAL;
+    }
+    free(key), free(value);
+}
+
+// 0 for none, else SEVERAL or the row's index plus 1. Frees `value`.
+static uint64_t look_up(const Gradebook *book, const char *kind, char *value) {
+    char *key = xformat("%s:%s", kind, value ? value : "");
+    const uint64_t *found = map_find_name(&book->index, key);
+    free(key), free(value);
+    return found ? *found : 0;
+}
+
+static char *lower_case(const char *text) {
+    char *lower = name_decode(text);
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return lower;
+}
+
+static bool holds_ids(const Gradebook *book, int column) {
+    char *heading = name_squeeze(row_text(header_of(book), column));
+    bool holds =
+        ends_with(heading, "id") || ends_with(heading, "number") || ends_with(heading, "name");
+    free(heading);
+    return holds;
+}
+
+static void index_cell(Gradebook *book, const GradebookRow *row, int column) {
+    const char *text = row_text(row->row, column), *next = row_text(row->row, column + 1);
+    double number;
+    if (column == book->column || column == book->group || column == book->status ||
+        heading_is(book, column, (const char *[]){"section", NULL}))
+        return;
+    if (sheet_parse_number(text, &number, NULL)) {
+        if (holds_ids(book, column))
+            add_key(book, row, "number", plain_number(text));
+        return;
+    }
+    add_key(book, row, "login", lower_case(text));
+    if (strchr(text, '@')) {
+        char *login = xstrndup(text, strcspn(text, "@"));
+        add_key(book, row, "login", lower_case(login));
+        free(login);
+    }
+    add_key(book, row, "name", name_squeeze(text));
+    add_key(book, row, "name", name_sorted_words(text));
+    // A last and a first name, side by side.
+    char *both = xformat("%s %s", text, next);
+    if (column == 0) {
+        add_key(book, row, "name", name_squeeze(both));
+        add_key(book, row, "name", name_sorted_words(both));
+    }
+    free(both);
+}
+
+static bool is_student(const Gradebook *book, const Row *row) {
+    bool has_ids = book->canvas_id >= 0 || book->username >= 0;
+    if (!strcasecmp(row_text(row, 0), "Points Possible") ||
+        equal(row_text(row, book->column), row_text(header_of(book), book->column)))
+        return false;
+    if (book->participant >= 0)
+        return participant_number(person_in(book, row)) != NULL;
+    return !has_ids || *person_in(book, row);
+}
+
+void gradebook_index(Gradebook *book) {
+    book->canvas_id = find_canvas_ids(book);
+    book->username = FIND_HEADING(book, "username");
+    book->participant = FIND_HEADING(book, "identifier");
+    // Only as a last resort, since "Student 1" has the same shape.
+    if (book->participant < 0 && book->canvas_id < 0 && book->username < 0)
+        book->participant = guess_participants(book);
+    book->group = FIND_HEADING(book, "group");
+    book->status = FIND_HEADING(book, "status");
+    LIST_FOR_EACH (row, &book->rows) {
+        if (!(row->is_student = is_student(book, row->row)))
+            continue;
+        const char *username = row_text(row->row, book->username);
+        add_key(book, row, SITE_CANVAS, plain_number(row_text(row->row, book->canvas_id)));
+        add_key(book, row, SITE_MOODLE,
+                xstrdup(participant_number(row_text(row->row, book->participant))));
+        add_key(book, row, SITE_BLACKBOARD, lower_case(username));
+        for (size_t i = 0; i < header_of(book)->cells.count; i++)
+            if (i < IDENTITY_COLUMNS || holds_ids(book, (int)i))
+                index_cell(book, row, (int)i);
+    }
+}
+
+static uint64_t find_by_name(const Gradebook *book, const char *name) {
+    uint64_t found = look_up(book, "login", lower_case(name));
+    found = found ? found : look_up(book, "number", plain_number(name));
+    found = found ? found : look_up(book, "name", name_squeeze(name));
+    return found ? found : look_up(book, "name", name_sorted_words(name));
+}
+
+static bool has_name(const GradebookRow *row, const char *name) {
+    char *wanted = name_sorted_words(name);
+    bool has = false;
+    LIST_FOR_EACH (cell, &row->row->cells) {
+        char *words = name_sorted_words(cell->text);
+        has |= equal(words, wanted) || (*words && starts_with(cell->text, name));
+        free(words);
+    }
+    free(wanted);
+    return has;
+}
+
+// The number may be a group's, or another assignment's, so the name must not contradict it.
+static uint64_t find_participant(const Gradebook *book, const json_t *student, Text *doubt) {
+    const char *name = field(student, "name");
+    uint64_t found = look_up(book, SITE_MOODLE, xstrdup(field(student, "id")));
+    if (!found || found == SEVERAL || has_name(&book->rows.items[found - 1], name))
+        return found;
+    char *row = gradebook_describe(book, &book->rows.items[found - 1]);
+    bool is_another = find_by_name(book, name) != 0;
+    text_printf(doubt, "The number is that of %s, %s", row,
+                is_another ? "and the name another row's. Is the worksheet this assignment's?"
+                           : "whose name reads differently. The score was entered there.");
+    free(row);
+    return is_another ? 0 : found;
+}
+
+static uint64_t find_student(const Gradebook *book, const json_t *student, Text *doubt) {
+    const char *site = field(student, "site"), *id = field(student, "id");
+    if (equal(site, SITE_CANVAS) && equal(field(student, "name"), "anon")) {
+        text_append(doubt, "The download is anonymous. Download it again once names are shown.");
+        return 0;
+    }
+    if (equal(site, SITE_CANVAS) && book->canvas_id >= 0)
+        return look_up(book, site, plain_number(id));
+    if (equal(site, SITE_MOODLE) && book->participant >= 0)
+        return find_participant(book, student, doubt);
+    if (equal(site, SITE_BLACKBOARD) && book->username >= 0) {
+        uint64_t found = look_up(book, site, lower_case(id));
+        return found ? found : look_up(book, site, plain_number(id));
+    }
+    return find_by_name(book, field(student, "name"));
+}
+
+static void enter(GradebookRow *row, const json_t *student, const double *score) {
+    // Two students of the download, of whom only one has work, are no conflict.
+    if (row->has_score && score && !row->also)
+        row->also = xstrdup(field(student, "student"));
+    if (row->has_score)
+        return;
+    free(row->student);
+    row->student = xstrdup(field(student, "student"));
+    row->has_score = score != NULL;
+    row->score = score ? *score : 0;
+}
+
+static bool enter_group(Gradebook *book, const json_t *student, const double *score) {
+    if (book->group < 0 || !equal(field(student, "site"), SITE_MOODLE))
+        return false;
+    char *wanted = name_squeeze(field(student, "name"));
+    bool has_members = false;
+    LIST_FOR_EACH (row, &book->rows) {
+        char *group = name_squeeze(row_text(row->row, book->group));
+        if (*wanted && equal(group, wanted))
+            enter(row, student, score), has_members = true;
+        free(group);
+    }
+    free(wanted);
+    return has_members;
+}
+
+bool gradebook_enter(Gradebook *book, const json_t *student, const double *score, Text *doubt) {
+    if (enter_group(book, student, score))
+        return true;
+    uint64_t found = find_student(book, student, doubt);
+    if (found == SEVERAL)
+        text_append(doubt, "More than one student in the gradebook has that name.");
+    if (!found || found == SEVERAL)
+        return false;
+    LIST_FOR_EACH (row, &book->rows)
+        if (is_same_person(book, row, &book->rows.items[found - 1]))
+            enter(row, student, score);
+    return true;
+}
+
+char *gradebook_describe(const Gradebook *book, const GradebookRow *row) {
+    Text text = {0};
+    int shown = 0, most = book->username >= 0 ? 3 : 2;
+    for (size_t i = 0; i < row->row->cells.count && shown < most; i++)
+        if ((int)i != book->column && *row_text(row->row, (int)i))
+            text_printf(&text, "%s%s", shown++ ? " / " : "", row_text(row->row, (int)i));
+    text_printf(&text, " (line %d)", row->row->line);
+    return text_take(&text);
+}

@@ -1,0 +1,15 @@
+// Sorts a download's entries by student.
+#pragma once
+
+#include "tools/class/classroom.h"
+
+// Keeps each distinct program in the store, and writes a line for each entry to
+// .state/run/intake/KEY.jsonl, where KEY is the student's name as a folder's:
+//
+//     student, site, name, id   who: the name in grades.csv, and what the site knows them by
+//     path                      in the download
+//     inner, digest, ...        from choice_describe, for a program
+//     refused                   why, if it was
+//
+// Entries that are nobody's go to .state/run/remarks.jsonl.
+void intake_read(const Classroom *room);

@@ -1,0 +1,103 @@
+#include "tools/class/moved.h"
+
+#include "base/files.h"
+
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+
+#define NOTED ".state/moved.jsonl"
+
+static json_t *facts_of(const LabResult *result) {
+    json_t *graded = result->graded;
+    char *settings =
+        xformat("%lld %s %g", (long long)json_integer_value(json_object_get(graded, "seed")),
+                field(graded, "device"), json_number_value(json_object_get(graded, "max_score")));
+    json_t *facts = json_pack("{s:s,s:s,s:s,s:s,s:s,s:b}", "score",
+                              result->has_score ? sheet_number(result->score).text : "", "digest",
+                              field(result->work, "digest"), "revision", field(graded, "revision"),
+                              "settings", settings, "outcome", outcome_name(result->outcome),
+                              "is_overridden", result->override != NULL);
+    free(settings);
+    return facts;
+}
+
+static bool differ(json_t *before, json_t *now, const char *key) {
+    return !json_equal(json_object_get(before, key), json_object_get(now, key));
+}
+
+static const char *cause_of(json_t *before, json_t *now, const LabResult *result) {
+    if (result->override)
+        return "an override";
+    if (differ(before, now, "is_overridden"))
+        return "an override was removed";
+    if (!result->work)
+        return "no longer in the download";
+    if (differ(before, now, "digest"))
+        return "another file";
+    if (result->outcome == OUTCOME_ERROR)
+        return "could not be judged";
+    if (!*field(before, "revision"))
+        return "judged now";
+    if (differ(before, now, "revision"))
+        return "the lab's check changed";
+    return differ(before, now, "settings") ? "the points, seed or device changed" : "graded again";
+}
+
+void moved_note(const StudentResults *student) {
+    json_t *reported = json_object_get(student->record, "reported");
+    LIST_FOR_EACH (result, &student->results) {
+        const char *id = result->lab->lab->id;
+        json_t *before = json_object_get(reported, id), *now = facts_of(result);
+        if (before && differ(before, now, "score"))
+            store_append(json_pack("{s:s,s:s,s:s,s:s,s:s}", "student", student->name, "lab", id,
+                                   "before", field(before, "score"), "after", field(now, "score"),
+                                   "why", cause_of(before, now, result)),
+                         NOTED);
+        // A lab's first score is no move, unless the lab has had one.
+        if (before || result->work || result->override)
+            json_object_set(reported, id, now);
+        json_decref(now);
+    }
+    store_save(student->record, ".state/students/%s.json", student->key);
+}
+
+static const char *or_blank(const char *score) {
+    return *score ? score : "blank";
+}
+
+void moved_list(Attention *attention, Words *labs) {
+    for (StoreLines lines = store_lines(NOTED); store_next(&lines);) {
+        attention_add(attention, ATTENTION_MOVED, "%s, %s: %s -> %s (%s)",
+                      field(lines.value, "student"), field(lines.value, "lab"),
+                      or_blank(field(lines.value, "before")), or_blank(field(lines.value, "after")),
+                      field(lines.value, "why"));
+        if (!words_have(labs, field(lines.value, "lab")))
+            words_add(labs, field(lines.value, "lab"));
+    }
+}
+
+void moved_commit(void) {
+    static const char *const columns[] = {"student", "lab", "before", "after", "why"};
+    if (!store_has(NOTED))
+        return;
+    char *path = store_path("moved.csv"), when[32];
+    time_t now = time(NULL);
+    strftime(when, sizeof when, "%Y-%m-%d %H:%M", localtime(&now));
+    Text sheet = {0};
+    if (!file_read(path, SIZE_MAX, &sheet) && errno != ENOENT)
+        die("cannot read %s: %s", path, strerror(errno));
+    if (!sheet.length)
+        text_append(&sheet, "student,lab,before,after,why,when\n");
+    for (StoreLines lines = store_lines(NOTED); store_next(&lines);) {
+        for (size_t i = 0; i < COUNT_OF(columns); i++) {
+            sheet_append_cell(&sheet, field(lines.value, columns[i]));
+            text_append(&sheet, ",");
+        }
+        text_printf(&sheet, "%s\n", when);
+    }
+    store_write(&sheet, "moved.csv");
+    store_remove(NOTED);
+    text_free(&sheet);
+    free(path);
+}

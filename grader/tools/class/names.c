@@ -1,0 +1,119 @@
+#include "tools/class/names.h"
+
+#include "base/sha256.h"
+#include "base/utf8.h"
+#include "base/words.h"
+
+#include <iconv.h>
+#include <string.h>
+#include <utf8proc.h>
+
+enum { LONGEST_FOLDER_NAME = 150 };
+
+static bool is_utf8(const char *bytes) {
+    for (const char *end = bytes + strlen(bytes); bytes < end;)
+        if (utf8_next(&bytes, end) == UTF8_INVALID)
+            return false;
+    return true;
+}
+
+// Without the system's converter the bytes are spelled out, which still keeps names apart.
+static char *from_code_page(const char *bytes) {
+    size_t left = strlen(bytes), room = 3 * left;
+    char *decoded = xcalloc(room + 1, 1), *in = (char *)bytes, *out = decoded;
+    iconv_t converter = iconv_open("UTF-8", "CP437");
+    if (converter != (iconv_t)-1) {
+        iconv(converter, &in, &left, &out, &room);
+        iconv_close(converter);
+    }
+    Text text = {0};
+    text_append(&text, decoded);
+    for (; *in; in++)
+        text_printf(&text, *in & 0x80 ? "%%%02X" : "%c", (unsigned char)*in);
+    free(decoded);
+    return text_take(&text);
+}
+
+static char *mapped(const char *text, int options) {
+    utf8proc_uint8_t *result = NULL;
+    utf8proc_map((const utf8proc_uint8_t *)text, 0, &result,
+                 UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE | options);
+    return result ? (char *)result : xstrdup(text);
+}
+
+char *name_decode(const char *bytes) {
+    char *text = is_utf8(bytes) ? xstrdup(bytes) : from_code_page(bytes);
+    char *composed = mapped(text, 0);
+    free(text);
+    return composed;
+}
+
+static bool is_in_word(uint32_t character) {
+    utf8proc_category_t category = utf8proc_category((utf8proc_int32_t)character);
+    return character != UTF8_INVALID && category >= UTF8PROC_CATEGORY_LU &&
+           category <= UTF8PROC_CATEGORY_NO;
+}
+
+static int by_bytes(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static char *joined_words(const char *name, bool sorts) {
+    char *folded = mapped(name, UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_IGNORE);
+    Words words = {0};
+    const char *end = folded + strlen(folded), *word = folded;
+    for (const char *next = folded; word < end;) {
+        const char *at = next;
+        if (at < end && is_in_word(utf8_next(&next, end)))
+            continue;
+        words_addf(&words, "%.*s", (int)(at - word), word);
+        word = next;
+    }
+    if (sorts && words.count)
+        qsort(words.items, words.count, sizeof *words.items, by_bytes);
+    Text joined = {0};
+    LIST_FOR_EACH (each, &words)
+        text_append(&joined, *each);
+    words_free(&words);
+    free(folded);
+    return text_take(&joined);
+}
+
+char *name_squeeze(const char *name) {
+    return joined_words(name, false);
+}
+
+char *name_sorted_words(const char *name) {
+    return joined_words(name, true);
+}
+
+static bool suits_a_folder(uint32_t character, bool is_at_an_end) {
+    if (character < 0x80 && strchr(is_at_an_end ? "/\\:*?\"<>|. -" : "/\\:*?\"<>|", (int)character))
+        return false;
+    utf8proc_category_t category = utf8proc_category((utf8proc_int32_t)character);
+    return character != UTF8_INVALID && category != UTF8PROC_CATEGORY_CC &&
+           category != UTF8PROC_CATEGORY_CF;
+}
+
+char *name_for_folder(const char *name) {
+    Text safe = {0};
+    const char *end = name + strlen(name);
+    for (const char *next = name; next < end && safe.length < LONGEST_FOLDER_NAME;) {
+        const char *at = next;
+        uint32_t character = utf8_next(&next, end);
+        if (suits_a_folder(character, at == name || next == end))
+            text_append_bytes(&safe, at, (size_t)(next - at));
+        else
+            text_append(&safe, "_");
+    }
+    if (!*name || !equal(text_string(&safe), name))
+        text_printf(&safe, "~%.8s", sha256_of(name, strlen(name)).hex);
+    return text_take(&safe);
+}
+
+bool name_has_ending(const char *name, const char *const *endings) {
+    for (size_t length = strlen(name); *endings; endings++)
+        if (length >= strlen(*endings) && !strcasecmp(name + length - strlen(*endings), *endings))
+            return true;
+    return false;
+}

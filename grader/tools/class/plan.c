@@ -1,0 +1,293 @@
+#include "tools/class/plan.h"
+
+#include "base/files.h"
+#include "base/map.h"
+#include "base/source.h"
+#include "show/writers/findings_json.h"
+#include "show/writers/terminal.h"
+#include "tools/class/choice.h"
+#include "tools/class/names.h"
+#include "tools/class/roster.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define INTAKE ".state/run/intake"
+#define DRAFT_QUEUE ".state/run/queue.jsonl"
+
+enum { MOST_REMARKS = 20, MOST_FILES_NAMED = 6 };
+
+typedef struct {
+    const Classroom *room;
+    bool *is_updated;   // for each lab: its results follow this download
+    char *only_student; // the key for --student, or NULL
+    Map queued;         // by the start of a verdict's key
+} Planner;
+
+// All of a student's entries, and those that are programs.
+typedef struct {
+    json_t *entries, *programs;
+} Handed;
+
+static int by_path(const void *a, const void *b) {
+    return strcmp(field(*(json_t *const *)a, "path"), field(*(json_t *const *)b, "path"));
+}
+
+// Sorted, because a folder lists its files in any order.
+static Handed read_handed(const char *key) {
+    LIST(json_t *) read = {0};
+    for (StoreLines lines = store_lines(INTAKE "/%s.jsonl", key); store_next(&lines);)
+        LIST_PUSH(&read, json_incref(lines.value));
+    if (read.count)
+        qsort(read.items, read.count, sizeof *read.items, by_path);
+    Handed handed = {json_array(), json_array()};
+    LIST_FOR_EACH (entry, &read) {
+        if (!equal(field(*entry, "student"), field(read.items[0], "student")))
+            die("two students' names differ only in letter case, which %s cannot tell apart. Give "
+                "--out a folder on another disk.",
+                store_folder());
+        if (*field(*entry, "digest"))
+            json_array_append(handed.programs, *entry);
+        json_array_append_new(handed.entries, *entry);
+    }
+    LIST_FREE(&read);
+    return handed;
+}
+
+static void handed_free(Handed *handed) {
+    json_decref(handed->entries);
+    json_decref(handed->programs);
+}
+
+static json_t *choose(const Classroom *room, const ClassLab *lab, const Handed *handed,
+                      Text *doubt) {
+    return choice_make(&room->catalog, lab->lab, classroom_only_lab(room) == lab, handed->programs,
+                       doubt);
+}
+
+// Sites make a download for each assignment. One that has nothing for a lab is not about that lab,
+// and leaves its results alone. A folder that was graded before is about all of them.
+static void find_updated_labs(Planner *planner, const Words *students, json_t *state) {
+    const Classroom *room = planner->room;
+    char *source = realpath(room->request.download, NULL);
+    json_t *source_json = report_json_string(source);
+    bool is_same_folder = folder_exists(room->request.download) &&
+                          json_equal(source_json, json_object_get(state, "download"));
+    json_object_set_new(state, "download", source_json);
+    free(source);
+    for (size_t i = 0; i < room->labs.count; i++)
+        planner->is_updated[i] =
+            room->labs.items[i].is_chosen && (is_same_folder || room->request.file);
+    LIST_FOR_EACH (key, students) {
+        Handed handed = read_handed(*key);
+        for (size_t i = 0; i < room->labs.count; i++) {
+            Text doubt = {0};
+            if (room->labs.items[i].is_chosen && !planner->is_updated[i])
+                planner->is_updated[i] =
+                    choose(room, &room->labs.items[i], &handed, &doubt) != NULL;
+            text_free(&doubt);
+        }
+        handed_free(&handed);
+    }
+}
+
+static char *find_student(const Words *students, const char *typed) {
+    Roster roster = {0};
+    LIST_FOR_EACH (key, students) {
+        StoreLines lines = store_lines(INTAKE "/%s.jsonl", *key);
+        if (store_next(&lines))
+            roster_add(&roster, *key, lines.value);
+        store_close(&lines);
+    }
+    Text error = {0}, safe = {0};
+    char *key = xstrdup(roster_find(&roster, typed, &error));
+    terminal_append_safe(&safe, text_string(&error));
+    if (!key)
+        die("--student: %s", text_string(&safe));
+    text_free(&safe);
+    roster_free(&roster);
+    return key;
+}
+
+static json_t *work_of(json_t *file, const Text *doubt) {
+    json_t *work = json_pack("{s:s,s:s,s:s,s:b}", "path", field(file, "path"), "digest",
+                             field(file, "digest"), "handed_in", field(file, "handed_in"),
+                             "is_late", json_is_true(json_object_get(file, "is_late")));
+    if (doubt->length)
+        set_field(work, "doubt", doubt->data);
+    return work;
+}
+
+// The instructor's choice stands for as long as ours, which it replaces, stays the same.
+static json_t *instructors_work(const char *path, json_t *ours) {
+    Text bytes = {0};
+    if (!file_read(path, SOURCE_MAX_BYTES, &bytes))
+        die("cannot read %s: %s", path, strerror(errno));
+    Digest digest = sha256_of(bytes.data, bytes.length);
+    store_write(&bytes, ".state/files/%s", digest.hex);
+    text_free(&bytes);
+    json_t *work = work_of(ours, &(Text){0});
+    set_field(work, "path", path_name(path));
+    set_field(work, "digest", digest.hex);
+    set_field(work, "replaces", field(ours, "digest"));
+    return work;
+}
+
+static void update_lab(const Planner *planner, json_t *record, const ClassLab *lab,
+                       const Handed *handed) {
+    const char *id = lab->lab->id, *named = planner->room->request.file;
+    json_t *labs = json_object_get(record, "labs"), *doubts = json_object_get(record, "doubts");
+    json_t *old = json_object_get(labs, id);
+    Text doubt = {0};
+    json_t *file = choose(planner->room, lab, handed, &doubt);
+    bool was_replaced = json_object_get(old, "replaces") && json_array_size(handed->entries) &&
+                        equal(field(old, "replaces"), field(file, "digest"));
+    json_object_del(doubts, id);
+    if (named)
+        json_object_set_new(labs, id, instructors_work(named, file));
+    else if (file && !was_replaced)
+        json_object_set_new(labs, id, work_of(file, &doubt));
+    else if (!was_replaced)
+        json_object_del(labs, id);
+    if (!json_object_get(labs, id) && doubt.length)
+        set_field(doubts, id, doubt.data);
+    text_free(&doubt);
+}
+
+static void add_remark(json_t *remarks, char *text) {
+    size_t count = json_array_size(remarks);
+    if (count <= MOST_REMARKS)
+        json_array_append_new(remarks,
+                              report_json_string(count < MOST_REMARKS ? text : "And more."));
+    free(text);
+}
+
+static bool is_used(json_t *record, json_t *entry) {
+    json_t *labs = json_object_get(record, "labs");
+    for (void *at = json_object_iter(labs); at; at = json_object_iter_next(labs, at))
+        if (equal(field(json_object_iter_value(at), "digest"), field(entry, "digest")))
+            return true;
+    return false;
+}
+
+static void update_remarks(const Catalog *catalog, json_t *record, const Handed *handed) {
+    json_t *remarks = json_array();
+    Text files = {0};
+    int file_count = 0;
+    if (choice_is_named_like_work(catalog, field(record, "student")))
+        add_remark(remarks, xstrdup("This is named like a lab, not a student. The download should "
+                                    "hold a folder or a file for each student."));
+    for (size_t i = 0; i < json_array_size(handed->entries); i++) {
+        json_t *entry = json_array_get(handed->entries, i);
+        const char *path = field(entry, "path"), *inner = field(entry, "inner");
+        if (*field(entry, "refused"))
+            add_remark(remarks, xformat("%s %s.", path, field(entry, "refused")));
+        else if (*field(entry, "digest") && !is_used(record, entry) &&
+                 choice_is_stray(catalog, entry))
+            add_remark(remarks, xformat("%s fits no lab.", path));
+        if (*inner && !json_object_get(entry, "is_folder") && ++file_count <= MOST_FILES_NAMED)
+            text_printf(&files, "%s%s", files.length ? ", " : "", inner);
+    }
+    text_append(&files, file_count > MOST_FILES_NAMED ? " and more" : "");
+    set_field(record, "files", files.data);
+    json_object_set_new(record, "remarks", remarks);
+    text_free(&files);
+}
+
+static void update_record(const Planner *planner, json_t *record, const char *key) {
+    static const char *const identity[] = {"student", "site", "name", "id"};
+    const Classroom *room = planner->room;
+    Handed handed = read_handed(key);
+    json_t *first = json_array_get(handed.entries, 0);
+    for (size_t i = 0; first && i < COUNT_OF(identity); i++)
+        set_field(record, identity[i], field(first, identity[i]));
+    json_object_set_new(record, "is_absent", json_boolean(!first));
+    for (size_t i = 0; i < room->labs.count; i++)
+        if (planner->is_updated[i])
+            update_lab(planner, record, &room->labs.items[i], &handed);
+    if (first)
+        update_remarks(&room->catalog, record, &handed);
+    handed_free(&handed);
+}
+
+// Trouble with the machine is not a verdict to keep.
+static bool has_verdict(const char *key) {
+    json_t *stored = store_load(".state/verdicts/%s.json", key);
+    bool is_good = stored && !json_is_true(json_object_get(stored, "should_retry"));
+    json_decref(stored);
+    return is_good;
+}
+
+static void queue_work(Planner *planner, const ClassLab *lab, json_t *work, bool is_asked_for) {
+    if (!is_asked_for && has_verdict(field(work, "verdict")))
+        return;
+    Digest key = classroom_verdict_key(planner->room, lab, field(work, "digest"));
+    set_field(work, "verdict", key.hex);
+    char start[17] = "";
+    memcpy(start, key.hex, sizeof start - 1);
+    bool is_forced = is_asked_for && planner->only_student;
+    if ((*map_slot(&planner->queued, strtoull(start, NULL, 16)))++ ||
+        (!is_forced && has_verdict(key.hex)))
+        return;
+    store_remove(".state/verdicts/%s.json", key.hex);
+    store_append(json_pack("{s:s,s:s,s:s,s:s}", "key", key.hex, "lab", lab->lab->id, "terms",
+                           lab->terms.hex, "digest", field(work, "digest")),
+                 DRAFT_QUEUE);
+}
+
+static void plan_student(Planner *planner, const char *key) {
+    bool is_asked_for = !planner->only_student || equal(planner->only_student, key);
+    json_t *record = store_load(".state/students/%s.json", key);
+    if (!record && (!is_asked_for || !store_has(INTAKE "/%s.jsonl", key)))
+        return;
+    record = record ? record : json_pack("{s:{},s:{},s:{}}", "labs", "doubts", "reported");
+    if (is_asked_for)
+        update_record(planner, record, key);
+    LIST_FOR_EACH (lab, &planner->room->labs) {
+        json_t *work = json_object_get(json_object_get(record, "labs"), lab->lab->id);
+        if (work && !lab->lab->problem)
+            queue_work(planner, lab, work, is_asked_for && lab->is_chosen);
+    }
+    store_save(record, ".state/students/%s.json", key);
+    json_decref(record);
+}
+
+static void remember_run(const Classroom *room, json_t *state) {
+    LIST_FOR_EACH (lab, &room->labs)
+        if (lab->is_chosen)
+            json_object_set_new(json_object_get(state, "labs"), lab->lab->id, json_true());
+    char *overrides = room->request.overrides ? realpath(room->request.overrides, NULL) : NULL;
+    if (overrides)
+        set_field(state, "overrides", overrides);
+    free(overrides);
+    store_save(state, ".state/class.json");
+}
+
+void plan_make(const Classroom *room) {
+    Planner planner = {.room = room, .is_updated = xcalloc(room->labs.count, sizeof(bool))};
+    Words students = store_list(INTAKE, ".jsonl"), known = store_list(".state/students", ".json");
+    if (!students.count)
+        die("%s holds no student's work. It should be a course site's download, or have a folder "
+            "or a zip for each student.",
+            room->request.download);
+    if (room->request.student)
+        planner.only_student = find_student(&students, room->request.student);
+    json_t *state = store_load(".state/class.json");
+    state = state ? state : json_pack("{s:{}}", "labs");
+    find_updated_labs(&planner, &students, state);
+
+    store_write(&(Text){0}, DRAFT_QUEUE);
+    LIST_FOR_EACH (key, &students)
+        plan_student(&planner, *key);
+    LIST_FOR_EACH (key, &known)
+        if (!store_has(INTAKE "/%s.jsonl", *key))
+            plan_student(&planner, *key);
+    remember_run(room, state);
+    store_rename(DRAFT_QUEUE, PLAN_QUEUE);
+    store_remove(INTAKE);
+
+    json_decref(state);
+    words_free(&students), words_free(&known);
+    map_free(&planner.queued);
+    free(planner.only_student), free(planner.is_updated);
+}

@@ -1,0 +1,77 @@
+#include "tools/class/results.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const outcome_names[] = {[OUTCOME_PASS] = "pass",
+                                            [OUTCOME_FAIL] = "fail",
+                                            [OUTCOME_TODO] = "todo",
+                                            [OUTCOME_ERROR] = "error",
+                                            [OUTCOME_MISSING] = "missing"};
+
+const char *outcome_name(Outcome outcome) {
+    return outcome_names[outcome];
+}
+
+static Outcome outcome_of(const LabResult *result) {
+    if (!result->work)
+        return OUTCOME_MISSING;
+    const char *status = field(json_object_get(result->graded, "verdict"), "status");
+    for (Outcome outcome = 0; outcome < OUTCOME_ERROR; outcome++)
+        if (equal(status, outcome_names[outcome]))
+            return outcome;
+    return OUTCOME_ERROR;
+}
+
+static bool is_late(const LabResult *result) {
+    const char *due = result->lab->settings->due;
+    return json_is_true(json_object_get(result->work, "is_late")) ||
+           (*due && strcmp(field(result->work, "handed_in"), due) > 0);
+}
+
+static LabResult load_result(const StudentResults *student, const ClassLab *lab,
+                             const Overrides *overrides) {
+    LabResult result = {.lab = lab};
+    result.work = json_object_get(json_object_get(student->record, "labs"), lab->lab->id);
+    if (result.work)
+        result.graded = store_load(".state/verdicts/%s.json", field(result.work, "verdict"));
+    LIST_FOR_EACH (override, &overrides->rows)
+        if (override->lab == lab->lab && equal(override->key, student->key))
+            result.override = override;
+    result.outcome = outcome_of(&result);
+    result.is_late = is_late(&result);
+    json_t *score = json_object_get(result.graded, "score");
+    result.has_score = result.override || json_is_number(score);
+    result.score = result.override ? result.override->score : json_number_value(score);
+    result.score = round(result.score * 100) / 100;
+    return result;
+}
+
+bool results_load(StudentResults *student, const char *key, const ClassLabs *labs,
+                  const Overrides *overrides) {
+    *student = (StudentResults){.key = key, .record = store_load(".state/students/%s.json", key)};
+    student->name = field(student->record, "student");
+    LIST_FOR_EACH (lab, labs) {
+        LIST_PUSH(&student->results, load_result(student, *lab, overrides));
+        student->total += LIST_LAST(&student->results)->score;
+    }
+    return student->record != NULL;
+}
+
+void results_free(StudentResults *student) {
+    LIST_FOR_EACH (result, &student->results)
+        json_decref(result->graded);
+    LIST_FREE(&student->results);
+    json_decref(student->record);
+}
+
+json_t *result_findings(const LabResult *result) {
+    return json_object_get(json_object_get(result->graded, "verdict"), "findings");
+}
+
+const char *result_why_not_judged(const LabResult *result) {
+    const char *problem = field(json_object_get(result->graded, "verdict"), "error");
+    if (!result->graded)
+        return "Grading did not finish. Run the same command again.";
+    return *problem ? problem : field(json_array_get(result_findings(result), 0), "message");
+}

@@ -1,0 +1,254 @@
+#include "tools/class/sheet.h"
+
+#include "base/files.h"
+#include "base/source.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LARGEST_TABLE = 32 << 20, END = -1 };
+
+typedef struct {
+    Sheet *sheet;
+    size_t at;
+    int line;
+    int open_quote; // the line of a quote that was never closed, or 0
+} Parser;
+
+static int unit_at(const Sheet *sheet, size_t at) {
+    const unsigned char *bytes = (const unsigned char *)sheet->bytes.data + at;
+    if (at + (size_t)sheet->unit > sheet->bytes.length)
+        return END;
+    if (sheet->unit == 1)
+        return bytes[0];
+    return sheet->is_big_endian ? bytes[0] << 8 | bytes[1] : bytes[1] << 8 | bytes[0];
+}
+
+static int peek(const Parser *parser) {
+    return unit_at(parser->sheet, parser->at);
+}
+
+static void step(Parser *parser) {
+    int passed = peek(parser);
+    parser->at += (size_t)parser->sheet->unit;
+    parser->line += passed == '\n' || (passed == '\r' && peek(parser) != '\n');
+}
+
+static void keep_and_step(Parser *parser, Text *raw) {
+    text_append_bytes(raw, parser->sheet->bytes.data + parser->at, (size_t)parser->sheet->unit);
+    step(parser);
+}
+
+// The length of the blank at `text`: an ASCII one, a no-break space or a zero-width one.
+static size_t blank_at(const char *text) {
+    if (*text && strchr(" \t\n\x1a", *text))
+        return 1;
+    return starts_with(text, "\u00a0") ? 2 : starts_with(text, "\u200b") ? 3 : 0;
+}
+
+static const char *decoded(Sheet *sheet, const Text *raw) {
+    Text clean = {0}, ignored = {0};
+    source_clean("", text_string(raw), raw->length, &clean, &ignored);
+    const char *start = text_string(&clean);
+    while (blank_at(start))
+        start += blank_at(start);
+    const char *end = start;
+    for (const char *at = start; *at;) {
+        size_t blank = blank_at(at);
+        at += blank ? blank : 1;
+        end = blank ? end : at;
+    }
+    // Excel's way to keep the zeros of an id: ="007"
+    if (end - start >= 3 && starts_with(start, "=\"") && end[-1] == '"')
+        start += 2, end--;
+    const char *text = arena_string(&sheet->strings, start, (size_t)(end - start));
+    text_free(&clean), text_free(&ignored);
+    return text;
+}
+
+static void parse_quoted(Parser *parser, Text *raw) {
+    int line = parser->line;
+    for (step(parser); peek(parser) != END; keep_and_step(parser, raw)) {
+        if (peek(parser) != '"')
+            continue;
+        step(parser);
+        if (peek(parser) != '"')
+            return;
+    }
+    parser->open_quote = line;
+}
+
+static bool is_at_cell_end(const Parser *parser) {
+    int next = peek(parser);
+    return next == END || next == '\n' || next == '\r' || next == parser->sheet->delimiter;
+}
+
+static Cell parse_cell(Parser *parser) {
+    Sheet *sheet = parser->sheet;
+    Cell cell = {.start = parser->at};
+    Text raw = {0};
+    if (sheet->unit == 2)
+        text_append(&raw, sheet->is_big_endian ? "\xfe\xff" : "\xff\xfe");
+    while (peek(parser) == ' ')
+        step(parser);
+    if ((cell.is_quoted = peek(parser) == '"'))
+        parse_quoted(parser, &raw);
+    while (!is_at_cell_end(parser))
+        keep_and_step(parser, &raw);
+    cell.end = parser->at;
+    cell.text = decoded(sheet, &raw);
+    text_free(&raw);
+    return cell;
+}
+
+static void parse_row(Parser *parser) {
+    Row row = {.line = parser->line};
+    bool holds_something = false;
+    for (bool has_more = true; has_more; step(parser)) {
+        LIST_PUSH(&row.cells, parse_cell(parser));
+        holds_something |= *LIST_LAST(&row.cells)->text != '\0';
+        has_more = peek(parser) == parser->sheet->delimiter;
+    }
+    if (holds_something)
+        LIST_PUSH(&parser->sheet->rows, row);
+    else
+        LIST_FREE(&row.cells);
+}
+
+static void forget_rows(Sheet *sheet) {
+    LIST_FOR_EACH (row, &sheet->rows)
+        LIST_FREE(&row->cells);
+    LIST_FREE(&sheet->rows);
+    arena_free(&sheet->strings);
+}
+
+// Returns the line of a quote that is never closed, or 0.
+static int parse(Sheet *sheet, char delimiter, bool (*is_header)(const Row *, const void *),
+                 const void *context) {
+    forget_rows(sheet);
+    sheet->delimiter = delimiter;
+    sheet->header = -1;
+    Parser parser = {.sheet = sheet, .line = 1};
+    if (sheet->unit == 2 && peek(&parser) == 0xfeff)
+        parser.at = 2;
+    else if (starts_with(sheet->bytes.data, "\xef\xbb\xbf"))
+        parser.at = 3;
+    while (peek(&parser) != END)
+        parse_row(&parser);
+    for (size_t i = 0; i < sheet->rows.count && sheet->header < 0; i++)
+        if (is_header(&sheet->rows.items[i], context))
+            sheet->header = (int)i;
+    return parser.open_quote;
+}
+
+// UTF-16 without its mark shows by the zero halves of its ASCII characters.
+static void find_encoding(Sheet *sheet) {
+    const char *bytes = sheet->bytes.data;
+    size_t zeros[2] = {0, 0};
+    for (size_t i = 0; i < sheet->bytes.length; i++)
+        zeros[i % 2] += bytes[i] == '\0';
+    bool is_marked = starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff");
+    sheet->unit = is_marked || zeros[0] + zeros[1] > sheet->bytes.length / 4 ? 2 : 1;
+    sheet->is_big_endian = is_marked ? bytes[0] == '\xfe' : zeros[0] > zeros[1];
+}
+
+// With a header, its width. Else less than any of those: how many cells there are in all.
+static double fit_of(const Sheet *sheet) {
+    if (sheet->header >= 0)
+        return (double)sheet->rows.items[sheet->header].cells.count;
+    double cells = 1;
+    LIST_FOR_EACH (row, &sheet->rows)
+        cells += (double)row->cells.count;
+    return -1 / cells;
+}
+
+bool sheet_open(Sheet *sheet, const char *path, bool (*is_header)(const Row *, const void *context),
+                const void *context, Text *error) {
+    *sheet = (Sheet){.header = -1};
+    if (!file_read(path, LARGEST_TABLE, &sheet->bytes)) {
+        text_printf(error, "cannot read %s: %s", path,
+                    errno == EFBIG ? "it is larger than the limit of 32 MiB" : strerror(errno));
+        return false;
+    }
+    if (starts_with(sheet->bytes.data, "PK\3\4") ||
+        starts_with(sheet->bytes.data, "\xd0\xcf\x11")) {
+        text_printf(error, "%s is in a spreadsheet's own format. Save it as CSV.", path);
+        return false;
+    }
+    find_encoding(sheet);
+    char best = ',';
+    double best_fit = -INFINITY;
+    for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
+        parse(sheet, *delimiter, is_header, context);
+        if (fit_of(sheet) > best_fit)
+            best = *delimiter, best_fit = fit_of(sheet);
+    }
+    int open_quote = parse(sheet, best, is_header, context);
+    if (open_quote)
+        text_printf(error, "%s:%d: a quotation mark is never closed", path, open_quote);
+    return !open_quote;
+}
+
+void sheet_free(Sheet *sheet) {
+    forget_rows(sheet);
+    text_free(&sheet->bytes);
+}
+
+const char *row_text(const Row *row, int column) {
+    return column >= 0 && (size_t)column < row->cells.count ? row->cells.items[column].text : "";
+}
+
+void sheet_append_encoded(Text *out, const Sheet *sheet, const char *text) {
+    for (; *text; text++) {
+        char unit[2] = {0, 0};
+        unit[sheet->unit == 2 && sheet->is_big_endian] = *text;
+        text_append_bytes(out, unit, (size_t)sheet->unit);
+    }
+}
+
+bool sheet_parse_number(const char *text, double *number, char *mark) {
+    size_t whole = strspn(text, "0123456789");
+    char found = text[whole];
+    size_t decimals = found == '.' || found == ',' ? strspn(text + whole + 1, "0123456789") : 0;
+    if (whole + decimals == 0 || whole > 15 || text[whole + (decimals ? decimals + 1 : 0)])
+        return false;
+    char *plain = xformat("0%.*s.%s", (int)whole, text, decimals ? text + whole + 1 : "");
+    *number = strtod(plain, NULL);
+    free(plain);
+    if (mark)
+        *mark = found;
+    return true;
+}
+
+Number sheet_number(double number) {
+    Number result;
+    snprintf(result.text, sizeof result.text, "%.15g", round(number * 100) / 100);
+    return result;
+}
+
+bool sheet_is_formula(const char *text) {
+    static const char *const starts[] = {"=",      "+",      "-",      "@",
+                                         "\uff1d", "\uff0b", "\uff0d", "\uff20"};
+    if (*text == '\t' || *text == '\r')
+        return true;
+    while (blank_at(text))
+        text += blank_at(text);
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (starts_with(text, starts[i]))
+            return true;
+    return false;
+}
+
+// A spreadsheet that parts cells at semicolons or tabs could find a formula after one of those.
+void sheet_append_cell(Text *out, const char *text) {
+    bool needs_quotes = text[strcspn(text, ",;\"\t\r\n")] != '\0';
+    text_append(out, needs_quotes ? "\"" : "");
+    for (const char *at = text; *at; at++) {
+        if ((at == text || strchr(";\t\r\n", at[-1])) && sheet_is_formula(at))
+            text_append(out, "'");
+        text_append_bytes(out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
+    }
+    text_append(out, needs_quotes ? "\"" : "");
+}

@@ -1,0 +1,50 @@
+// Tables as spreadsheets save them: commas, semicolons or tabs, UTF-8, Windows-1252 or UTF-16, with
+// titles and empty rows. Each cell knows its bytes, so one can be replaced and the rest kept.
+#pragma once
+
+#include "base/arena.h"
+#include "base/list.h"
+#include "base/text.h"
+
+typedef struct {
+    const char *text;  // in UTF-8, without quotes and the blank space around it
+    size_t start, end; // in the file's bytes, with them
+    bool is_quoted;
+} Cell;
+
+typedef struct {
+    LIST(Cell) cells;
+    int line;
+} Row;
+
+typedef struct {
+    Text bytes;
+    int unit; // bytes in a code unit
+    bool is_big_endian;
+    char delimiter;
+    LIST(Row) rows; // those that hold something
+    int header;     // its index in `rows`, or -1
+    Arena strings;
+} Sheet;
+
+// The header is the first row that `is_header` accepts, and decides the delimiter. A table without
+// one still opens. Call table_free whatever this returns.
+bool sheet_open(Sheet *sheet, const char *path, bool (*is_header)(const Row *, const void *context),
+                const void *context, Text *error);
+void sheet_free(Sheet *sheet);
+// "" for a column that the row lacks, or -1.
+const char *row_text(const Row *row, int column);
+// Appends ASCII text in the table's encoding.
+void sheet_append_encoded(Text *out, const Sheet *sheet, const char *text);
+
+// "7", "7.5" or "7,5". `mark` gets the decimal mark, or 0; it may be NULL.
+bool sheet_parse_number(const char *text, double *number, char *mark);
+// To two decimals at most: "7", "7.5". Valid until the end of the statement.
+typedef struct {
+    char text[32];
+} Number;
+Number sheet_number(double number);
+// Appends a cell of a comma-separated file that no spreadsheet takes for a formula.
+void sheet_append_cell(Text *out, const char *text);
+// Whether a spreadsheet would, unless it has an apostrophe before it.
+bool sheet_is_formula(const char *text);

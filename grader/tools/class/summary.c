@@ -1,0 +1,351 @@
+#include "tools/class/summary.h"
+
+#include "base/files.h"
+#include "tools/class/class_page.h"
+#include "tools/class/moved.h"
+#include "tools/class/roster.h"
+#include "tools/class/student_report.h"
+
+#include <string.h>
+
+enum { MOST_LINES_PRINTED = 10 };
+
+typedef struct {
+    const Classroom *room;
+    Overrides overrides;
+    Gradebook book; // if one was asked for
+    ClassLabs labs;
+    bool *is_handed_in; // for each of them: by anyone
+    char *only_student; // the key, for --student
+    Tallies tallies;
+    Attention attention;
+    Text grades, page_rows, regraded;
+    Words seeds, sandboxes; // all that the verdicts had
+    size_t students;
+    int status;
+} Summary;
+
+static char *gradebook_copy_name(const Classroom *room) {
+    const char *ending = strrchr(path_name(room->request.gradebook), '.');
+    return xformat("gradebook-%s%s", classroom_only_lab(room)->lab->id, ending ? ending : ".csv");
+}
+
+static void open_gradebook(Gradebook *book, const Classroom *room) {
+    Text error = {0}, safe = {0};
+    if (!gradebook_open(book, room->request.gradebook, room->request.column, &error)) {
+        terminal_append_safe(&safe, text_string(&error));
+        die("%s", text_string(&safe));
+    }
+    char *name = gradebook_copy_name(room), *copy = store_path("%s", name);
+    char *original = realpath(room->request.gradebook, NULL);
+    if (equal(original, copy))
+        die("%s is where the filled copy goes. Give --gradebook the site's export.", copy);
+    free(name), free(copy), free(original);
+}
+
+void summary_check_inputs(const Classroom *room) {
+    Overrides overrides;
+    overrides_open(&overrides, room);
+    overrides_free(&overrides);
+    if (!room->request.gradebook)
+        return;
+    Gradebook book;
+    open_gradebook(&book, room);
+    gradebook_free(&book);
+}
+
+// A lab has a column from the first run that grades it, for as long as it is on.
+static void choose_columns(Summary *summary) {
+    json_t *state = store_load(".state/class.json");
+    text_append(&summary->grades, "student");
+    LIST_FOR_EACH (lab, &summary->room->labs) {
+        if (!json_object_get(json_object_get(state, "labs"), lab->lab->id))
+            continue;
+        LIST_PUSH(&summary->labs, lab);
+        LIST_PUSH(&summary->tallies, (Tally){.lab = lab});
+        text_append(&summary->grades, ",");
+        sheet_append_cell(&summary->grades, lab->lab->id);
+    }
+    text_append(&summary->grades, ",total\n");
+    summary->is_handed_in = xcalloc(summary->labs.count, sizeof(bool));
+    json_decref(state);
+}
+
+static void take_roll(Summary *summary, const Words *keys, Roster *roster) {
+    LIST_FOR_EACH (key, keys) {
+        json_t *record = store_load(".state/students/%s.json", *key);
+        if (record)
+            roster_add(roster, *key, record);
+        for (size_t i = 0; i < summary->labs.count; i++)
+            summary->is_handed_in[i] |= json_object_get(json_object_get(record, "labs"),
+                                                        summary->labs.items[i]->lab->id) != NULL;
+        json_decref(record);
+    }
+    Text labs = {0};
+    for (size_t i = 0; i < summary->labs.count; i++)
+        if (!summary->is_handed_in[i])
+            text_printf(&labs, "%s%s", labs.length ? ", " : "", summary->labs.items[i]->lab->id);
+    if (labs.length)
+        attention_add(&summary->attention, ATTENTION_MISSING, "Everyone: %s", labs.data);
+    text_free(&labs);
+}
+
+static bool has_column(const Summary *summary, const Lab *lab) {
+    LIST_FOR_EACH (column, &summary->labs)
+        if ((*column)->lab == lab)
+            return true;
+    return false;
+}
+
+// One file may serve a whole term, so a row for a lab that has no column here is no fault.
+static void place_overrides(Summary *summary, const Roster *roster) {
+    Overrides *overrides = &summary->overrides;
+    LIST_FOR_EACH (row, &overrides->rows) {
+        Text why = {0};
+        if (!classroom_lab(summary->room, row->lab->id))
+            text_printf(&why, "%s is not on.", row->lab->id);
+        else if (has_column(summary, row->lab))
+            row->key = roster_find(roster, row->student, &why);
+        if (why.length)
+            attention_add(&summary->attention, ATTENTION_OVERRIDES, "%s:%d was NOT used: %s",
+                          path_name(overrides->path), row->line, why.data);
+        text_free(&why);
+        for (const Override *earlier = overrides->rows.items; row->key && earlier < row; earlier++)
+            if (earlier->key == row->key && earlier->lab == row->lab &&
+                earlier->score != row->score)
+                attention_add(&summary->attention, ATTENTION_OVERRIDES,
+                              "%s:%d was NOT used: line %d is for the same student and lab.",
+                              path_name(overrides->path), earlier->line, row->line);
+    }
+}
+
+static void enter_in_gradebook(Summary *summary, const StudentResults *student,
+                               const LabResult *result) {
+    Text doubt = {0};
+    bool is_here = result->work || result->override ||
+                   !json_is_true(json_object_get(student->record, "is_absent"));
+    if (is_here && !gradebook_enter(&summary->book, student->record,
+                                    result->has_score ? &result->score : NULL, &doubt))
+        attention_add(&summary->attention, ATTENTION_UNMATCHED,
+                      "%s (score: %s) is in the download, but not in the gradebook.%s%s",
+                      student->name, result->has_score ? sheet_number(result->score).text : "none",
+                      doubt.length ? " " : "", text_string(&doubt));
+    else if (doubt.length)
+        attention_add(&summary->attention, ATTENTION_GRADEBOOK, "%s: %s", student->name,
+                      doubt.data);
+    text_free(&doubt);
+}
+
+static void add_once(Words *words, const char *word) {
+    if (*word && !words_have(words, word))
+        words_add(words, word);
+}
+
+static void note_conditions(Summary *summary, const LabResult *result) {
+    if (!result->graded)
+        return;
+    char *seed = xformat("%s with seed %lld", field(result->graded, "device"),
+                         (long long)json_integer_value(json_object_get(result->graded, "seed")));
+    add_once(&summary->seeds, seed);
+    add_once(&summary->sandboxes, field(json_object_get(result->graded, "verdict"), "sandbox"));
+    free(seed);
+}
+
+static int status_of(const LabResult *result, bool is_expected) {
+    if (result->outcome == OUTCOME_ERROR && !result->override)
+        return 2;
+    return result->outcome != OUTCOME_PASS && (result->work || is_expected);
+}
+
+static void add_result(Summary *summary, const StudentResults *student, size_t column) {
+    const LabResult *result = &student->results.items[column];
+    Number score = sheet_number(result->score);
+    text_printf(&summary->grades, ",%s", result->has_score ? score.text : "");
+    tally_add(&summary->tallies.items[column], student, result);
+    note_conditions(summary, result);
+    if (result->lab->is_chosen && summary->room->request.gradebook)
+        enter_in_gradebook(summary, student, result);
+    bool is_regraded = equal(summary->only_student, student->key);
+    if (result->lab->is_chosen && (is_regraded || !summary->only_student)) {
+        int status = status_of(result, result->is_expected || summary->room->request.labs.count);
+        summary->status = status > summary->status ? status : summary->status;
+    }
+    if (result->lab->is_chosen && is_regraded)
+        text_printf(&summary->regraded, "%s, %s: %s, %s\n", student->name, result->lab->lab->id,
+                    outcome_name(result->outcome), result->has_score ? score.text : "blank");
+}
+
+static bool has_left(const StudentResults *student) {
+    bool has_override = false;
+    LIST_FOR_EACH (result, &student->results)
+        has_override |= result->override != NULL;
+    return json_is_true(json_object_get(student->record, "is_absent")) && !has_override &&
+           !json_object_size(json_object_get(student->record, "labs"));
+}
+
+static void add_student(Summary *summary, const StudentResults *student) {
+    moved_note(student);
+    if (has_left(student)) {
+        attention_add(&summary->attention, ATTENTION_LEFT_OUT,
+                      "%s is no longer in the download, and so not in the grades.", student->name);
+        store_remove("reports/%s", student->key);
+        store_remove(".state/students/%s.json", student->key);
+        return;
+    }
+    summary->students++;
+    sheet_append_cell(&summary->grades, student->name);
+    for (size_t column = 0; column < summary->labs.count; column++)
+        add_result(summary, student, column);
+    text_printf(&summary->grades, ",%s\n", sheet_number(student->total).text);
+    attention_add_student(&summary->attention, student);
+    class_page_add_student(&summary->page_rows, student);
+    student_report_write(summary->room, student);
+}
+
+static void add_students(Summary *summary) {
+    Words keys = store_list(".state/students", ".json");
+    Roster roster = {0};
+    Text ignored = {0};
+    take_roll(summary, &keys, &roster);
+    place_overrides(summary, &roster);
+    if (summary->room->request.student)
+        summary->only_student =
+            xstrdup(roster_find(&roster, summary->room->request.student, &ignored));
+    LIST_FOR_EACH (key, &keys) {
+        StudentResults student;
+        if (!results_load(&student, *key, &summary->labs, &summary->overrides))
+            die("the record of %s is damaged. Run this again without --student.", *key);
+        for (size_t i = 0; i < summary->labs.count; i++)
+            student.results.items[i].is_expected = summary->is_handed_in[i];
+        add_student(summary, &student);
+        results_free(&student);
+    }
+    text_free(&ignored);
+    roster_free(&roster);
+    words_free(&keys);
+}
+
+static void list_moves(Summary *summary) {
+    Words labs = {0}, files = store_list(".", "");
+    moved_list(&summary->attention, &labs);
+    char *fresh = summary->room->request.gradebook ? gradebook_copy_name(summary->room) : NULL;
+    LIST_FOR_EACH (lab, &labs) {
+        char *start = xformat("gradebook-%s.", *lab);
+        LIST_FOR_EACH (file, &files)
+            if (starts_with(*file, start) && !equal(*file, fresh))
+                attention_add(&summary->attention, ATTENTION_GRADEBOOK,
+                              "%s is out of date now. Fill it again with --gradebook.", *file);
+        free(start);
+    }
+    free(fresh);
+    words_free(&labs), words_free(&files);
+}
+
+// `note` gets a line for the terminal.
+static void write_gradebook(Summary *summary, Text *note) {
+    const Gradebook *book = &summary->book;
+    size_t filled = 0, rows = 0, matched = 0;
+    LIST_FOR_EACH (row, &book->rows) {
+        filled += gradebook_fills(book, row);
+        matched += row->student != NULL;
+        rows += row->is_student;
+    }
+    attention_add_gradebook(&summary->attention, book, classroom_only_lab(summary->room));
+    char *name = gradebook_copy_name(summary->room);
+    Text copy = {0};
+    gradebook_write(book, &copy);
+    store_write(&copy, "%s", name);
+    text_printf(note, "  %s: %zu of %zu students filled in%s\n", name, filled, rows,
+                matched ? "" : ". Nobody matches: is it this download's gradebook?");
+    summary->status = matched ? summary->status : 2;
+    text_free(&copy);
+    free(name);
+}
+
+static void append_joined(Text *out, const char *before, const Words *words, const char *after) {
+    LIST_FOR_EACH (word, words)
+        text_printf(out, "%s%s", word == words->items ? before : "; ", *word);
+    text_append(out, words->count ? after : "");
+}
+
+static char *describe_run(const Summary *summary) {
+    Text about = {0};
+    text_printf(&about, "%zu student%s", summary->students, summary->students == 1 ? "" : "s");
+    append_joined(&about, ", graded on ", &summary->seeds, "");
+    append_joined(&about, ". Sandbox layers: ", &summary->sandboxes, "");
+    text_append(&about, ".");
+    return text_take(&about);
+}
+
+static void append_tallies(Text *out, const Tallies *tallies) {
+    int width = (int)strlen("lab");
+    LIST_FOR_EACH (tally, tallies)
+        width = (int)strlen(tally->lab->lab->id) > width ? (int)strlen(tally->lab->lab->id) : width;
+    text_printf(out, "%-*s", width, "lab");
+    for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+        text_printf(out, " %7s", outcome_name(outcome));
+    text_append(out, "   mean\n");
+    LIST_FOR_EACH (tally, tallies) {
+        text_printf(out, "%-*s", width, tally->lab->lab->id);
+        for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+            text_printf(out, " %7zu", tally->outcomes[outcome]);
+        text_printf(out, "   %s/%s\n",
+                    tally->scored ? sheet_number(tally->sum / (double)tally->scored).text : "-",
+                    sheet_number(class_lab_max_score(tally->lab)).text);
+    }
+}
+
+static void print_gist(const Summary *summary, const char *about, const Text *gradebook_note) {
+    Terminal terminal = terminal_of(stdout);
+    Text out = {0}, tail = {0};
+    attention_append_text(&out, &terminal, &summary->attention, MOST_LINES_PRINTED);
+    append_tallies(&tail, &summary->tallies);
+    text_printf(&tail, "\n%s%s%s\nIn %s:\n  grades.csv, index.html, attention.txt, reports/\n%s",
+                text_string(&summary->regraded), summary->regraded.length ? "\n" : "", about,
+                summary->room->request.out, text_string(gradebook_note));
+    terminal_append_safe(&out, tail.data);
+    fputs(out.data, stdout);
+    text_free(&out), text_free(&tail);
+}
+
+static void summary_free(Summary *summary) {
+    overrides_free(&summary->overrides);
+    gradebook_free(&summary->book);
+    LIST_FREE(&summary->labs);
+    LIST_FOR_EACH (tally, &summary->tallies)
+        tally_free(tally);
+    LIST_FREE(&summary->tallies);
+    attention_free(&summary->attention);
+    text_free(&summary->grades), text_free(&summary->page_rows), text_free(&summary->regraded);
+    words_free(&summary->seeds), words_free(&summary->sandboxes);
+    free(summary->is_handed_in), free(summary->only_student);
+}
+
+int summary_write(const Classroom *room) {
+    Summary summary = {.room = room};
+    overrides_open(&summary.overrides, room);
+    if (room->request.gradebook)
+        open_gradebook(&summary.book, room);
+    choose_columns(&summary);
+    for (StoreLines lines = store_lines(".state/run/remarks.jsonl"); store_next(&lines);)
+        attention_add(&summary.attention, ATTENTION_LEFT_OUT, "%s", field(lines.value, "text"));
+    add_students(&summary);
+    list_moves(&summary);
+
+    Text gradebook_note = {0}, attention = {0};
+    if (room->request.gradebook)
+        write_gradebook(&summary, &gradebook_note);
+    attention_append_text(&attention, &(Terminal){0}, &summary.attention, SIZE_MAX);
+    store_write(&attention, "attention.txt");
+    char *about = describe_run(&summary);
+    class_page_write(room, about, &summary.tallies, &summary.attention, &summary.page_rows);
+    store_write(&summary.grades, "grades.csv");
+    moved_commit();
+    print_gist(&summary, about, &gradebook_note);
+
+    int status = summary.status;
+    text_free(&gradebook_note), text_free(&attention);
+    free(about);
+    summary_free(&summary);
+    return status;
+}

@@ -1,0 +1,89 @@
+#include "tools/publish/autograde.h"
+
+#include "base/files.h"
+#include "host/build/scratch.h"
+#include "show/writers/platforms.h"
+#include "tools/class/choice.h"
+
+#include <errno.h>
+#include <string.h>
+
+static void save(const Verdicts *verdicts, const char *results) {
+    Text json = {0};
+    report_gradescope(&json, NULL, verdicts);
+    if (!file_write(results, json.data, json.length))
+        die("cannot write %s: %s", results, strerror(errno));
+    text_free(&json);
+}
+
+static Verdict grade_bytes(const GradeOptions *options, const Lab *lab, const Text *bytes) {
+    Scratch *scratch = scratch_new();
+    Verdict verdict;
+    if (scratch && scratch_put(scratch, lab->file, bytes->data, bytes->length)) {
+        char *path = xformat("%s/%s", scratch->path, lab->file);
+        Verdicts graded =
+            grade_all(options, &(Submissions){&(Submission){.lab = lab, .path = path}, 1, 1});
+        verdict = graded.items[0];
+        LIST_FREE(&graded);
+        free(path);
+    } else {
+        verdict_init(&verdict, lab, lab->file);
+        verdict_break(&verdict, "cannot write a temporary file: %s", strerror(errno));
+    }
+    scratch_free(scratch);
+    return verdict;
+}
+
+static void note_lines(Verdict *verdict, const char *lines) {
+    while (*lines) {
+        size_t length = strcspn(lines, "\n");
+        LIST_PUSH(&verdict->notes, xstrndup(lines, length));
+        lines += length + (lines[length] == '\n');
+    }
+}
+
+static Verdict grade_lab(const GradeOptions *options, const Catalog *catalog, const Lab *lab,
+                         bool is_only_lab, const char *submission) {
+    Text bytes = {0}, remarks = {0};
+    char *chosen = choice_in_download(catalog, lab, is_only_lab, submission, &bytes, &remarks);
+    Verdict verdict;
+    if (chosen) {
+        verdict = grade_bytes(options, lab, &bytes);
+        free(verdict.path);
+        verdict.path = chosen;
+        if (!equal(path_name(chosen), lab->file))
+            LIST_PUSH(&verdict.notes, xformat("%s was graded as %s.", chosen, lab->file));
+    } else {
+        verdict_init(&verdict, lab, lab->file);
+        verdict.status = STATUS_TODO;
+        LIST_PUSH(&verdict.notes,
+                  xformat("Your submission has no %s. Upload that file, or the zip that "
+                          "'./cudalab pack' makes.",
+                          lab->file));
+    }
+    if (!folder_exists(submission) && !file_exists(submission))
+        verdict_break(&verdict, "cannot read %s: %s", submission, strerror(errno));
+    note_lines(&verdict, text_string(&remarks));
+    text_free(&bytes);
+    text_free(&remarks);
+    return verdict;
+}
+
+Verdicts autograde(const GradeOptions *options, const Catalog *catalog, const CourseFile *file,
+                   const char *submission, const char *results) {
+    Verdicts verdicts = {0};
+    LIST_FOR_EACH (entry, &file->labs) {
+        LIST_PUSH(&verdicts, (Verdict){0});
+        verdict_init(LIST_LAST(&verdicts), entry->lab, entry->lab->file);
+        verdict_break(LIST_LAST(&verdicts), "the autograder was stopped before it finished this "
+                                            "lab. It may have run out of time or memory.");
+    }
+    save(&verdicts, results);
+    LIST_FOR_EACH (verdict, &verdicts) {
+        const Lab *lab = verdict->lab;
+        verdict_free(verdict);
+        *verdict = grade_lab(options, catalog, lab, verdicts.count == 1, submission);
+        save(&verdicts, results);
+    }
+    return verdicts;
+}

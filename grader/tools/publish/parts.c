@@ -1,0 +1,122 @@
+#include "tools/publish/parts.h"
+
+#include "base/files.h"
+#include "base/source.h"
+#include "tools/student/starter.h"
+
+#include <string.h>
+#include <strings.h>
+
+// An author's folder collects programs, reports and second solutions, so kinds are let in by name.
+static Choice choose_lab_file(const char *name, bool is_folder) {
+    static const char *const endings[] = {".md",  ".txt", ".pdf",  ".csv", ".h",  ".cuh",
+                                          ".png", ".jpg", ".jpeg", ".gif", ".svg"};
+    if (strcasestr(name, "solution") || strcasestr(name, "mistakes"))
+        return LEAVE_OUT;
+    const char *ending = strrchr(name, '.');
+    bool is_known = is_folder || equal(name, "lab.json") || equal(name, "check.c") ||
+                    equal(name, "speed.c") || equal(name, "cpu_loop.c");
+    for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
+        is_known |= strcasecmp(ending, endings[i]) == 0;
+    return is_known ? TAKE : LEAVE_OUT;
+}
+
+// All but its .cu file.
+static void add_lab_folder(Bundle *bundle, const Lab *lab) {
+    if (lab->problem)
+        bundle_fail(bundle, "%s", lab->problem);
+    char *folder = xformat("labs/%s", lab->id), *exercise = lab_path(lab, false);
+    Words noted = bundle->left_out;
+    bundle->left_out = (Words){0};
+    bundle_copy_tree(bundle, folder, lab->folder, choose_lab_file);
+    LIST_FOR_EACH (path, &bundle->left_out)
+        if (!equal(*path, exercise))
+            words_add(&noted, *path);
+    words_free(&bundle->left_out);
+    bundle->left_out = noted;
+    free(exercise);
+    free(folder);
+}
+
+static void add_starter(Bundle *bundle, const Lab *lab, const char *name, const Text *starter,
+                        FileRole role) {
+    char *path = xformat("labs/%s/%s", lab->id, name);
+    BundleFile *file = bundle_add(bundle, path);
+    text_append(&file->bytes, text_string(starter));
+    file->role = role;
+    free(path);
+}
+
+static void read_recorded_starter(Bundle *bundle, const Lab *lab, Text *starter) {
+    char *path = lab_path(lab, false);
+    Text error = {0};
+    if (source_read(path, starter, &error) != SOURCE_OK)
+        bundle_fail(bundle, "%s", text_string(&error));
+    else if (!lab_is_starter(lab, text_string(starter)))
+        bundle_fail(bundle,
+                    "%s has been edited, and may hold a solution. If it is the new starter, run "
+                    "'cudalab selftest %s --record-starters'. If not, 'cudalab reset %s' puts the "
+                    "starter back.",
+                    path_shorten(path), lab->id, lab->id);
+    text_free(&error);
+    free(path);
+}
+
+void parts_add_labs(Bundle *bundle, const Toolchain *toolchain, const CourseFile *course_file,
+                    bool is_handout) {
+    LIST_FOR_EACH (entry, &course_file->labs) {
+        const Lab *lab = entry->lab;
+        Text starter = {0};
+        add_lab_folder(bundle, lab);
+        if (is_handout || !starter_find(toolchain, lab, &starter))
+            read_recorded_starter(bundle, lab, &starter);
+        add_starter(bundle, lab, lab->file, &starter, FILE_EXERCISE);
+        if (is_handout)
+            add_starter(bundle, lab, CURRENT_STARTER_NAME, &starter, FILE_OURS);
+        text_free(&starter);
+    }
+    bundle_copy_tree(bundle, "common", toolchain->common, NULL);
+}
+
+BundleFile *parts_add_course_file(Bundle *bundle, const CourseFile *course_file,
+                                  bool is_for_students) {
+    char *text = course_file_text(course_file, is_for_students);
+    BundleFile *file = bundle_add(bundle, COURSE_FILE_NAME);
+    text_append(&file->bytes, text);
+    free(text);
+    return file;
+}
+
+// Tests and templates hold working kernels.
+static Choice choose_grader_file(const char *name, bool is_folder) {
+    return (is_folder && (equal(name, "tests") || equal(name, "templates"))) ||
+                   equal(name, "Install.cmake")
+               ? SKIP
+               : TAKE;
+}
+
+void parts_add_grader(Bundle *bundle, const Toolchain *toolchain) {
+    static const char *const names[] = {"CMakeLists.txt", "LICENSE", "cmake",
+                                        "cudalab",        "grader",  "labs/CMakeLists.txt",
+                                        "scripts",        NULL};
+    bundle_copy_each(bundle, toolchain->data, names, choose_grader_file);
+    if (!bundle_find(bundle, "CMakeLists.txt"))
+        bundle_fail(bundle, "the grader's sources are missing from %s", toolchain->data);
+}
+
+void parts_add_settings(Bundle *bundle, const Toolchain *toolchain) {
+    static const char *const names[] = {".clangd", ".gitattributes", ".gitignore", ".vscode", NULL};
+    bundle_copy_each(bundle, toolchain->data, names, NULL);
+}
+
+char *parts_lab_table(const CourseFile *course_file) {
+    Text table = {0};
+    text_append(&table, "| Lab | Title | Points |\n|---|---|--:|");
+    LIST_FOR_EACH (entry, &course_file->labs) {
+        text_printf(&table, "\n| [%s](<labs/%s/README.md>) | ", entry->lab->id, entry->lab->id);
+        for (const char *letter = entry->lab->title; *letter; letter++)
+            text_printf(&table, "%s%c", strchr("|<*", *letter) ? "\\" : "", *letter);
+        text_printf(&table, " | %g |", lab_max_score(entry->lab));
+    }
+    return text_take(&table);
+}

@@ -1,0 +1,78 @@
+#include "tools/student/pack.h"
+
+#include "base/files.h"
+#include "base/source.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+// The archive's comment, which ends a zip file, after its length.
+#define MARK "Written by cudalab pack"
+enum { MAX_PACK_BYTES = 64 << 20 };
+
+static la_ssize_t append_bytes(struct archive *archive, void *zip, const void *bytes,
+                               size_t length) {
+    (void)archive;
+    text_append_bytes(zip, bytes, length);
+    return (la_ssize_t)length;
+}
+
+static bool write_entry(struct archive *archive, const Submission *file, const Text *contents) {
+    char *name = xformat("%s/%s", file->lab->id, file->lab->file);
+    struct stat status;
+    struct archive_entry *entry = archive_entry_new();
+    archive_entry_set_pathname(entry, name);
+    archive_entry_set_mode(entry, AE_IFREG | 0644);
+    archive_entry_set_size(entry, (la_int64_t)contents->length);
+    archive_entry_set_mtime(entry, stat(file->path, &status) == 0 ? status.st_mtime : 0, 0);
+    bool is_written =
+        archive_write_header(archive, entry) >= ARCHIVE_WARN &&
+        archive_write_data(archive, contents->data, contents->length) == (ssize_t)contents->length;
+    archive_entry_free(entry);
+    free(name);
+    return is_written;
+}
+
+static bool add_file(struct archive *archive, const Submission *file, Text *error) {
+    Text contents = {0};
+    bool is_added = false;
+    if (!file_read(file->path, SOURCE_MAX_BYTES, &contents))
+        text_printf(error, "cannot read %s: %s", file->path, strerror(errno));
+    else if (!(is_added = write_entry(archive, file, &contents)))
+        text_printf(error, "cannot pack %s: %s", file->path, archive_error_string(archive));
+    text_free(&contents);
+    return is_added;
+}
+
+// libarchive writes an empty comment, and has no call for another.
+static void add_mark(Text *zip) {
+    zip->data[zip->length - 2] = (char)strlen(MARK);
+    text_append(zip, MARK);
+}
+
+bool pack_files(const Submissions *files, Text *zip, Text *error) {
+    struct archive *archive = archive_write_new();
+    archive_write_set_format_zip(archive);
+    archive_write_set_bytes_in_last_block(archive, 1);
+    bool is_whole = archive_write_open(archive, zip, NULL, append_bytes, NULL) == ARCHIVE_OK;
+    LIST_FOR_EACH (file, files)
+        is_whole = is_whole && add_file(archive, file, error);
+    is_whole = is_whole && archive_write_close(archive) == ARCHIVE_OK;
+    if (is_whole)
+        add_mark(zip);
+    else if (!error->length)
+        text_printf(error, "cannot make a zip archive: %s", archive_error_string(archive));
+    archive_write_free(archive);
+    return is_whole;
+}
+
+bool is_pack(const char *path) {
+    Text zip = {0};
+    bool is_ours = file_read(path, MAX_PACK_BYTES, &zip) && starts_with(zip.data, "PK") &&
+                   zip.length > strlen(MARK) && equal(zip.data + zip.length - strlen(MARK), MARK);
+    text_free(&zip);
+    return is_ours;
+}

@@ -1,1 +1,0 @@
-cudalab_module(util DEPENDS m)
