@@ -22,7 +22,7 @@ bool finding_id_parse(const char *name, FindingId *id) {
     return false;
 }
 
-static bool same_cause(const Finding *a, const Finding *b) {
+static bool is_repeat(const Finding *a, const Finding *b) {
     return a->id == b->id && a->severity == b->severity && a->place.line == b->place.line &&
            equal(a->place.file, b->place.file) && (a->place.line || equal(a->message, b->message));
 }
@@ -36,7 +36,7 @@ static bool same_cause(const Finding *a, const Finding *b) {
 
 Finding *findings_add(Findings *findings, const Finding *finding) {
     LIST_FOR_EACH (known, findings) {
-        if (same_cause(known, finding)) {
+        if (is_repeat(known, finding)) {
             known->repeats += 1 + finding->repeats;
             return known;
         }

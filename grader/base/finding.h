@@ -51,6 +51,14 @@ typedef enum {
 
 typedef enum { SEVERITY_ERROR, SEVERITY_ADVICE } Severity;
 
+// Tells apart findings of one id, where other code must. Nothing is decided from a message's words.
+typedef enum {
+    CAUSE_OTHER,
+    CAUSE_NULL_POINTER,    // out-of-bounds in a kernel
+    CAUSE_UNSET_SHARED,    // uninitialized-read of shared memory
+    CAUSE_COMPUTE_LIBRARY, // unsupported: a call to a library that does a lab's job, as cuBLAS does
+} FindingCause;
+
 // A zeroed place is "nowhere". Lines and columns count from 1; a column may be 0 for unknown.
 typedef struct {
     const char *file;
@@ -60,6 +68,7 @@ typedef struct {
 // Only `id` and `message` are required.
 typedef struct {
     FindingId id;
+    FindingCause cause;
     Severity severity;
     SourcePlace place;
     const char *message; // what happened, in whole sentences, with thread, buffer and index

@@ -58,6 +58,7 @@ static void describe_wild(Draft *draft, const Target *target) {
                               "copied there.";
     } else if (target->address < NULL_PAGE_BYTES) {
         draft_text(draft, "through a null pointer.");
+        draft->finding.cause = CAUSE_NULL_POINTER;
         draft->finding.help =
             "Check that the pointer was allocated before the launch, and that this succeeded.";
     } else if (target->address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT) {

@@ -74,6 +74,8 @@ static void describe_read(Draft *draft, Warp *warp, const Cause *cause) {
         draft_element(draft, warp->launch, cause->region, cause->offset, cause->bytes);
     draft_text(draft, ", which nothing has set.");
     draft->finding.help = help_for(cause->region);
+    if (cause->region->kind == REGION_SHARED)
+        draft->finding.cause = CAUSE_UNSET_SHARED;
 }
 
 static Draft describe(Warp *warp, uint32_t cause_number, uint32_t lane) {

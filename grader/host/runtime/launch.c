@@ -122,9 +122,8 @@ static SimLaunch describe_launch(const Request *request, const Kernel *kernel,
 
 // The simulator blames the kernel's line for a bad pointer, but the mistake is usually the host's.
 static void point_to_launch(const LaunchEvent *event, Finding *finding) {
-    bool is_about_pointer = finding->id == FINDING_HOST_POINTER_ON_DEVICE ||
-                            (finding->id == FINDING_OUT_OF_BOUNDS && !finding->buffer &&
-                             strstr(finding->message, "null pointer"));
+    bool is_about_pointer =
+        finding->id == FINDING_HOST_POINTER_ON_DEVICE || finding->cause == CAUSE_NULL_POINTER;
     if (!is_about_pointer || finding->other_place.file || finding->other_label)
         return;
     finding->other_place = session_place(event->session, event->site);

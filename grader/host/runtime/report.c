@@ -53,9 +53,19 @@ size_t report(Session *session, CallSite site, Finding finding) {
     return (size_t)(stored - findings->items);
 }
 
+static bool is_of_compute_library(const char *function) {
+    static const char *const prefixes[] = {"cublas",   "cudnn",    "cufft",
+                                           "cusparse", "cutensor", "npp"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(function, prefixes[i]))
+            return true;
+    return false;
+}
+
 void report_unsupported(Session *session, CallSite site, const char *what) {
     report(session, site,
            (Finding){.id = FINDING_UNSUPPORTED,
+                     .cause = is_of_compute_library(what) ? CAUSE_COMPUTE_LIBRARY : CAUSE_OTHER,
                      .message = say(session, "The simulator does not support %s.", what),
                      .help = "This is a gap in cudalab, not a mistake in the program. Do without "
                              "it, or run the program on a GPU."});

@@ -34,6 +34,7 @@ size_t report(Session *session, CallSite site, Finding finding);
 void stop_if_findings_are_final(Session *session, size_t first);
 // Reports why the call fails, and returns `error`.
 cudaError_t refuse(const Request *request, cudaError_t error, Finding finding);
+// `what` is the name of a function, or else describes a feature.
 void report_unsupported(Session *session, CallSite site, const char *what);
 void note_unexplained_failure(const Request *request, cudaError_t error);
 cudaError_t serve_noticed(Request *request);

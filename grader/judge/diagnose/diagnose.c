@@ -3,7 +3,6 @@
 #include "judge/diagnose/diagnosis.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { WORD = 4 };
 
@@ -127,7 +126,7 @@ void diagnose_wrong_result(Attempt *attempt) {
         add_finding(&diagnosis);
     } else if (diagnosis_is_nan(&diagnosis) && !diagnosis_is_untouched(&diagnosis) &&
                unset_causes->count && (store || !diagnosis.delivery)) {
-        if (!strstr(unset_causes->items[0].message, "shared") || !blame_early_exit(&diagnosis))
+        if (unset_causes->items[0].cause != CAUSE_UNSET_SHARED || !blame_early_exit(&diagnosis))
             findings_add(&attempt->findings, &unset_causes->items[0]);
         else
             add_finding(&diagnosis);

@@ -2,8 +2,6 @@
 
 #include "judge/targets/measures.h"
 
-#include <string.h>
-
 // From this size on, a library that only finishes the blocks' totals reads far less than the input.
 enum { LARGE_INPUT_BYTES = 100000 };
 
@@ -98,15 +96,8 @@ void targets_check_own_kernels(Attempt *attempt) {
 }
 
 bool targets_refuse_library(const Attempt *attempt, const Finding *finding, Findings *findings) {
-    static const char *const libraries[] = {" cublas",   " cudnn",    " cufft",
-                                            " cusparse", " cutensor", " npp"};
-    if (finding->id != FINDING_UNSUPPORTED || !attempt->problem->call.rules.own_kernels)
+    if (finding->cause != CAUSE_COMPUTE_LIBRARY || !attempt->problem->call.rules.own_kernels)
         return false;
-    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
-        if (strstr(finding->message, libraries[i])) {
-            add_library_call(findings, finding->place, "This hands the job to a library.");
-            return true;
-        }
-    }
-    return false;
+    add_library_call(findings, finding->place, "This hands the job to a library.");
+    return true;
 }
