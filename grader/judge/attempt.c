@@ -114,18 +114,16 @@ static const SimLimits *device_of(const Attempt *attempt) {
 
 static void prepare_session(Attempt *attempt) {
     Checker *checker = attempt->checker;
-    const SimLimits *device = checker->is_on_gpu ? checker->config.device : device_of(attempt);
-    if (checker->session && (checker->has_ended || device != checker->config.device)) {
-        session_free(checker->session);
-        checker->session = NULL;
-    }
-    checker->config.device = device;
-    checker->config.limits = limits_for(checker, attempt->problem);
-    checker->config.hooks = (SessionHooks){attempt, before_launch, after_launch, keep_going};
-    if (!checker->session)
-        checker->session = session_start(&checker->config);
-    session_set_limits(checker->session, &checker->config.limits);
-    session_set_hooks(checker->session, &checker->config.hooks);
+    SessionConfig *config = &checker->program->config;
+    const SimLimits *device = checker->is_on_gpu ? config->device : device_of(attempt);
+    if (checker->has_ended || device != config->device)
+        host_program_stop(checker->program);
+    config->device = device;
+    config->limits = limits_for(checker, attempt->problem);
+    config->hooks = (SessionHooks){attempt, before_launch, after_launch, keep_going};
+    Session *session = host_program_start(checker->program);
+    session_set_limits(session, &config->limits);
+    session_set_hooks(session, &config->hooks);
 }
 
 SessionValue argument_session_value(const Argument *argument) {
@@ -186,8 +184,8 @@ bool attempt_run(Attempt *attempt) {
         .fail_nth = attempt->fail_nth,
     };
     prepare_session(attempt);
-    attempt->result = session_call(checker->session, &call);
-    session_set_hooks(checker->session, &(SessionHooks){0});
+    attempt->result = session_call(checker->program->session, &call);
+    session_set_hooks(checker->program->session, &(SessionHooks){0});
 
     checker->has_ended = !attempt_returned(attempt);
     if (attempt->result->end == SESSION_BROKEN)
@@ -208,7 +206,7 @@ void attempt_free(Attempt *attempt) {
 // ---- Questions ----
 
 SourcePlace attempt_place(const Attempt *attempt, CallSite site) {
-    SourcePlace place = session_place(attempt->checker->session, site);
+    SourcePlace place = session_place(attempt->checker->program->session, site);
     return place.line ? place : attempt->entry_place;
 }
 

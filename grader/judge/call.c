@@ -197,7 +197,7 @@ static void show_end(Attempt *attempt, CallView *view, const Findings *findings)
     if (attempt->view && problem->expected.count && !attempt->stores.is_matched)
         stores_match(&attempt->stores, attempt->actual, problem->expected.count,
                      problem->result->columns);
-    view->session = attempt->checker->session;
+    view->session = attempt->checker->program->session;
     view->result = attempt->result;
     view->actual = attempt->actual;
     view->stores = attempt->view ? &attempt->stores : NULL;

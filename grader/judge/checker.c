@@ -109,8 +109,6 @@ void checker_give_advice(Checker *checker) {
 }
 
 void checker_free(Checker *checker) {
-    if (checker->session)
-        session_free(checker->session);
     if (checker->first_failure)
         problem_free(checker->first_failure);
     LIST_FOR_EACH (miss, &checker->misses)
@@ -143,7 +141,7 @@ static void show_error(Checker *checker, const Finding *error, const char *call)
                     checker->is_on_gpu ? " on the GPU" : "", call);
     Finding shown = *error;
     if (error->id == FINDING_INVALID_LAUNCH && !checker->is_on_gpu &&
-        checker->config.device != checker->lab->device)
+        checker->program->config.device != checker->lab->device)
         shown.help = "This device's limits are not the usual ones. Ask it for them, with "
                      "cudaGetDeviceProperties or the occupancy functions.";
     findings_add_owned(&checker->verdict->findings, shown, text_take(&message));

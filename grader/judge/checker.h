@@ -1,6 +1,7 @@
 // The state of one check.c's run against one built program, and which findings it keeps.
 #pragma once
 
+#include "host/program.h"
 #include "judge/observer.h"
 #include "lab/check_module.h"
 
@@ -13,7 +14,7 @@ typedef struct {
 struct Checker {
     Verdict *verdict;
     const Lab *lab;
-    SessionConfig config;
+    HostProgram *program;
     const SourcePlace *entry_places; // one for each of the lab's entry points
     int multiprocessors;
     bool is_on_gpu;
@@ -22,8 +23,7 @@ struct Checker {
     void *context;
     const Observer *observer; // may be NULL
 
-    Session *session; // NULL while no program runs
-    bool has_ended;   // the session's program takes no more calls
+    bool has_ended; // the program's session takes no more calls
     uint64_t random;
     int sizes[24];
 
@@ -54,7 +54,7 @@ struct Checker {
 };
 
 // Runs the lab's checks and leaves their statuses and findings in the verdict. The fields from
-// `session` on start as zero.
+// `has_ended` on start as zero.
 void checker_run(Checker *checker, const CheckModule *module);
 // Moves the advice on speed into the verdict, if the work is correct.
 void checker_give_advice(Checker *checker);

@@ -2,8 +2,7 @@
 
 #include "base/clock.h"
 #include "base/source.h"
-#include "host/build/build.h"
-#include "host/gpu/backend.h"
+#include "host/program.h"
 #include "judge/instances.h"
 
 #include <pthread.h>
@@ -57,20 +56,13 @@ static bool find_entry_points(const Grading *grading, Symbols *symbols, SourcePl
     return has_all;
 }
 
-static void run_checks(const Grading *grading, const Gpu *gpu, const char *program,
-                       Symbols *symbols, const SourcePlace *entry_places) {
+static void run_checks(const Grading *grading, const Gpu *gpu, HostProgram *program,
+                       const SourcePlace *entry_places) {
     const GradeOptions *options = grading->options;
-    const Confinement confinement = {0};
     Checker checker = {
         .verdict = grading->verdict,
         .lab = grading->lab,
-        .config = {.toolchain = options->toolchain,
-                   .program = program,
-                   .symbols = symbols,
-                   .confinement = &confinement,
-                   .device = grading->lab->device,
-                   .threads = grading->queue->simulator_threads,
-                   .is_lab = true},
+        .program = program,
         .entry_places = entry_places,
         .multiprocessors = (gpu ? &gpu->limits : grading->lab->device)->multiprocessors,
         .is_on_gpu = gpu != NULL,
@@ -82,7 +74,6 @@ static void run_checks(const Grading *grading, const Gpu *gpu, const char *progr
     // A grid that suits the simulated device must not fail on a smaller card.
     if (checker.multiprocessors < grading->lab->device->multiprocessors)
         checker.multiprocessors = grading->lab->device->multiprocessors;
-    GpuBackend *backend = gpu ? gpu_backend_attach(gpu, &checker.config) : NULL;
     const Submission *submission = grading->submission;
     if (submission->instance_count && submission->instances_on_gpu == (gpu != NULL)) {
         instances_run(&checker, &grading->module, submission->instances,
@@ -93,40 +84,44 @@ static void run_checks(const Grading *grading, const Gpu *gpu, const char *progr
             instances_offer_replay(&checker, &grading->module);
     }
     checker_free(&checker);
-    if (backend)
-        gpu_backend_free(backend);
+}
+
+static BuildStatus open_program(const Grading *grading, const Gpu *gpu, HostProgram *program) {
+    static const Confinement confinement = {0};
+    const GradeOptions *options = grading->options;
+    BuildRequest request = {.submission = grading->verdict->source,
+                            .submission_name = grading->lab->file,
+                            .keep_going = options->keep_going,
+                            .context = options->context};
+    SessionConfig config = {.toolchain = options->toolchain,
+                            .confinement = &confinement,
+                            .device = grading->lab->device,
+                            .threads = grading->queue->simulator_threads,
+                            .is_lab = true};
+    return host_program_open(program, gpu, &request, &config);
 }
 
 // `gpu` is NULL for the simulator. Returns whether the checks ran.
 static bool grade_on(const Grading *grading, const Gpu *gpu) {
-    const GradeOptions *options = grading->options;
     Verdict *verdict = grading->verdict;
-    BuildRequest request = {.target = gpu ? BUILD_FOR_GPU : BUILD_FOR_SIMULATOR,
-                            .gpu_architecture = gpu ? gpu->architecture : 0,
-                            .submission = verdict->source,
-                            .submission_name = grading->lab->file,
-                            .keep_going = options->keep_going,
-                            .context = options->context};
-    Build build;
-    BuildStatus status = build_program(options->toolchain, &request, &build);
+    HostProgram program;
+    BuildStatus status = open_program(grading, gpu, &program);
     bool has_run = false;
     if (status == BUILD_OK) {
-        Symbols *symbols = symbols_open(options->toolchain, build.program, verdict->source);
         SourcePlace *places = xcalloc(grading->lab->entry_points.count, sizeof *places);
-        has_run = find_entry_points(grading, symbols, places);
+        has_run = find_entry_points(grading, program.config.symbols, places);
         if (has_run)
-            run_checks(grading, gpu, build.program, symbols, places);
+            run_checks(grading, gpu, &program, places);
         free(places);
-        symbols_close(symbols);
     } else if (status == BUILD_REJECTED && !gpu) {
-        findings_add_all(&verdict->findings, &build.findings);
+        findings_add_all(&verdict->findings, &program.build.findings);
     } else if (status == BUILD_CANCELLED) {
         verdict_break(verdict, "grading was cancelled");
     } else {
         verdict_break(verdict, "cannot build%s: %s", gpu ? " for the GPU" : "",
-                      text_string(&build.messages));
+                      text_string(&program.build.messages));
     }
-    build_free(&build);
+    host_program_close(&program);
     return has_run;
 }
 

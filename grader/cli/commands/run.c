@@ -1,9 +1,8 @@
 #include "cli/run_outcome.h"
 #include "cli/run_request.h"
 #include "cli/run_watch.h"
-#include "host/build/build.h"
 #include "host/client/protocol.h"
-#include "host/gpu/backend.h"
+#include "host/program.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -23,47 +22,38 @@ static Words preload_runtime(const Toolchain *toolchain) {
     return environment;
 }
 
-// With `gpu` NULL, on the simulator.
-static int run_program(const RunRequest *request, const Toolchain *toolchain, const Gpu *gpu,
-                       const char *program) {
+static int run_main(const RunRequest *request, HostProgram *program) {
     RunWatch watch = {.seconds_allowed = request->seconds_allowed};
+    program->config.hooks = run_watch_start(&watch);
+    SessionResult *result = session_run_main(host_program_start(program));
+    int interruption = run_watch_finish(&watch, &result->findings);
+    int status = run_conclude(request, result, interruption);
+    if (request->inspect)
+        request->inspect(result);
+    host_program_stop(program);
+    return status;
+}
+
+// With `gpu` NULL, on the simulator. With `built` NULL, it builds the request's files.
+static int build_and_run(const RunRequest *request, const Toolchain *toolchain, const Gpu *gpu,
+                         const char *built) {
     Words environment = request->has_nvidia_libraries ? preload_runtime(toolchain) : (Words){0};
+    BuildRequest files = {.arguments = request->compiler.items};
     SessionConfig config = {.toolchain = toolchain,
-                            .program = program,
-                            .symbols = symbols_open(toolchain, program, NULL),
+                            .program = built,
                             .arguments = request->argv.items,
                             .environment = environment.items,
                             .inherit_streams = true,
                             .threads = request->threads,
                             .unchecked = request->unchecked,
-                            .skips_repeats = request->skips_repeats,
-                            .hooks = run_watch_start(&watch)};
-    GpuBackend *backend = gpu ? gpu_backend_attach(gpu, &config) : NULL;
-    Session *session = session_start(&config);
-    SessionResult *result = session_run_main(session);
-    int interruption = run_watch_finish(&watch, &result->findings);
-    int status = run_conclude(request, result, interruption);
-    if (request->inspect)
-        request->inspect(result);
-    session_free(session);
-    if (backend)
-        gpu_backend_free(backend);
-    symbols_close(config.symbols);
+                            .skips_repeats = request->skips_repeats};
+    HostProgram program;
+    host_program_open(&program, gpu, built ? NULL : &files, &config);
+    int status = run_show_build(request, &program.build);
+    if (program.build.status == BUILD_OK)
+        status = run_main(request, &program);
+    host_program_close(&program);
     words_free(&environment);
-    return status;
-}
-
-static int build_and_run(const RunRequest *request, const Toolchain *toolchain, const Gpu *gpu) {
-    Build build;
-    build_program(toolchain,
-                  &(BuildRequest){.target = gpu ? BUILD_FOR_GPU : BUILD_FOR_SIMULATOR,
-                                  .gpu_architecture = gpu ? gpu->architecture : 0,
-                                  .arguments = request->compiler.items},
-                  &build);
-    int status = run_show_build(request, &build);
-    if (build.status == BUILD_OK)
-        status = run_program(request, toolchain, gpu, build.program);
-    build_free(&build);
     return status;
 }
 
@@ -80,8 +70,7 @@ int run_request_execute(const RunRequest *request) {
     char *built = request->built ? realpath(request->built, NULL) : NULL; // never one in PATH
     if (request->built && !built)
         die("cannot run %s: %s", request->built, strerror(errno));
-    int status = built ? run_program(request, &toolchain, NULL, built)
-                       : build_and_run(request, &toolchain, request->on_gpu ? &gpu : NULL);
+    int status = build_and_run(request, &toolchain, request->on_gpu && !built ? &gpu : NULL, built);
     free(built);
     gpu_free(&gpu);
     toolchain_free(&toolchain);

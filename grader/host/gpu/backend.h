@@ -1,10 +1,4 @@
-// Runs a session on the real GPU:
-//
-//     GpuBackend *backend = gpu_backend_attach(&gpu, &config); // config.program: BUILD_FOR_GPU
-//     Session *session = session_start(&config);
-//     ...
-//     session_free(session);
-//     gpu_backend_free(backend);
+// Runs a session on the real GPU. Its program must have been built with BUILD_FOR_GPU.
 //
 // Results get a trace with the hardware's times, and findings for what CUDA itself notices: an
 // invalid launch, a kernel's fault, a failed copy or free, and leaks. All of it is reported from

@@ -152,7 +152,7 @@ static bool blame_other_buffer(Diagnosis *diagnosis) {
     const TraceCopy *copy = diagnosis->delivery;
     if (!copy || diagnosis->attempt->stores.is_truncated)
         return false;
-    const SimDevice *device = session_device(diagnosis->attempt->checker->session);
+    const SimDevice *device = session_device(diagnosis->attempt->checker->program->session);
     const SimBuffer *source = device ? sim_buffer_at(device, copy->from) : NULL;
     bool is_written = !source;
     LIST_FOR_EACH (store, &diagnosis->attempt->stores.stores)

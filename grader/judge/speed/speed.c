@@ -19,7 +19,7 @@ typedef struct {
     const Verdict *verdict;
     Speed *speed;
     Workload workload;
-    Runner own, ceiling;
+    HostProgram own, ceiling;
     Arrays *arrays;
     SourcePlace entry_place;
 } Trial;
@@ -58,8 +58,8 @@ static bool load_workload(Trial *trial, Text *error) {
 static bool build_programs(Trial *trial, Text *error) {
     const SpeedOptions *options = trial->options;
     return (!options->gpu ||
-            runner_build_ceiling(&trial->ceiling, options, trial->workload.ceiling, error)) &&
-           runner_build_submission(&trial->own, options, trial->verdict, error);
+            runner_open_ceiling(&trial->ceiling, options, &trial->workload, error)) &&
+           runner_open_submission(&trial->own, options, &trial->workload, trial->verdict, error);
 }
 
 static double available_memory_bytes(void) {
@@ -114,16 +114,16 @@ static bool start(Trial *trial, Text *error) {
     speed->operations = trial->workload.operations;
     if (!has_memory(trial, error) || !build_programs(trial, error))
         return false;
-    runner_start(&trial->own, options, trial->verdict->source, speed->bytes);
+    host_program_start(&trial->own);
     if (options->gpu)
-        runner_start(&trial->ceiling, options, NULL, speed->bytes);
+        host_program_start(&trial->ceiling);
     trial->arrays = arrays_new(&trial->workload);
     return find_entry_point(trial, error);
 }
 
 static void trial_free(Trial *trial) {
-    runner_free(&trial->own);
-    runner_free(&trial->ceiling);
+    host_program_close(&trial->own);
+    host_program_close(&trial->ceiling);
     if (trial->arrays)
         arrays_free(trial->arrays);
 }
@@ -162,16 +162,17 @@ static void check_result(const Trial *trial, SessionResult *result, uint64_t sec
     }
 }
 
-static SessionResult *call_and_check(const Trial *trial, const Runner *runner, const char *function,
-                                     uint64_t secret) {
+static SessionResult *call_and_check(const Trial *trial, const HostProgram *program,
+                                     const char *function, uint64_t secret) {
     arrays_reset_result(trial->arrays);
-    SessionResult *result = session_call(
-        runner->session, &(SessionCall){.entry_point = function,
-                                        .place = trial->entry_place,
-                                        .arguments = trial->arrays->values,
-                                        .argument_count = trial->arrays->count,
-                                        .may_keep_memory = runner == &trial->ceiling, // cuBLAS does
-                                        .keeps_buffers = true});
+    SessionResult *result =
+        session_call(program->session,
+                     &(SessionCall){.entry_point = function,
+                                    .place = trial->entry_place,
+                                    .arguments = trial->arrays->values,
+                                    .argument_count = trial->arrays->count,
+                                    .may_keep_memory = program == &trial->ceiling, // cuBLAS does
+                                    .keeps_buffers = true});
     if (result->end == SESSION_RETURNED && !findings_have_error(&result->findings))
         check_result(trial, result, secret);
     return result;

@@ -209,7 +209,7 @@ static char *explain_occupancy(const SimLimits *device, const TraceLaunch *launc
 // Threads count, not warps: the idle lanes of a partly filled warp hide no waiting.
 static void measure_occupancy(const Attempt *attempt, const TraceLaunch *launch,
                               Measurement *found) {
-    const SimLimits *device = attempt->checker->config.device;
+    const SimLimits *device = attempt->checker->program->config.device;
     double blocks =
         fmin(launch->occupancy.blocks, (double)dim3_volume(launch->grid) / device->multiprocessors);
     found->value =

@@ -63,7 +63,7 @@ static bool is_from_library(const Attempt *attempt, const SimKernelInfo *kernel)
     const char *file = kernel->place.file;
     return kernel->is_library || starts_with(kernel->mangled_name, "_ZN3cub") ||
            starts_with(kernel->mangled_name, "_ZN6thrust") ||
-           (file && toolchain_is_library_file(attempt->checker->config.toolchain, file));
+           (file && toolchain_is_library_file(attempt->checker->program->config.toolchain, file));
 }
 
 static void add_library_call(Findings *findings, SourcePlace place, const char *message) {
