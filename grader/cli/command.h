@@ -2,16 +2,11 @@
 // `const Command command_some_name` in it: the build finds it there.
 #pragma once
 
+#include "base/exit_status.h"
 #include "base/list.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-enum {
-    EXIT_PASSED = 0,
-    EXIT_NOT_PASSED = 1,
-    EXIT_TROUBLE = 2, // wrong usage, a broken set-up, or something that could not be judged
-};
 
 // Written `--name VALUE`, `--name=VALUE`, `-X VALUE` or `-XVALUE`, before or after the operands.
 typedef struct {

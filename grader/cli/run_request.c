@@ -7,11 +7,9 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "host/build/options.h"
-#include "host/client/protocol.h"
+#include "tools/run/linked.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <gelf.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -107,38 +105,6 @@ static void check_input(const Command *command, const char *path, bool is_first)
     text_free(&raw), text_free(&clean);
 }
 
-// Whether the program needs a shared library whose name starts so.
-static bool needs_library(const char *program, const char *prefix) {
-    elf_version(EV_CURRENT);
-    int fd = open(program, O_RDONLY | O_CLOEXEC);
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    bool is_needed = false;
-    GElf_Shdr header;
-    GElf_Dyn entry;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC)
-            continue;
-        for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
-            const char *name = elf_strptr(elf, header.sh_link, entry.d_un.d_val);
-            is_needed |= entry.d_tag == DT_NEEDED && name && starts_with(path_name(name), prefix);
-        }
-    }
-    elf_end(elf);
-    if (fd >= 0)
-        close(fd);
-    return is_needed;
-}
-
-static bool needs_nvidia_library(const char *program) {
-    static const char *const names[] = {"libcudart.",  "libcuda.",    "libcublas",
-                                        "libcudnn",    "libcufft",    "libcurand",
-                                        "libcusolver", "libcusparse", "libnccl"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (needs_library(program, names[i]))
-            return true;
-    return false;
-}
-
 // Sets argv[0], and `built` if the one operand is a program.
 static void check_inputs(const Command *command, RunRequest *request) {
     NvccCommand nvcc = nvcc_command_parse(request->compiler.items);
@@ -152,7 +118,7 @@ static void check_inputs(const Command *command, RunRequest *request) {
 
     const char *first = nvcc.inputs.items[0], *dot = strrchr(path_name(first), '.');
     if (request->compiler.count == 1 && is_executable(first)) {
-        if (!needs_library(first, RUNTIME_LIBRARY) && !needs_library(first, "libcudart."))
+        if (!linked_with_runtime(first))
             usage_error(command, "%s was not linked by 'cudalab nvcc'. Name its .cu files instead.",
                         first);
         request->built = request->compiler.items[0];
@@ -193,7 +159,6 @@ static void read_own_options(const Arguments *own, RunRequest *request) {
         usage_error(own->command, "--built is followed only by -- and the program's whole argv.");
     if (request->built && request->on_gpu)
         usage_error(own->command, "a program from 'cudalab nvcc' runs only on the simulator.");
-    request->has_nvidia_libraries = request->built && needs_nvidia_library(request->built);
     if (request->report)
         check_report(own->command, request->report);
     LIST_FOR_EACH (word, &own->rest)
@@ -219,9 +184,4 @@ bool run_request_parse(const Arguments *arguments, RunRequest *request) {
     arguments_free(&own);
     LIST_FREE(&words);
     return status == ARGUMENTS_PARSED;
-}
-
-void run_request_free(RunRequest *request) {
-    words_free(&request->compiler);
-    words_free(&request->argv);
 }

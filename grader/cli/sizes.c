@@ -9,8 +9,6 @@
 
 enum { MOST_INSTANCES = 100 };
 
-typedef LIST(int) Values;
-
 static const Option *own_option(const Command *command, const char *word) {
     for (const Option *option = command->options; option->name; option++)
         if (strlen(option->name) == strcspn(word, "=") && starts_with(word, option->name))
@@ -52,14 +50,6 @@ void sized_arguments_free(SizedArguments *sized) {
     words_free(&sized->given);
 }
 
-char *instance_as_options(const Lab *lab, Instance instance) {
-    Text text = {0};
-    for (size_t i = 0; i < lab->parameters.count; i++)
-        text_printf(&text, "%s--%s %d", i ? " " : "", lab->parameters.items[i].name,
-                    instance.values[i]);
-    return text_take(&text);
-}
-
 static void refuse_option(const SizedArguments *sized, const Lab *lab, const char *name) {
     Suggestion suggestion = {.typed = name};
     for (const Option *option = sized->command.options; option->name; option++)
@@ -80,8 +70,8 @@ Submission *sized_open(Workbench *bench, const SizedArguments *sized) {
             refuse_option(sized, NULL, sized->given.items[i]);
         usage_error(own->command, "name one lab, as in 'cudalab %s 2'.", own->command->name);
     }
-    workbench_open(bench, own);
-    workbench_add_chosen(bench, own);
+    grading_open(bench, own);
+    grading_add_chosen(bench, own);
     const Lab *lab = bench->submissions.items->lab;
     if (lab->problem)
         die("%s", lab->problem);
@@ -91,17 +81,9 @@ Submission *sized_open(Workbench *bench, const SizedArguments *sized) {
     return bench->submissions.items;
 }
 
-bool sized_uses_gpu(const Workbench *bench) {
-    Text error = {0};
-    bool uses_gpu = bench->options.device == DEVICE_GPU ||
-                    (bench->options.device == DEVICE_AUTO && workbench_has_gpu(bench, &error));
-    text_free(&error);
-    return uses_gpu;
-}
-
 // A number, or FROM..TO for FROM, twice that, and so on, and TO.
 static void add_values(const SizedArguments *sized, const char *name, const char *text,
-                       Values *values) {
+                       SizeValues *values) {
     const char *dots = strstr(text, "..");
     char *start = xstrndup(text, dots ? (size_t)(dots - text) : strlen(text));
     uint64_t from = 0, to = 0;
@@ -117,40 +99,23 @@ static void add_values(const SizedArguments *sized, const char *name, const char
     free(start);
 }
 
-static Values values_of(const SizedArguments *sized, const LabParameter *parameter) {
-    Values values = {0};
-    for (size_t i = 0; i < sized->given.count; i += 2)
-        if (equal(sized->given.items[i] + 2, parameter->name))
-            add_values(sized, sized->given.items[i], sized->given.items[i + 1], &values);
-    return values;
+GivenSizes sized_given(const SizedArguments *sized, const Lab *lab) {
+    GivenSizes given = {.lab = lab};
+    for (size_t i = 0; i < sized->given.count; i += 2) {
+        const char *name = sized->given.items[i];
+        add_values(sized, name, sized->given.items[i + 1],
+                   &given.values[lab_find_parameter(lab, name + 2)]);
+    }
+    return given;
 }
 
-bool sized_is_given(const SizedArguments *sized, const LabParameter *parameter) {
-    Values values = values_of(sized, parameter);
-    free(values.items);
-    return values.count > 0;
-}
-
-Instances sized_instances(const SizedArguments *sized, const Lab *lab, Instance base) {
-    Instances instances = {0};
-    LIST_PUSH(&instances, base);
-    for (size_t i = 0; i < lab->parameters.count; i++) {
-        Values values = values_of(sized, &lab->parameters.items[i]);
-        if (!values.count)
-            continue;
-        if (instances.count * values.count > MOST_INSTANCES)
+size_t sized_count_calls(const SizedArguments *sized, const GivenSizes *given) {
+    size_t calls = 1;
+    for (size_t i = 0; i < LAB_MAX_PARAMETERS; i++) {
+        calls *= given->values[i].count ? given->values[i].count : 1;
+        if (calls > MOST_INSTANCES)
             usage_error(&sized->command, "that makes more than %d calls. Give fewer values.",
                         MOST_INSTANCES);
-        Instances combined = {0};
-        LIST_FOR_EACH (instance, &instances) {
-            LIST_FOR_EACH (value, &values) {
-                instance->values[i] = *value;
-                LIST_PUSH(&combined, *instance);
-            }
-        }
-        LIST_FREE(&instances);
-        LIST_FREE(&values);
-        instances = combined;
     }
-    return instances;
+    return calls;
 }

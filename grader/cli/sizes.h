@@ -2,8 +2,9 @@
 #pragma once
 
 #include "cli/grading.h"
+#include "tools/explore/sizes.h"
 
-// What workbench_open asks for, besides --device.
+// What grading_open asks for, besides --device.
 // clang-format off
 #define SIZED_OPTIONS \
     {.name = "--seed", .value = "N", .help = "decides the random inputs (default 1)"}, \
@@ -11,8 +12,6 @@
     OPTION_LABS, \
     OPTION_COURSE
 // clang-format on
-
-typedef LIST(Instance) Instances;
 
 typedef struct {
     Command command;
@@ -27,11 +26,7 @@ void sized_arguments_free(SizedArguments *sized);
 
 // Opens the workbench and queues the one file that the arguments name.
 Submission *sized_open(Workbench *bench, const SizedArguments *sized);
-// Whether the GPU is to be used: there is one, and --device allows it.
-bool sized_uses_gpu(const Workbench *bench);
-
-bool sized_is_given(const SizedArguments *sized, const LabParameter *parameter);
-// Every combination of the given values, with those of `base` for the other parameters.
-Instances sized_instances(const SizedArguments *sized, const Lab *lab, Instance base);
-// "--n 10 --blocks 1". The caller frees it.
-char *instance_as_options(const Lab *lab, Instance instance);
+// The values of the options, for the lab that sized_open found.
+GivenSizes sized_given(const SizedArguments *sized, const Lab *lab);
+// How many combinations they make. Too many are wrong usage.
+size_t sized_count_calls(const SizedArguments *sized, const GivenSizes *given);

@@ -6,31 +6,15 @@ bool studying_lacks_workspace(const Workbench *bench, const Arguments *arguments
     return !bench->toolchain.workspace && !arguments_value(arguments, "--labs", NULL);
 }
 
-static bool is_chosen(const Workbench *bench, const Lab *lab) {
-    LIST_FOR_EACH (chosen, &bench->labs)
-        if (*chosen == lab)
-            return true;
-    return false;
-}
-
 void studying_open(Workbench *bench, const Arguments *arguments) {
     Text error = {0};
-    if (!workbench_open_plain(bench, arguments_value(arguments, "--labs", NULL), &error))
+    if (!workbench_open(bench, arguments_value(arguments, "--labs", NULL), NULL, &error))
         die("%s", text_string(&error));
-    LIST_FOR_EACH (name, &arguments->operands) {
-        Lab *lab = catalog_find(&bench->catalog, *name, &error);
-        if (!lab)
-            usage_error(arguments->command, "%s", text_string(&error));
-        if (!is_chosen(bench, lab))
-            LIST_PUSH(&bench->labs, lab);
-    }
-    if (!arguments->operands.count)
-        LIST_FOR_EACH (entry, &bench->course_file.labs)
-            LIST_PUSH(&bench->labs, entry->lab);
+    grading_choose_labs(bench, arguments);
 }
 
 void studying_add_chosen(Workbench *bench, const Arguments *arguments) {
-    workbench_add_chosen(bench, arguments);
+    grading_add_chosen(bench, arguments);
     if (!bench->submissions.count)
         die("the course has not turned on any lab yet.");
     if (studying_lacks_workspace(bench, arguments) && !arguments_flag(arguments, "--solutions") &&

@@ -9,10 +9,10 @@
 
 // Whether cudalab is installed, and the labs that it found are the installation's own.
 bool studying_lacks_workspace(const Workbench *bench, const Arguments *arguments);
-// workbench_open for a command with OPTION_LABS in place of GRADING_OPTIONS. It needs no GPU,
+// grading_open for a command with OPTION_LABS in place of GRADING_OPTIONS. It needs no GPU,
 // whatever the course says.
 void studying_open(Workbench *bench, const Arguments *arguments);
-// workbench_add_chosen, where there has to be a file to work on.
+// grading_add_chosen, where there has to be a file to work on.
 void studying_add_chosen(Workbench *bench, const Arguments *arguments);
 // Of the queued files.
 Progress studying_progress(Workbench *bench);

@@ -1,5 +1,5 @@
-cudalab_library(tools FOLDERS student class publish DEPENDS cudalab_show deps::archive)
-cudalab_unit_test(student tools student)
+cudalab_library(tools FOLDERS student class publish explore run DEPENDS cudalab_show deps::archive)
+cudalab_unit_test(student tools student run)
 
 # For `cudalab reset` in a copy without git history: each lab's file as the first build saw it.
 file(GLOB lab_files RELATIVE ${PROJECT_SOURCE_DIR}/labs ${PROJECT_SOURCE_DIR}/labs/*/*.cu)

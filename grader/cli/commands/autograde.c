@@ -17,7 +17,7 @@ static int run(const Arguments *arguments) {
         usage_error(arguments->command, "name a submission's folder, and --results FILE.");
     Workbench bench;
     Text text = {0};
-    if (!workbench_open_plain(&bench, NULL, &text))
+    if (!workbench_open(&bench, NULL, NULL, &text))
         die("%s", text_string(&text));
     bench.options.device = DEVICE_SIM;
     bench.options.demands_protection = true;

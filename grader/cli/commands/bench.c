@@ -1,7 +1,7 @@
 #include "base/files.h"
 #include "cli/grading.h"
-#include "show/writers/bench_report.h"
 #include "speed/workload.h"
+#include "tools/benchmark.h"
 
 static void keep_labs_with_workloads(Workbench *bench, const Arguments *arguments) {
     size_t kept = 0;
@@ -29,70 +29,10 @@ static void choose_files(Workbench *bench, const Arguments *arguments) {
     bool is_tuned = arguments_flag(arguments, "--fast");
     if (is_tuned && arguments_value(arguments, "--file", NULL))
         usage_error(arguments->command, "choose either --file or --fast.");
-    workbench_add_chosen(bench, arguments);
+    grading_add_chosen(bench, arguments);
     keep_labs_with_workloads(bench, arguments);
     if (is_tuned)
         choose_tuned_solutions(bench);
-}
-
-static void prepare(void *options, const Verdict *verdict) {
-    speed_prepare(options, verdict);
-}
-
-// Work that is in parallel comes first, because timing needs the machine to itself.
-static Verdicts check_and_build(const Workbench *bench, SpeedOptions *options) {
-    GradeOptions grading = bench->options;
-    grading.device = DEVICE_SIM;
-    grading.finished = prepare;
-    grading.context = options;
-    return grade_all(&grading, &bench->submissions);
-}
-
-static BenchRow measure(const Workbench *bench, const SpeedOptions *options,
-                        const Verdict *verdict) {
-    BenchRow row = {.verdict = verdict};
-    if (speed_accepts(verdict))
-        fprintf(stderr, "Timing %s...\n", verdict->lab->id);
-    speed_measure(options, verdict, &row.speed);
-    const CourseLab *lab = course_file_lab(&bench->course_file, verdict->lab);
-    if (lab && lab->bench_target > 0)
-        row.speed.target = lab->bench_target;
-    if (lab && !options->halvings)
-        row.max_score = lab->bench_points;
-    return row;
-}
-
-static int exit_status(const BenchReport *report) {
-    int status = EXIT_PASSED;
-    LIST_FOR_EACH (row, &report->rows) {
-        if (row->speed.status == SPEED_BROKEN)
-            return EXIT_TROUBLE;
-        status = row->speed.status == SPEED_MEASURED ? status : EXIT_NOT_PASSED;
-    }
-    return status;
-}
-
-static int measure_all(const Workbench *bench, SpeedOptions *options, bool as_json) {
-    fputs("Checking on the simulator, and building...\n", stderr);
-    Verdicts verdicts = check_and_build(bench, options);
-    BenchReport report = {.options = options};
-    LIST_FOR_EACH (verdict, &verdicts)
-        LIST_PUSH(&report.rows, measure(bench, options, verdict));
-
-    Terminal terminal = terminal_of(stdout);
-    Text out = {0};
-    if (as_json)
-        bench_report_json(&out, &report);
-    else
-        bench_report_text(&out, &terminal, &report);
-    print_and_free(&out);
-
-    int status = exit_status(&report);
-    LIST_FOR_EACH (row, &report.rows)
-        speed_free(&row->speed);
-    LIST_FREE(&report.rows);
-    verdicts_free(&verdicts);
-    return status;
 }
 
 static int run(const Arguments *arguments) {
@@ -100,7 +40,7 @@ static int run(const Arguments *arguments) {
         usage_error(arguments->command, "the simulator predicts no times. 'cudalab profile LAB "
                                         "--device sim' counts what each line costs.");
     Workbench bench;
-    workbench_open(&bench, arguments);
+    grading_open(&bench, arguments);
     choose_files(&bench, arguments);
     Gpu gpu;
     SpeedOptions options = {
@@ -114,7 +54,7 @@ static int run(const Arguments *arguments) {
             "Without one, 'cudalab profile LAB' counts what each line costs.",
             gpu.note);
     int status =
-        measure_all(&bench, &options, equal(arguments_value(arguments, "--format", ""), "json"));
+        benchmark_run(&bench, &options, equal(arguments_value(arguments, "--format", ""), "json"));
     gpu_free(&gpu);
     workbench_close(&bench);
     return status;

@@ -1,11 +1,8 @@
+#include "tools/class/class.h"
+
 #include "base/cores.h"
 #include "base/files.h"
 #include "cli/grading.h"
-#include "tools/class/intake.h"
-#include "tools/class/plan.h"
-#include "tools/class/slurm.h"
-#include "tools/class/summary.h"
-#include "tools/class/workers.h"
 
 enum { DEFAULT_FILES_PER_TASK = 25 };
 
@@ -68,37 +65,12 @@ static void check_request(const Arguments *arguments, const Classroom *room) {
         usage_error(command, "--sbatch and --files-per-task need --slurm.");
 }
 
-static int read_download(const Classroom *room) {
-    summary_check_inputs(room);
-    intake_read(room);
-    plan_make(room);
-    return EXIT_PASSED;
-}
-
-static int grade_class(const Classroom *room) {
-    store_open(room->request.out);
-    // On a cluster it is the nodes that need a sandbox and a GPU, and each task looks.
-    if (room->request.uses_slurm)
-        slurm_wait_for_earlier();
-    else
-        classroom_check_machine(room);
-    if (workers_run_step("reading the download", read_download, room) != EXIT_PASSED)
-        return EXIT_TROUBLE;
-    if (!workers_count_left(WHOLE_QUEUE))
-        fprintf(stderr, "Nothing new to grade\n");
-    else if (room->request.uses_slurm)
-        slurm_grade(room);
-    else if (!workers_grade(room, WHOLE_QUEUE))
-        return EXIT_TROUBLE;
-    return workers_run_step("writing the reports", summary_write, room);
-}
-
 static int run(const Arguments *arguments) {
     ClassRequest request = read_request(arguments);
     Classroom room;
     classroom_open(&room, &request);
     check_request(arguments, &room);
-    int status = grade_class(&room);
+    int status = class_grade(&room);
     classroom_close(&room);
     words_free(&request.labs), words_free(&request.sbatch_options);
     return status;

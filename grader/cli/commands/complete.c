@@ -28,7 +28,7 @@ static void offer_choices(const char *choices, const char *typed) {
 static void offer_labs(const char *labs_folder, const char *typed) {
     Workbench bench;
     Text ignored = {0};
-    if (workbench_open_plain(&bench, labs_folder, &ignored)) {
+    if (workbench_open(&bench, labs_folder, NULL, &ignored)) {
         LIST_FOR_EACH (entry, &bench.course_file.labs) {
             const char *id = entry->lab->id;
             bool by_name = *typed && !strchr("0123456789", *typed);

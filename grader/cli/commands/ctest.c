@@ -1,6 +1,7 @@
 // The command behind each lab's CTest tests, which need a third outcome: skipped.
-#include "cli/selftest.h"
+#include "cli/command.h"
 #include "show/writers/verdicts.h"
+#include "tools/selftest.h"
 
 enum { EXIT_SKIPPED = 77 };
 
@@ -58,12 +59,12 @@ static int run(const Arguments *arguments) {
         usage_error(arguments->command, "name a test and a lab.");
     Workbench bench;
     Text error = {0};
-    Lab *lab = workbench_open_plain(&bench, NULL, &error)
+    Lab *lab = workbench_open(&bench, NULL, NULL, &error)
                    ? catalog_find(&bench.catalog, arguments->operands.items[1], &error)
                    : NULL;
     if (!lab)
         die("%s", text_string(&error));
-    LIST_PUSH(&bench.labs, lab);
+    workbench_choose(&bench, lab);
     int status = run_test(&bench, arguments->operands.items[0]);
     workbench_close(&bench);
     return status;

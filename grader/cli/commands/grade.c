@@ -3,8 +3,8 @@
 
 static int run(const Arguments *arguments) {
     Workbench bench;
-    workbench_open(&bench, arguments);
-    workbench_add_chosen(&bench, arguments);
+    grading_open(&bench, arguments);
+    grading_add_chosen(&bench, arguments);
     const char *format = arguments_value(arguments, "--format", "text");
     bench.options.observer = report_observer(format, bench.submissions.count);
     Verdicts verdicts = workbench_grade(&bench);

@@ -1,31 +1,14 @@
-#include "cli/selftest.h"
+#include "tools/selftest.h"
 
-#include "base/source.h"
-
-#include <stdio.h>
-
-static void record_starter(Lab *lab) {
-    if (lab->problem)
-        die("%s", lab->problem);
-    char *path = lab_path(lab, false);
-    Text source = {0}, error = {0};
-    if (source_read(path, &source, &error) != SOURCE_OK)
-        die("%s", text_string(&error));
-    bool is_new = !lab_is_starter(lab, text_string(&source));
-    if (!lab_record_starter(lab, text_string(&source), &error))
-        die("%s", text_string(&error));
-    printf("%s: %s\n", path_shorten(path), is_new ? "recorded as the starter" : "known already");
-    text_free(&source);
-    free(path);
-}
+#include "cli/grading.h"
 
 static int run(const Arguments *arguments) {
     Workbench bench;
-    workbench_open(&bench, arguments);
+    grading_open(&bench, arguments);
     int status = EXIT_PASSED;
     if (arguments_flag(arguments, "--record-starters")) {
         LIST_FOR_EACH (lab, &bench.labs)
-            record_starter(*lab);
+            selftest_record_starter(*lab);
     } else {
         status = selftest_run(&bench, (SelftestParts){.solutions = true,
                                                       .tuned_solutions = true,

@@ -20,7 +20,7 @@ static int run(const Arguments *arguments) {
     if (arguments->operands.count > 1)
         usage_error(arguments->command, "name at most one lab: the one to begin with.");
     Workbench bench;
-    workbench_open(&bench, arguments);
+    grading_open(&bench, arguments);
     studying_add_chosen(&bench, arguments);
     size_t first = arguments->operands.count && !arguments_value(arguments, "--file", NULL)
                        ? add_other_labs(&bench, arguments_flag(arguments, "--solutions"))

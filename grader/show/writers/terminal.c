@@ -169,3 +169,8 @@ int terminal_count_lines(const char *text) {
         lines++;
     return lines;
 }
+
+void print_and_free(Text *text) {
+    fwrite(text_string(text), 1, text->length, stdout);
+    text_free(text);
+}

@@ -14,6 +14,8 @@ typedef enum { INK_BOLD, INK_DIM, INK_RED, INK_GREEN, INK_YELLOW, INK_BLUE } Ink
 
 // Colour only on a terminal that is not dumb, without NO_COLOR. A pipe is 80 columns wide.
 Terminal terminal_of(FILE *stream);
+// Writes the text to standard output, and frees it.
+void print_and_free(Text *text);
 
 // Appends `text` with control characters, reordering marks and invalid UTF-8 spelled out (\x1b),
 // so that it cannot move the cursor or pass for ours. Newlines stay; tabs become spaces.

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/source.h"
+#include "tools/student/progress_view.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -53,7 +54,8 @@ static void add_mark(Text *zip) {
     text_append(zip, MARK);
 }
 
-bool pack_files(const Submissions *files, Text *zip, Text *error) {
+// The files go in byte for byte.
+static bool pack_files(const Submissions *files, Text *zip, Text *error) {
     struct archive *archive = archive_write_new();
     archive_write_set_format_zip(archive);
     archive_write_set_bytes_in_last_block(archive, 1);
@@ -75,4 +77,61 @@ bool is_pack(const char *path) {
                    zip.length > strlen(MARK) && equal(zip.data + zip.length - strlen(MARK), MARK);
     text_free(&zip);
     return is_ours;
+}
+
+// A file that could never be graded ends the program: better now than after the deadline.
+static Submissions files_with_work(const Progress *progress) {
+    Submissions files = {0};
+    LIST_FOR_EACH (standing, &progress->standings) {
+        if (standing->status == STATUS_TODO || !file_exists(standing->path))
+            continue;
+        Text source = {0}, error = {0};
+        if (source_read(standing->path, &source, &error) != SOURCE_OK)
+            die("%s Nothing was packed.", text_string(&error));
+        text_free(&source);
+        LIST_PUSH(&files, (Submission){.lab = standing->lab, .path = standing->path});
+    }
+    return files;
+}
+
+static void write_pack(const Submissions *files, const char *path) {
+    Text zip = {0}, error = {0};
+    if (!pack_files(files, &zip, &error))
+        die("%s", text_string(&error));
+    if (!file_write(path, zip.data, zip.length))
+        die("cannot write %s: %s", path, strerror(errno));
+    text_free(&zip);
+}
+
+static void report(const Progress *progress, size_t packed, const char *path) {
+    size_t failing = packed - progress_passed(progress),
+           absent = progress->standings.count - packed;
+    Text words = {0}, out = {0};
+    if (packed)
+        text_printf(&words, "Hand in %s. It holds %zu %s", path, packed,
+                    packed == 1 ? "lab" : "labs");
+    else
+        text_append(&words, "Nothing was packed");
+    if (failing)
+        text_printf(&words, ", of which %zu %s not pass yet", failing,
+                    failing == 1 ? "does" : "do");
+    text_append(&words, ".");
+    if (absent)
+        text_printf(&words, " %zu %s untouched or missing, and left out.", absent,
+                    absent == 1 ? "lab is" : "labs are");
+    Terminal terminal = terminal_of(stdout);
+    progress_append_table(&out, &terminal, progress);
+    terminal_append_wrapped(&out, &terminal, 0, words.data);
+    print_and_free(&out);
+    text_free(&words);
+}
+
+bool pack_work(const Progress *progress, const char *path) {
+    Submissions files = files_with_work(progress);
+    bool has_work = files.count > 0;
+    if (has_work)
+        write_pack(&files, path);
+    report(progress, files.count, path);
+    LIST_FREE(&files);
+    return has_work;
 }

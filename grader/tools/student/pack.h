@@ -1,9 +1,10 @@
 // The file that a student hands in: a zip archive of LAB/FILE, as `cudalab class` reads it.
 #pragma once
 
-#include "judge/grade.h"
+#include "tools/student/progress.h"
 
-// Appends the archive. The files go in byte for byte. On failure says why in `error`.
-bool pack_files(const Submissions *files, Text *zip, Text *error);
-// Whether the file is an archive that pack_files wrote, and so may be replaced.
+// Writes the archive of the labs that have been worked on, and prints how they stand. Returns
+// whether there were any. A failure ends the program.
+bool pack_work(const Progress *progress, const char *path);
+// Whether the file is an archive that pack_work wrote, and so may be replaced.
 bool is_pack(const char *path);

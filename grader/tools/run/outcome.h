@@ -1,9 +1,8 @@
 // What `cudalab run` prints, writes and exits with. Both functions return the exit status.
 #pragma once
 
-#include "cli/run_request.h"
 #include "host/build/build.h"
-#include "host/runtime/session.h"
+#include "tools/run/run.h"
 
 // The compiler's warnings; or why there is no program, with the report.
 int run_show_build(const RunRequest *request, const Build *build);

@@ -1,4 +1,4 @@
-#include "cli/run_outcome.h"
+#include "tools/run/outcome.h"
 
 #include "base/files.h"
 #include "show/writers/findings_json.h"

@@ -1,7 +1,7 @@
-#include "cli/explore.h"
 #include "judge/speed/cpu_time.h"
 #include "judge/speed/timing.h"
 #include "show/writers/times_text.h"
+#include "tools/explore/calls.h"
 
 #include <math.h>
 

@@ -1,6 +1,7 @@
-#include "cli/selftest.h"
+#include "tools/selftest.h"
 
 #include "base/files.h"
+#include "base/source.h"
 #include "judge/expectation.h"
 #include "show/writers/verdicts.h"
 
@@ -117,4 +118,19 @@ int selftest_run(Workbench *bench, SelftestParts parts) {
     int status = is_broken ? EXIT_TROUBLE : fine < verdicts.count ? EXIT_NOT_PASSED : EXIT_PASSED;
     verdicts_free(&verdicts);
     return status;
+}
+
+void selftest_record_starter(Lab *lab) {
+    if (lab->problem)
+        die("%s", lab->problem);
+    char *path = lab_path(lab, false);
+    Text source = {0}, error = {0};
+    if (source_read(path, &source, &error) != SOURCE_OK)
+        die("%s", text_string(&error));
+    bool is_new = !lab_is_starter(lab, text_string(&source));
+    if (!lab_record_starter(lab, text_string(&source), &error))
+        die("%s", text_string(&error));
+    printf("%s: %s\n", path_shorten(path), is_new ? "recorded as the starter" : "known already");
+    text_free(&source);
+    free(path);
 }

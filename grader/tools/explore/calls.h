@@ -2,7 +2,8 @@
 // what it found and returns the exit status.
 #pragma once
 
-#include "cli/sizes.h"
+#include "tools/explore/sizes.h"
+#include "tools/workbench.h"
 
 // On the simulator: who handled what in one call, and its result beside the CPU's.
 int explore_call(Workbench *bench, Instance instance);

@@ -1,7 +1,7 @@
 // Tests the labs themselves.
 #pragma once
 
-#include "cli/grading.h"
+#include "tools/workbench.h"
 
 typedef struct {
     bool solutions, tuned_solutions, starters, mistakes;
@@ -10,3 +10,5 @@ typedef struct {
 
 // Tests the chosen labs, prints a line for each file, and returns the exit status.
 int selftest_run(Workbench *bench, SelftestParts parts);
+// Notes in lab.json that the lab's file, as it is now, is an untouched starter.
+void selftest_record_starter(Lab *lab);

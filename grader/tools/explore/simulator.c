@@ -1,9 +1,9 @@
-#include "cli/explore.h"
 #include "show/picture/drawing.h"
 #include "show/picture/elements.h"
 #include "show/picture/warps.h"
 #include "show/writers/table.h"
 #include "show/writers/verdicts.h"
+#include "tools/explore/calls.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "cli/run_watch.h"
+#include "tools/run/watch.h"
 
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>

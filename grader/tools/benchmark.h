@@ -1,0 +1,8 @@
+// Times the queued files on a GPU: `cudalab bench`.
+#pragma once
+
+#include "judge/speed/speed.h"
+#include "tools/workbench.h"
+
+// Prints the report and returns the exit status.
+int benchmark_run(const Workbench *bench, SpeedOptions *options, bool as_json);
