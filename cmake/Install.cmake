@@ -36,7 +36,7 @@ cudalab_install_helpers(${PROJECT_SOURCE_DIR})
 # Libraries that ./cudalab installed without root stay where they are.
 set_property(TARGET cudalab PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cudalab/ DESTINATION lib/cudalab
-        FILES_MATCHING PATTERN *.h PATTERN *.c PATTERN *.cu REGEX "/link/")
+        FILES_MATCHING PATTERN *.h PATTERN *.sources PATTERN *.cu REGEX "/link/")
 
 # `init` copies the labs from here, and `handout` the grader's sources, which students build.
 foreach(name .clangd .devcontainer .gitattributes .gitignore .vscode CMakeLists.txt LICENSE

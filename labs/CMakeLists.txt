@@ -2,6 +2,11 @@
 # compiles it when grading, so an error in it breaks nothing else.
 file(GLOB manifests CONFIGURE_DEPENDS */lab.json)
 set(checks_folder ${PROJECT_BINARY_DIR}/lib/cudalab/checks)
+set(lab_headers ${PROJECT_SOURCE_DIR}/grader/lab/include)
+
+# make does not notice a new header that shadows another, but it does notice a new option.
+file(GLOB_RECURSE header_names CONFIGURE_DEPENDS *.h)
+string(SHA256 header_names "${header_names}")
 
 function(add_lab_test label name lab)
   add_test(NAME ${name}.${lab} COMMAND cudalab ctest ${name} ${CMAKE_CURRENT_SOURCE_DIR}/${lab})
@@ -12,14 +17,17 @@ foreach(manifest IN LISTS manifests)
   get_filename_component(folder "${manifest}" DIRECTORY)
   get_filename_component(lab "${folder}" NAME)
 
-  # cudalab uses the module only while check.c equals the copy beside it.
+  # cudalab uses the module only while its sources have the digests that are recorded beside it.
   add_library(check_${lab} MODULE ${lab}/check.c)
-  target_include_directories(check_${lab} PRIVATE ${PROJECT_SOURCE_DIR}/grader/lab/include)
+  target_include_directories(check_${lab} PRIVATE ${lab_headers})
+  target_compile_definitions(check_${lab} PRIVATE LAB_HEADER_NAMES=${header_names})
   target_link_libraries(check_${lab} PRIVATE m)
   set_target_properties(check_${lab} PROPERTIES PREFIX "" OUTPUT_NAME ${lab}
                                                 LIBRARY_OUTPUT_DIRECTORY "${checks_folder}")
   add_custom_command(TARGET check_${lab} POST_BUILD VERBATIM
-    COMMAND ${CMAKE_COMMAND} -E copy "${folder}/check.c" "${checks_folder}/${lab}.c")
+    COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_C_COMPILER} -DINCLUDE=${lab_headers}
+            -DSOURCE=${folder}/check.c -DRECORD=${checks_folder}/${lab}.sources
+            -P ${PROJECT_SOURCE_DIR}/grader/lab/record_sources.cmake)
 
   add_lab_test(grade grade ${lab})
   # The students' copy of a course has no solutions.

@@ -10,9 +10,14 @@ private=${CUDALAB_HOME:-${XDG_DATA_HOME:-${HOME-}/.local/share}/cudalab}
 # Everything that the build depends on. A student's files are not among it.
 describe_sources() (
     cd "$root" || exit
+    local name headers=()
+    while read -r name; do
+        headers+=(-o -name "${name##*[\"/]}")
+    done < <(grep -rhoEs --include='*.[ch]' 'include *"[^"]+' labs)
     printf '%s\n' "$root" "${CUDALAB_NVCC-}"
     find CMakeLists.txt cmake grader labs \( -name tests -o -name '.*' \) -prune -o -type f \
-        \( ! -path 'labs/*/*' -o -name check.c -o -name lab.json \) -printf '%p %s %T@\n'
+        \( ! -path 'labs/*/*' -o -name check.c -o -name lab.json "${headers[@]}" \) \
+        -printf '%p %s %T@\n'
 )
 
 # The stamp holds the paths of nvcc, of its host compiler and of the folder of private libraries

@@ -10,12 +10,11 @@ typedef struct {
     void (*instance)(Checker *checker); // may be NULL
 } CheckModule;
 
-// Uses the module that was built with cudalab if check.c has not changed since, and otherwise
-// compiles one into the cache. It stays loaded. Explains a failure in `error`.
+// Uses the module that was built with cudalab if neither check.c nor a header of it has changed
+// since, and otherwise compiles one into the cache. It stays loaded. Explains a failure in `error`.
 bool check_module_load(const Toolchain *toolchain, const Lab *lab, CheckModule *module,
                        Text *error);
 
-// The same for any `file` in the lab's folder that is written against `header`, a path below the
-// client's include/. Returns the symbol's address, or NULL.
+// The same for any `file` in the lab's folder. Returns the symbol's address, or NULL.
 void *lab_module_symbol(const Toolchain *toolchain, const Lab *lab, const char *file,
-                        const char *header, const char *symbol, Text *error);
+                        const char *symbol, Text *error);

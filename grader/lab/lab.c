@@ -4,6 +4,7 @@
 #include "base/sha256.h"
 #include "base/source.h"
 #include "base/suggest.h"
+#include "host/build/includes.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -211,6 +212,32 @@ static json_t *parse_manifest(Lab *lab) {
     return manifest;
 }
 
+void lab_headers(const Lab *lab, Words *paths) {
+    static const char *const modules[] = {"check.c", "speed.c", "cpu_loop.c"};
+    for (size_t i = 0; i < COUNT_OF(modules); i++) {
+        char *path = xformat("%s/%s", lab->folder, modules[i]);
+        Words files = {0};
+        includes_follow(path, NULL, &files);
+        words_add_all(paths, files.count ? files.items + 1 : NULL);
+        words_free(&files);
+        free(path);
+    }
+}
+
+// As text, so that line ends do not count. A table of data may be too large for that.
+static void hash_headers(const Lab *lab, Sha256 *hash) {
+    Words paths = {0};
+    lab_headers(lab, &paths);
+    LIST_FOR_EACH (path, &paths) {
+        Text header = {0}, ignored = {0};
+        if (source_read(*path, &header, &ignored) != SOURCE_OK)
+            file_read(*path, SIZE_MAX, &header);
+        sha256_add_string(hash, text_string(&header));
+        text_free(&header), text_free(&ignored);
+    }
+    words_free(&paths);
+}
+
 static const char *revision_of(Lab *lab, json_t *manifest) {
     static const char *const keys[] = {"file", "device", "entry_points", "checks"};
     char *path = xformat("%s/check.c", lab->folder);
@@ -224,6 +251,7 @@ static const char *revision_of(Lab *lab, json_t *manifest) {
         sha256_add_string(&hash, part);
         free(part);
     }
+    hash_headers(lab, &hash);
     text_free(&check);
     text_free(&ignored);
     free(path);

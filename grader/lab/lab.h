@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/finding.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "device/limits.h"
 
 #define LAB_TUNED_FILE "fast.cu" // beside the solution, in a lab that has one
@@ -43,7 +44,7 @@ typedef struct {
     const char *title, *file;
     int track;            // from 1
     const char *picture;  // the kind that reports draw (docs/reports.md); may be NULL
-    const char *revision; // a digest of check.c and of what in lab.json decides a verdict
+    const char *revision; // a digest of check.c, lab_headers and what in lab.json decides a verdict
     const SimLimits *device;
     LIST(LabParameter) parameters;
     LIST(EntryPoint) entry_points;
@@ -66,6 +67,9 @@ Instance lab_instance(const Lab *lab, bool is_typical);
 // The student's file, or its solution. The caller frees the path.
 char *lab_path(const Lab *lab, bool solution);
 bool lab_has_file(const Lab *lab, const char *name);
+// Adds the course's own files that the lab's C files include, at any depth. A path starts with the
+// lab's folder, and may lead out of it by "..", unless the #include gave it in full.
+void lab_headers(const Lab *lab, Words *paths);
 
 // Whether a finding is about memory or synchronisation, which may well spoil a result too.
 bool finding_is_about_safety(FindingId id);

@@ -38,8 +38,8 @@ static void try_workload(const Lab *lab) {
     Text error = {0};
     Verdict verdict = tuned_solution(lab);
     Runner runner = {0};
-    Workload (*describe)(int) = (Workload(*)(int))lab_module_symbol(
-        &toolchain, lab, "speed.c", "speed/workload.h", "speed_workload", &error);
+    Workload (*describe)(int) =
+        (Workload(*)(int))lab_module_symbol(&toolchain, lab, "speed.c", "speed_workload", &error);
     cr_assert(describe && runner_build_submission(&runner, &options, &verdict, &error), "%s",
               text_string(&error));
     Workload workload = describe(WORKLOAD_MOST_HALVINGS);

@@ -81,6 +81,14 @@ Test(setup, only_the_graders_sources_cause_a_rebuild) {
     cr_expect_eq(builds_after("rm checkout/build/bin/cudalab"), 5);
 }
 
+Test(setup, so_does_a_header_that_a_check_includes) {
+    scratch_write("checkout/labs/01-first/check.c", "#include \"../shared/outer.h\"\n");
+    scratch_write("checkout/labs/shared/outer.h", "#include \"sizes.inc\"\n");
+    cr_expect_eq(builds_after("true"), 1);
+    cr_expect_eq(builds_after("touch checkout/labs/shared/sizes.inc"), 2);
+    cr_expect_eq(builds_after("echo >>checkout/labs/shared/outer.h"), 3);
+}
+
 Test(setup, a_moved_checkout_drops_the_cmake_cache) {
     shell("checkout/cudalab; touch checkout/build/CMakeCache.txt");
     expect_shell("mv checkout moved && moved/cudalab", 1);

@@ -8,8 +8,7 @@
 
 bool cpu_loop_load(const Toolchain *toolchain, const Lab *lab, CpuLoop *loop, Text *error) {
     bool exists = lab_has_file(lab, CPU_LOOP_FILE);
-    *loop = exists ? (CpuLoop)lab_module_symbol(toolchain, lab, CPU_LOOP_FILE, "speed/cpu_loop.h",
-                                                "cpu_loop", error)
+    *loop = exists ? (CpuLoop)lab_module_symbol(toolchain, lab, CPU_LOOP_FILE, "cpu_loop", error)
                    : NULL;
     return *loop || !exists;
 }

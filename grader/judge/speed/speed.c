@@ -44,7 +44,7 @@ static bool give_up(Speed *speed, SpeedStatus status, char *problem) {
 static bool load_workload(Trial *trial, Text *error) {
     const Lab *lab = trial->verdict->lab;
     Workload (*describe)(int) = (Workload(*)(int))lab_module_symbol(
-        trial->options->toolchain, lab, WORKLOAD_FILE, "speed/workload.h", "speed_workload", error);
+        trial->options->toolchain, lab, WORKLOAD_FILE, "speed_workload", error);
     if (!describe)
         return false;
     trial->workload = describe(trial->options->halvings);

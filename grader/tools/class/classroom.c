@@ -37,6 +37,7 @@ static void add_sources(Sha256 *hash, const char *folder) {
 static ClassLab describe_lab(const Classroom *room, const CourseLab *settings) {
     ClassLab lab = {.lab = settings->lab, .settings = settings};
     Sha256 hash = {0};
+    sha256_add_string(&hash, lab.lab->revision);
     add_sources(&hash, lab.lab->folder);
     add_sources(&hash, room->toolchain.common);
     char *terms = xformat("%s %s %.9g %.9g %.9g %llu %s %d", lab.lab->id, sha256_finish(hash).hex,

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/source.h"
+#include "host/build/includes.h"
 #include "tools/student/starter.h"
 
 #include <string.h>
@@ -21,6 +22,32 @@ static Choice choose_lab_file(const char *name, bool is_folder) {
     return is_known ? TAKE : LEAVE_OUT;
 }
 
+// Wherever they lie in the course and whatever they are called: the lab cannot grade without them.
+static void add_headers(Bundle *bundle, const Lab *lab) {
+    Words headers = {0};
+    lab_headers(lab, &headers);
+    LIST_FOR_EACH (header, &headers) {
+        if (!starts_with(*header, lab->folder))
+            continue;
+        char *spelt = xformat("labs/%s%s", lab->id, *header + strlen(lab->folder));
+        char *path = path_simplify(spelt);
+        if (starts_with(path, "../"))
+            bundle_fail(bundle, "%s includes %s, which is outside the course. Move it into labs/.",
+                        lab->id, *header);
+        else
+            bundle_copy(bundle, path, *header);
+        free(path), free(spelt);
+    }
+    words_free(&headers);
+}
+
+static bool is_carried(const Bundle *bundle, const Lab *lab, const char *source) {
+    char *path = xformat("labs/%s%s", lab->id, source + strlen(lab->folder));
+    bool is_there = bundle_find(bundle, path);
+    free(path);
+    return is_there;
+}
+
 // All but its .cu file.
 static void add_lab_folder(Bundle *bundle, const Lab *lab) {
     if (lab->problem)
@@ -29,8 +56,9 @@ static void add_lab_folder(Bundle *bundle, const Lab *lab) {
     Words noted = bundle->left_out;
     bundle->left_out = (Words){0};
     bundle_copy_tree(bundle, folder, lab->folder, choose_lab_file);
+    add_headers(bundle, lab);
     LIST_FOR_EACH (path, &bundle->left_out)
-        if (!equal(*path, exercise))
+        if (!equal(*path, exercise) && !is_carried(bundle, lab, *path))
             words_add(&noted, *path);
     words_free(&bundle->left_out);
     bundle->left_out = noted;
