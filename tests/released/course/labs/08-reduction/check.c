@@ -1,0 +1,84 @@
+#include "grade/check.h"
+
+// The inputs are multiples of 1/16 with mixed signs, so every partial sum is a float, and every
+// order of adding gives the exact total. The tolerance is far below the smallest input.
+static void add_up(const Argument *arguments, Expected *expected) {
+    for (size_t i = 0; i < arguments[0].columns; i++)
+        expected->values[0] += arguments[0].floats[i];
+    expected->tolerances[0] = 0.01f;
+}
+
+static Call of_size(int n) {
+    Argument in = vector("in", ROLE_INPUT, n);
+    in.step = 1.0 / 16;
+    return (Call){
+        .function = "reduce_sum",
+        .arguments = {in, vector("sum", ROLE_RESULT, 1), number("n", TYPE_INT, n)},
+        .reference = add_up,
+        .is_summary = true,
+        .help = "Follow a small array through each round by hand. Does the total start at 0 in "
+                "every call? Is every element added exactly "
+                "once, and what does a thread without one contribute?",
+        .may_use_cpu = n <= 1025, // as few as the partial sums that may be left to it
+        .search = FIND_INPUTS_BY_RUNS,
+        .rules = {.own_kernels = true},
+    };
+}
+
+static void try_size(Checker *checker, int n) {
+    Call call = of_size(n);
+    check_call(checker, &call);
+}
+
+// Returns whether to try again.
+static bool measure(Checker *checker, int n, bool is_first_try) {
+    Call call = of_size(n);
+    call.targets[0] = (Target){
+        "atomics",
+        MEASURE_GLOBAL_ATOMICS,
+        0.05,
+        n,
+        "element",
+        .counts_spare_threads = true,
+        .help = "Atomics on one address take their turns, one after another. Let a block or a warp "
+                "add up its own values first."};
+    call.targets[1] = (Target){
+        "divergence",
+        MEASURE_DIVERGENT_BRANCHES,
+        4,
+        n / 32.0,
+        "32 elements",
+        .counts_spare_threads = true,
+        .help = "A warp whose threads disagree runs with some of them idle. Give each round's work "
+                "to consecutive threads, so that whole warps work or rest. Within one warp, "
+                "shuffles need no branch."};
+    call.targets[2] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 50, .is_first_try = is_first_try,
+                               .help = "A block runs on one multiprocessor, and the GPU has over a "
+                                       "hundred. Give each block a part of the array."};
+    call.targets[3] = (Target){
+        "spread",
+        MEASURE_DOWNLOADS,
+        0.05,
+        n,
+        "element",
+        .counts_spare_threads = true,
+        .help =
+            "The CPU may add up a few partial sums, but the GPU should do nearly all the work."};
+    const CallOutcome *outcome = check_call(checker, &call);
+    return outcome && outcome->deserves_second_try;
+}
+
+void check_lab(Checker *checker) {
+    check_begin(checker, "result");
+    for (const int *n = check_awkward_sizes(checker); *n; n++)
+        try_size(checker, *n);
+    // Past 1024 blocks of 256, where a capped grid must loop. Large blocks get a second try.
+    if (measure(checker, (1 << 18) + check_random(checker, 1000, 9000), true))
+        measure(checker, 1 << 21, false);
+    if (check_is_on_gpu(checker))
+        try_size(checker, (1 << 23) + 5);
+}
+
+void check_instance(Checker *checker) {
+    try_size(checker, check_parameter(checker, "n", 1, 1 << 28));
+}
