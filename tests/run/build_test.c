@@ -6,6 +6,7 @@
 #include "support/support.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 static Toolchain toolchain;
 static Build build;
@@ -145,4 +146,46 @@ Test(build, explains_each_missing_entry_point) {
             EXPECT_CONTAINS(findings.items[0].message, cases[i].fault);
     }
     symbols_close(symbols);
+}
+
+// ---- A new header that shadows an old one ----
+
+static const char *const own_program[] = {"src/a.cu", "-Ifirst", "-isystem",
+                                          "second",   "-Ilast",  NULL};
+
+static int value_in_own_program(bool is_cached) {
+    build_free(&build);
+    build_program(&toolchain, &(BuildRequest){.arguments = own_program}, &build);
+    cr_assert_eq(build.status, BUILD_OK, "%s", text_string(&build.messages));
+    cr_expect_eq(build.was_cached, is_cached);
+    const char *mark = "the value is ";
+    Text program = {0};
+    cr_assert(file_read(build.program, SIZE_MAX, &program));
+    const char *found = memmem(program.data, program.length, mark, strlen(mark));
+    return found ? atoi(found + strlen(mark)) : -1;
+}
+
+Test(build, notices_a_header_that_shadows_another) {
+    cr_assert_eq(chdir(scratch_folder()), 0);
+    scratch_write("src/a.cu", "#include \"lib/value.h\"\n"
+                              "#if __has_include(\"../tuned.h\")\n#include \"../tuned.h\"\n#endif\n"
+                              "#include <sysexits.h>\n"
+                              "int main() { return puts(\"the value is \" VALUE); }\n");
+    const char *const headers[] = {"second/lib/value.h", "first/lib/value.h", "src/lib/value.h",
+                                   "tuned.h", "last/sysexits.h"};
+    for (int i = 0; i < (int)COUNT_OF(headers); i++) {
+        scratch_write(headers[i],
+                      xformat("#include <cstdio>\n#undef VALUE\n#define VALUE \"%d\"\n", i));
+        cr_expect_eq(value_in_own_program(false), i, "%s", headers[i]);
+    }
+    scratch_write("src/results.txt", "no header");
+    value_in_own_program(true);
+}
+
+Test(build, notices_one_in_common_too) {
+    toolchain.common = xstrdup(scratch_path("common"));
+    folder_create(toolchain.common);
+    expect_build("work.cu", "#include <sysexits.h>\n", BUILD_OK);
+    scratch_write("common/sysexits.h", "#error shadowed\n");
+    expect_build("work.cu", "#include <sysexits.h>\n", BUILD_REJECTED);
 }

@@ -6,6 +6,7 @@
 #include "host/build/compile.h"
 #include "host/build/diagnostics.h"
 #include "host/build/layout.h"
+#include "host/build/shadows.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -106,9 +107,23 @@ static bool list_included(const Job *job, Words *included) {
            !any_changed_since(included, job->start) && !any_changed_since(&job->inputs, job->start);
 }
 
+// A file that came while the compiler ran may have come too late for it.
+static bool add_shadows(const Job *job, Words *watched) {
+    Words places = {0}, present = {0};
+    shadows_list(job->toolchain, job->request->submission ? NULL : &job->command, &job->inputs,
+                 watched, &places);
+    LIST_FOR_EACH (place, &places)
+        if (file_exists(*place))
+            words_add(&present, *place);
+    bool is_settled = !any_changed_since(&present, job->start);
+    words_add_all(watched, places.items);
+    words_free(&places), words_free(&present);
+    return is_settled;
+}
+
 static bool remember(const Job *job, const Text *program) {
     Words included = {0};
-    bool is_stored = list_included(job, &included) &&
+    bool is_stored = list_included(job, &included) && add_shadows(job, &included) &&
                      cache_store(job->toolchain, &job->key, &included, program, job->build);
     words_free(&included);
     return is_stored;

@@ -19,8 +19,10 @@ static char *entry_path(const Toolchain *toolchain, const char *name, const char
 Digest cache_fingerprint(const Toolchain *toolchain, const char *path, bool is_tool) {
     struct stat status;
     Text facts = {0};
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (stat(path, &status) != 0)
         return (Digest){"missing"};
+    if (!S_ISREG(status.st_mode))
+        return (Digest){"no file"};
     if (is_tool || toolchain_is_library_file(toolchain, path) ||
         !file_read(path, MAX_FILE_BYTES, &facts))
         text_printf(&facts, "%lld %lld.%ld", (long long)status.st_size,

@@ -1,7 +1,8 @@
 // Remembers builds, so that an unchanged file is not compiled again.
 //
-// KEY.json records one build: the files that it included, its messages and its program's digest.
-// DIGEST.program is that program. Files appear by rename and are checked when read, so graders may
+// KEY.json records one build: the files that it included and the places where a new one would
+// shadow them, its messages and its program's digest. DIGEST.program is that program.
+// Files appear by rename and are checked when read, so graders may
 // share the folder and be killed at any moment. A program in use is locked against trimming.
 #pragma once
 
