@@ -3,6 +3,9 @@
 #include "host/build/build.h"
 #include "support/support.h"
 
+#include <criterion/parameterized.h>
+#include <glob.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static Toolchain toolchain;
@@ -67,4 +70,33 @@ Test(pruned, a_program_that_needs_more_is_built_in_full) {
     Build build = build_of("double f(double x) { return normcdfinv(x); }\n");
     cr_expect_eq(build.status, BUILD_OK, "%s", text_string(&build.messages));
     cr_expect_not(build.was_pruned);
+}
+
+// ---- Every solution ----
+
+typedef struct {
+    char path[512];
+} SolutionFile;
+
+ParameterizedTestParameters(pruned, gives_the_plain_ptx_for_every_solution) {
+    static SolutionFile files[256];
+    glob_t found;
+    if (glob(CUDALAB_SOURCE_DIR "/solutions/*/*.cu", 0, NULL, &found) != 0 ||
+        found.gl_pathc > COUNT_OF(files))
+        die("cannot list the solutions");
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        snprintf(files[i].path, sizeof files[i].path, "%s", found.gl_pathv[i]);
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    return cr_make_param_array(SolutionFile, files, count);
+}
+
+ParameterizedTest(SolutionFile *file, pruned, gives_the_plain_ptx_for_every_solution) {
+    const char *source = read_text(file->path);
+    Build quick = build_of(source);
+    cr_assert(quick.was_pruned, "%s: %s", file->path, text_string(&quick.messages));
+    const char *quick_ptx = ptx_of(&quick);
+    Build plain = slow_build_of(source, "CUDALAB_PLAIN_NVCC");
+    cr_assert(plain.status == BUILD_OK && !plain.was_pruned && !plain.was_cached);
+    cr_expect(equal(quick_ptx, ptx_of(&plain)), "%s", file->path);
 }
