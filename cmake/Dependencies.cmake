@@ -28,12 +28,14 @@ foreach(row IN LISTS rows)
   string(REGEX MATCH "^([^ ]+) +([^ ]+) +([^ ]+)" row "${row}")
   cudalab_find_library(${CMAKE_MATCH_1} ${CMAKE_MATCH_2})
   if(NOT TARGET deps::${CMAKE_MATCH_1})
-    string(APPEND missing_packages " ${CMAKE_MATCH_3}")
+    list(APPEND missing_packages ${CMAKE_MATCH_3})
   endif()
 endforeach()
 if(missing_packages)
+  list(REMOVE_DUPLICATES missing_packages)
+  list(JOIN missing_packages " " missing_packages)
   cudalab_fail_with_advice(
-    "Libraries are missing. On Debian or Ubuntu:\n  sudo apt-get install${missing_packages}")
+    "Libraries are missing. On Debian or Ubuntu:\n  sudo apt-get install ${missing_packages}")
 endif()
 
 # conda-forge's libarchive brings an iconv.h, which hides the C library's and needs its own library.

@@ -1,14 +1,13 @@
 // SHA-256 (FIPS 180-4), for keys that a submission must not be able to forge.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include <nettle/sha2.h>
+#include <stdbool.h>
 
 // A zeroed Sha256 has hashed nothing.
 typedef struct {
-    uint32_t state[8];
-    uint8_t block[64];
-    uint64_t length;
+    struct sha256_ctx context;
+    bool has_begun;
 } Sha256;
 
 typedef struct {

@@ -12,12 +12,14 @@ typedef enum {
 } SourceStatus;
 
 // Gives UTF-8 with LF line ends and no BOM, with the line numbers that an editor shows. Reads CRLF,
-// lone CR, Latin-1 (as Windows-1252), and UTF-16 and UTF-32 with or without a BOM.
+// lone CR, and the encodings of encoding.h.
 // `error` gets a sentence that names the file and the cause.
 SourceStatus source_read(const char *path, Text *clean, Text *error);
 // The same for bytes in memory; `name` is for the error.
 SourceStatus source_clean(const char *name, const void *bytes, size_t length, Text *clean,
                           Text *error);
+// The same for text that is decoded already. Returns false for binary data.
+bool source_tidy(const Text *text, Text *clean);
 
 // The start of a line (from 1) of clean text, and its length without the LF; NULL past the end.
 const char *source_line(const char *clean, int line, size_t *length);

@@ -10,5 +10,8 @@
 // Returns the character at `*cursor`, which is before `end`, and steps over it. A byte that starts
 // no valid character gives UTF8_INVALID and is stepped over alone.
 uint32_t utf8_next(const char **cursor, const char *end);
+// Whether all of it is valid, and none is NUL.
+bool utf8_is_text(const char *bytes, size_t length);
+void utf8_append(Text *text, uint32_t character);
 // Appends the bytes, with U+FFFD for each that is invalid or NUL.
 void utf8_append_mended(Text *text, const char *bytes, size_t length);

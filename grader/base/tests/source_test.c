@@ -38,6 +38,9 @@ Test(source, reads_wide_encodings_with_or_without_a_mark) {
 Test(source, drops_padding_at_the_end) {
     cr_expect_str_eq(CLEAN("int value;\n\x1a"), "int value;\n");
     cr_expect_str_eq(CLEAN("int value;\n\0\0\0"), "int value;\n");
+    cr_expect_str_eq(CLEAN("int x;\n\0"), "int x;\n");
+    cr_expect_str_eq(CLEAN("\xff\xfex\0\n\0\x1a"), "x\n");
+    cr_expect_str_eq(clean_bytes((char[4096]){"int \xe9;\n"}, 4096), "int é;\n");
     cr_expect_str_eq(CLEAN(""), "");
     cr_expect_eq(status, SOURCE_OK);
 }

@@ -1,6 +1,5 @@
 add_executable(cudalab_prune quick/main.c)
 target_link_libraries(cudalab_prune PRIVATE cudalab_host)
-target_link_options(cudalab_prune PRIVATE LINKER:--as-needed)
 set_target_properties(cudalab_prune PROPERTIES
   OUTPUT_NAME prune
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cudalab)

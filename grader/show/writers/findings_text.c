@@ -1,6 +1,8 @@
 #include "show/writers/findings_text.h"
 
+#include "base/encoding.h"
 #include "base/files.h"
+#include "base/source.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -25,13 +27,13 @@ char *quoted_line(const QuotedSource *source, SourcePlace place) {
         return NULL;
     if (source->text && equal(place.file, source->file))
         return copy_line(source->text, place.line);
-    Text file = {0};
-    bool was_read = source->may_read_files && file_exists(place.file) &&
-                    file_read(place.file, LARGEST_QUOTED_FILE, &file);
-    const char *text = text_string(&file);
-    text += starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
-    char *line = was_read ? copy_line(text, place.line) : NULL;
-    text_free(&file);
+    Text file = {0}, text = {0}, clean = {0};
+    if (source->may_read_files && file_exists(place.file) &&
+        file_read(place.file, LARGEST_QUOTED_FILE, &file))
+        encoding_decode(encoding_of_file(file.data, file.length), file.data, file.length, &text,
+                        NULL);
+    char *line = source_tidy(&text, &clean) ? copy_line(text_string(&clean), place.line) : NULL;
+    text_free(&file), text_free(&text), text_free(&clean);
     return line;
 }
 

@@ -167,7 +167,7 @@ static void append_score(const Gradebook *book, double score, bool was_quoted, T
         *point = book->decimal_mark;
     const char *quote = was_quoted || strchr(number.text, book->sheet.delimiter) ? "\"" : "";
     char *cell = xformat("%s%s%s", quote, number.text, quote);
-    sheet_append_encoded(copy, &book->sheet, cell);
+    encoding_encode(book->sheet.encoding, cell, copy);
     free(cell);
 }
 
@@ -183,7 +183,7 @@ void gradebook_write(const Gradebook *book, Text *copy) {
         text_append_bytes(copy, bytes->data + copied,
                           (column < count ? cell->start : cell->end) - copied);
         for (size_t i = count; i <= column; i++)
-            sheet_append_encoded(copy, &book->sheet, (char[]){book->sheet.delimiter, '\0'});
+            encoding_encode(book->sheet.encoding, (char[]){book->sheet.delimiter, '\0'}, copy);
         append_score(book, row->score, column < count && cell->is_quoted, copy);
         copied = cell->end;
     }

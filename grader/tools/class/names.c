@@ -1,38 +1,14 @@
 #include "tools/class/names.h"
 
+#include "base/encoding.h"
 #include "base/sha256.h"
 #include "base/utf8.h"
 #include "base/words.h"
 
-#include <iconv.h>
 #include <string.h>
 #include <utf8proc.h>
 
 enum { LONGEST_FOLDER_NAME = 150 };
-
-static bool is_utf8(const char *bytes) {
-    for (const char *end = bytes + strlen(bytes); bytes < end;)
-        if (utf8_next(&bytes, end) == UTF8_INVALID)
-            return false;
-    return true;
-}
-
-// Without the system's converter the bytes are spelled out, which still keeps names apart.
-static char *from_code_page(const char *bytes) {
-    size_t left = strlen(bytes), room = 3 * left;
-    char *decoded = xcalloc(room + 1, 1), *in = (char *)bytes, *out = decoded;
-    iconv_t converter = iconv_open("UTF-8", "CP437");
-    if (converter != (iconv_t)-1) {
-        iconv(converter, &in, &left, &out, &room);
-        iconv_close(converter);
-    }
-    Text text = {0};
-    text_append(&text, decoded);
-    for (; *in; in++)
-        text_printf(&text, *in & 0x80 ? "%%%02X" : "%c", (unsigned char)*in);
-    free(decoded);
-    return text_take(&text);
-}
 
 static char *mapped(const char *text, int options) {
     utf8proc_uint8_t *result = NULL;
@@ -42,9 +18,10 @@ static char *mapped(const char *text, int options) {
 }
 
 char *name_decode(const char *bytes) {
-    char *text = is_utf8(bytes) ? xstrdup(bytes) : from_code_page(bytes);
-    char *composed = mapped(text, 0);
-    free(text);
+    Text text = {0};
+    encoding_decode(encoding_of_name(bytes), bytes, strlen(bytes), &text, NULL);
+    char *composed = mapped(text_string(&text), 0);
+    text_free(&text);
     return composed;
 }
 

@@ -12,32 +12,25 @@ enum { LARGEST_TABLE = 32 << 20, END = -1 };
 
 typedef struct {
     Sheet *sheet;
+    Text text;
+    ByteOffsets offsets; // of the text's bytes, in the file
     size_t at;
     int line;
     int open_quote; // the line of a quote that was never closed, or 0
 } Parser;
 
-static int unit_at(const Sheet *sheet, size_t at) {
-    const unsigned char *bytes = (const unsigned char *)sheet->bytes.data + at;
-    if (at + (size_t)sheet->unit > sheet->bytes.length)
-        return END;
-    if (sheet->unit == 1)
-        return bytes[0];
-    return sheet->is_big_endian ? bytes[0] << 8 | bytes[1] : bytes[1] << 8 | bytes[0];
-}
-
 static int peek(const Parser *parser) {
-    return unit_at(parser->sheet, parser->at);
+    return parser->at < parser->text.length ? (unsigned char)parser->text.data[parser->at] : END;
 }
 
 static void step(Parser *parser) {
     int passed = peek(parser);
-    parser->at += (size_t)parser->sheet->unit;
+    parser->at += passed != END;
     parser->line += passed == '\n' || (passed == '\r' && peek(parser) != '\n');
 }
 
 static void keep_and_step(Parser *parser, Text *raw) {
-    text_append_bytes(raw, parser->sheet->bytes.data + parser->at, (size_t)parser->sheet->unit);
+    text_append_bytes(raw, parser->text.data + parser->at, 1);
     step(parser);
 }
 
@@ -48,9 +41,9 @@ static size_t blank_at(const char *text) {
     return starts_with(text, "\u00a0") ? 2 : starts_with(text, "\u200b") ? 3 : 0;
 }
 
-static const char *decoded(Sheet *sheet, const Text *raw) {
-    Text clean = {0}, ignored = {0};
-    source_clean("", text_string(raw), raw->length, &clean, &ignored);
+static const char *tidied(Sheet *sheet, const Text *raw) {
+    Text clean = {0};
+    source_tidy(raw, &clean);
     const char *start = text_string(&clean);
     while (blank_at(start))
         start += blank_at(start);
@@ -64,7 +57,7 @@ static const char *decoded(Sheet *sheet, const Text *raw) {
     if (end - start >= 3 && starts_with(start, "=\"") && end[-1] == '"')
         start += 2, end--;
     const char *text = arena_string(&sheet->strings, start, (size_t)(end - start));
-    text_free(&clean), text_free(&ignored);
+    text_free(&clean);
     return text;
 }
 
@@ -87,18 +80,16 @@ static bool is_at_cell_end(const Parser *parser) {
 
 static Cell parse_cell(Parser *parser) {
     Sheet *sheet = parser->sheet;
-    Cell cell = {.start = parser->at};
+    Cell cell = {.start = parser->offsets.items[parser->at]};
     Text raw = {0};
-    if (sheet->unit == 2)
-        text_append(&raw, sheet->is_big_endian ? "\xfe\xff" : "\xff\xfe");
     while (peek(parser) == ' ')
         step(parser);
     if ((cell.is_quoted = peek(parser) == '"'))
         parse_quoted(parser, &raw);
     while (!is_at_cell_end(parser))
         keep_and_step(parser, &raw);
-    cell.end = parser->at;
-    cell.text = decoded(sheet, &raw);
+    cell.end = parser->offsets.items[parser->at];
+    cell.text = tidied(sheet, &raw);
     text_free(&raw);
     return cell;
 }
@@ -124,34 +115,20 @@ static void forget_rows(Sheet *sheet) {
     arena_free(&sheet->strings);
 }
 
-// Returns the line of a quote that is never closed, or 0.
-static int parse(Sheet *sheet, char delimiter, bool (*is_header)(const Row *, const void *),
-                 const void *context) {
+static void parse(Parser *parser, char delimiter, bool (*is_header)(const Row *, const void *),
+                  const void *context) {
+    Sheet *sheet = parser->sheet;
     forget_rows(sheet);
     sheet->delimiter = delimiter;
     sheet->header = -1;
-    Parser parser = {.sheet = sheet, .line = 1};
-    if (sheet->unit == 2 && peek(&parser) == 0xfeff)
-        parser.at = 2;
-    else if (starts_with(sheet->bytes.data, "\xef\xbb\xbf"))
-        parser.at = 3;
-    while (peek(&parser) != END)
-        parse_row(&parser);
+    parser->at = starts_with(text_string(&parser->text), "\ufeff") ? strlen("\ufeff") : 0;
+    parser->line = 1;
+    parser->open_quote = 0;
+    while (peek(parser) != END)
+        parse_row(parser);
     for (size_t i = 0; i < sheet->rows.count && sheet->header < 0; i++)
         if (is_header(&sheet->rows.items[i], context))
             sheet->header = (int)i;
-    return parser.open_quote;
-}
-
-// UTF-16 without its mark shows by the zero halves of its ASCII characters.
-static void find_encoding(Sheet *sheet) {
-    const char *bytes = sheet->bytes.data;
-    size_t zeros[2] = {0, 0};
-    for (size_t i = 0; i < sheet->bytes.length; i++)
-        zeros[i % 2] += bytes[i] == '\0';
-    bool is_marked = starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff");
-    sheet->unit = is_marked || zeros[0] + zeros[1] > sheet->bytes.length / 4 ? 2 : 1;
-    sheet->is_big_endian = is_marked ? bytes[0] == '\xfe' : zeros[0] > zeros[1];
 }
 
 // With a header, its width. Else less than any of those: how many cells there are in all.
@@ -177,18 +154,23 @@ bool sheet_open(Sheet *sheet, const char *path, bool (*is_header)(const Row *, c
         text_printf(error, "%s is in a spreadsheet's own format. Save it as CSV.", path);
         return false;
     }
-    find_encoding(sheet);
+    const char *bytes = text_string(&sheet->bytes);
+    sheet->encoding = encoding_of_file(bytes, sheet->bytes.length);
+    Parser parser = {.sheet = sheet};
+    encoding_decode(sheet->encoding, bytes, sheet->bytes.length, &parser.text, &parser.offsets);
     char best = ',';
     double best_fit = -INFINITY;
     for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
-        parse(sheet, *delimiter, is_header, context);
+        parse(&parser, *delimiter, is_header, context);
         if (fit_of(sheet) > best_fit)
             best = *delimiter, best_fit = fit_of(sheet);
     }
-    int open_quote = parse(sheet, best, is_header, context);
-    if (open_quote)
-        text_printf(error, "%s:%d: a quotation mark is never closed", path, open_quote);
-    return !open_quote;
+    parse(&parser, best, is_header, context);
+    text_free(&parser.text);
+    LIST_FREE(&parser.offsets);
+    if (parser.open_quote)
+        text_printf(error, "%s:%d: a quotation mark is never closed", path, parser.open_quote);
+    return !parser.open_quote;
 }
 
 void sheet_free(Sheet *sheet) {
@@ -198,14 +180,6 @@ void sheet_free(Sheet *sheet) {
 
 const char *row_text(const Row *row, int column) {
     return column >= 0 && (size_t)column < row->cells.count ? row->cells.items[column].text : "";
-}
-
-void sheet_append_encoded(Text *out, const Sheet *sheet, const char *text) {
-    for (; *text; text++) {
-        char unit[2] = {0, 0};
-        unit[sheet->unit == 2 && sheet->is_big_endian] = *text;
-        text_append_bytes(out, unit, (size_t)sheet->unit);
-    }
 }
 
 bool sheet_parse_number(const char *text, double *number, char *mark) {

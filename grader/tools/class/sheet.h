@@ -1,10 +1,9 @@
-// Tables as spreadsheets save them: commas, semicolons or tabs, UTF-8, Windows-1252 or UTF-16, with
+// Tables as spreadsheets save them: commas, semicolons or tabs, in any encoding that we read, with
 // titles and empty rows. Each cell knows its bytes, so one can be replaced and the rest kept.
 #pragma once
 
 #include "base/arena.h"
-#include "base/list.h"
-#include "base/text.h"
+#include "base/encoding.h"
 
 typedef struct {
     const char *text;  // in UTF-8, without quotes and the blank space around it
@@ -19,8 +18,7 @@ typedef struct {
 
 typedef struct {
     Text bytes;
-    int unit; // bytes in a code unit
-    bool is_big_endian;
+    const char *encoding;
     char delimiter;
     LIST(Row) rows; // those that hold something
     int header;     // its index in `rows`, or -1
@@ -28,14 +26,12 @@ typedef struct {
 } Sheet;
 
 // The header is the first row that `is_header` accepts, and decides the delimiter. A table without
-// one still opens. Call table_free whatever this returns.
+// one still opens. Call sheet_free whatever this returns.
 bool sheet_open(Sheet *sheet, const char *path, bool (*is_header)(const Row *, const void *context),
                 const void *context, Text *error);
 void sheet_free(Sheet *sheet);
 // "" for a column that the row lacks, or -1.
 const char *row_text(const Row *row, int column);
-// Appends ASCII text in the table's encoding.
-void sheet_append_encoded(Text *out, const Sheet *sheet, const char *text);
 
 // "7", "7.5" or "7,5". `mark` gets the decimal mark, or 0; it may be NULL.
 bool sheet_parse_number(const char *text, double *number, char *mark);
