@@ -19,7 +19,8 @@ include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
 # Each group uses only those before it.
-foreach(group base device host lab judge show tools cli)
+set(groups base device host lab judge show tools cli)
+foreach(group IN LISTS groups)
   add_subdirectory(grader/${group})
 endforeach()
 if(EXISTS ${PROJECT_SOURCE_DIR}/labs/CMakeLists.txt)

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-TestSuite(cpu_loop, .init = open_course, .timeout = 900);
+TestSuite(cpu_loop, .init = open_catalog, .timeout = 900);
 
 typedef struct {
     CpuLoop loop;

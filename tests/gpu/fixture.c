@@ -5,7 +5,7 @@
 Toolchain toolchain;
 Catalog catalog;
 
-void open_course(void) {
+void open_catalog(void) {
     Text error = {0};
     cr_assert(toolchain_find(&toolchain, &error) && catalog_open(&catalog, toolchain.labs, &error),
               "%s", text_string(&error));

@@ -7,4 +7,4 @@
 extern Toolchain toolchain;
 extern Catalog catalog;
 
-void open_course(void);
+void open_catalog(void);

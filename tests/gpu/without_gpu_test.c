@@ -9,7 +9,7 @@
 static SpeedOptions options = {
     .toolchain = &toolchain, .seed = 1, .runs = 2, .halvings = WORKLOAD_MOST_HALVINGS};
 
-TestSuite(speed, .init = open_course, .timeout = 900);
+TestSuite(speed, .init = open_catalog, .timeout = 900);
 
 static Verdict tuned_solution(const Lab *lab) {
     char *path = xformat("%s/" LAB_TUNED_FILE, lab->solutions);

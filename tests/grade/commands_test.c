@@ -51,7 +51,7 @@ static const char *mistake(void) {
     return xformat("// expect: wrong-result\n%s", replaced(solution, "*= 2;", "*= 3; // <-"));
 }
 
-static void make_course(void) {
+static void make_catalog(void) {
     scratch_write("labs/07-twice/lab.json", manifest);
     scratch_write("labs/07-twice/check.c", check);
     scratch_write(STUDENT_FILE, starter);
@@ -59,7 +59,7 @@ static void make_course(void) {
     EXPECT_STATUS(IN_COURSE("selftest", "--record-starters"), 0);
 }
 
-TestSuite(course, .init = make_course);
+TestSuite(catalog, .init = make_catalog);
 
 static void expect_usage_error(Ran ran, const char *words) {
     EXPECT_STATUS(ran, 2);
@@ -94,7 +94,7 @@ Test(usage, insisting_on_a_missing_gpu_is_trouble) {
     expect_usage_error(ran, "needs a GPU");
 }
 
-Test(course, a_lab_has_many_names) {
+Test(catalog, a_lab_has_many_names) {
     for (const char *const *name =
              WORDS("7", "07", "twice", "07-twice", "labs/07-twice/", STUDENT_FILE);
          *name; name++) {
@@ -124,18 +124,18 @@ static void expect_in_every_encoding(const char *text, const char *status) {
     cr_expect_str_eq(status_of_bytes(utf16.data, utf16.length), status);
 }
 
-Test(course, encodings_make_no_difference) {
+Test(catalog, encodings_make_no_difference) {
     expect_in_every_encoding(starter, "todo");
     expect_in_every_encoding(solution, "pass");
 }
 
-Test(course, an_older_starter_is_still_todo) {
+Test(catalog, an_older_starter_is_still_todo) {
     scratch_write(STUDENT_FILE, "// TODO, mended\n");
     EXPECT_STATUS(IN_COURSE("selftest", "--record-starters"), 0);
     cr_expect_str_eq(status_of_bytes(starter, strlen(starter)), "todo");
 }
 
-Test(course, json_follows_the_contract) {
+Test(catalog, json_follows_the_contract) {
     Ran ran = GRADE("--file", scratch_write("handed in.cu", mistake()), "--format", "json");
     EXPECT_STATUS(ran, 1);
     json_t *report = parse_json(ran.out), *lab = json_at(report, "labs.0");
@@ -151,21 +151,21 @@ Test(course, json_follows_the_contract) {
     cr_expect_str_eq(json_text_at(lab, "checks.1.status"), "skipped");
 }
 
-Test(course, the_seed_decides_everything) {
+Test(catalog, the_seed_decides_everything) {
     scratch_write(STUDENT_FILE, mistake());
     const char *first = GRADE("--seed", "5").out;
     cr_expect_str_eq(GRADE("--seed", "5").out, first);
     cr_expect_str_neq(GRADE("--seed", "6").out, first);
 }
 
-Test(course, debug_output_is_shown_as_plain_text) {
+Test(catalog, debug_output_is_shown_as_plain_text) {
     Ran ran = GRADE("--solutions");
     EXPECT_STATUS(ran, 0);
     EXPECT_CONTAINS(ran.out, "  > debug <&> \\x1b[2J \\xff ");
     EXPECT_LACKS(ran.out, "\033");
 }
 
-Test(course, junit_escapes_and_counts) {
+Test(catalog, junit_escapes_and_counts) {
     scratch_write(STUDENT_FILE, mistake());
     Ran ran = GRADE("--format", "junit");
     EXPECT_STATUS(ran, 1);
@@ -174,7 +174,7 @@ Test(course, junit_escapes_and_counts) {
     EXPECT_CONTAINS(ran.out, "debug &lt;&amp;&gt; \\x1b[2J \\xff ");
 }
 
-Test(course, progress_points_to_the_next_step) {
+Test(catalog, progress_points_to_the_next_step) {
     Ran ran = IN_COURSE("progress");
     EXPECT_STATUS(ran, 0);
     EXPECT_CONTAINS(ran.out, "0 of 1 lab");
@@ -189,7 +189,7 @@ static void expect_first_finding(const char *source, const char *id, const char 
     EXPECT_CONTAINS(ran.out, words);
 }
 
-Test(course, files_that_do_not_build) {
+Test(catalog, files_that_do_not_build) {
     expect_first_finding(replaced(solution, "x[threadIdx.x]", "y[0]"), "compile-error",
                          STUDENT_FILE ":3:");
     expect_first_finding(replaced(solution, "int n", "long n"), "missing-entry-point",
@@ -197,7 +197,7 @@ Test(course, files_that_do_not_build) {
     cr_expect_str_eq(status_of_bytes("PK\3\4\0\0\0\1\2\0\xff\0\0", 13), "fail");
 }
 
-Test(course, the_solution_cannot_be_included) {
+Test(catalog, the_solution_cannot_be_included) {
     const char *path = scratch_path("solutions/07-twice/twice.cu");
     expect_first_finding("#include \"../../solutions/07-twice/twice.cu\"\n", "compile-error",
                          "twice.cu");
@@ -216,7 +216,7 @@ static void expect_unjudged(const char *words) {
     EXPECT_CONTAINS(ran.out, words);
 }
 
-Test(course, a_broken_lab_is_never_the_students_fail) {
+Test(catalog, a_broken_lab_is_never_the_students_fail) {
     scratch_write("labs/07-twice/check.c", replaced(check, "\"result\"", "\"other\""));
     expect_unjudged("which lab.json lacks");
     scratch_write("labs/07-twice/check.c", replaced(check, "TYPE_INT", "TYPE_FLOAT"));
@@ -233,7 +233,7 @@ Test(course, a_broken_lab_is_never_the_students_fail) {
     expect_unjudged("line 3");
 }
 
-Test(course, what_the_simulator_lacks_is_not_judged) {
+Test(catalog, what_the_simulator_lacks_is_not_judged) {
     scratch_write("solutions/07-twice/twice.cu",
                   replaced(solution, "*= 2;",
                            "*= 2;\n    asm volatile(\"{.reg .b32 t; mov.b32 t, 0; "
@@ -241,7 +241,7 @@ Test(course, what_the_simulator_lacks_is_not_judged) {
     expect_unjudged("\"unsupported\"");
 }
 
-Test(course, selftest_holds_each_file_to_its_word) {
+Test(catalog, selftest_holds_each_file_to_its_word) {
     scratch_write("solutions/07-twice/mistakes/triples.cu", mistake());
     EXPECT_STATUS(IN_COURSE("selftest", "--device", "sim"), 0);
 

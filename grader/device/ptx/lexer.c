@@ -46,7 +46,7 @@ static void scan_word(Lexer *lexer) {
 }
 
 // number = "0f" hex{8} | "0d" hex{16} | decimal fraction | integer in any C base ["U"]
-static void scan_number(Lexer *lexer, Token *token) {
+static void scan_number(Lexer *lexer, PtxToken *token) {
     char digits[64] = "";
     size_t length = 0;
     bool is_fraction = false;
@@ -72,7 +72,7 @@ static void scan_number(Lexer *lexer, Token *token) {
     }
 }
 
-static void scan_string(Lexer *lexer, Token *token) {
+static void scan_string(Lexer *lexer, PtxToken *token) {
     token->kind = TOKEN_STRING;
     token->text = ++lexer->at;
     while (peek(lexer, 0) && peek(lexer, 0) != '"')
@@ -83,8 +83,8 @@ static void scan_string(Lexer *lexer, Token *token) {
 
 static void advance(Lexer *lexer) {
     skip_space(lexer);
-    Token *token = &lexer->token;
-    *token = (Token){.kind = TOKEN_END, .text = lexer->at};
+    PtxToken *token = &lexer->token;
+    *token = (PtxToken){.kind = TOKEN_END, .text = lexer->at};
     char first = peek(lexer, 0);
     if (lexer->failed || !first)
         return;
@@ -109,14 +109,14 @@ void lexer_start(Lexer *lexer, const char *text, size_t length, Text *error) {
     advance(lexer);
 }
 
-Token lexer_take(Lexer *lexer) {
-    Token token = lexer->token;
+PtxToken lexer_take(Lexer *lexer) {
+    PtxToken token = lexer->token;
     advance(lexer);
     return token;
 }
 
 bool lexer_sees(const Lexer *lexer, const char *text) {
-    const Token *token = &lexer->token;
+    const PtxToken *token = &lexer->token;
     return token->length && token->text[0] == text[0] && token->kind != TOKEN_STRING &&
            token->length == strlen(text) && memcmp(token->text, text, token->length) == 0;
 }

@@ -20,17 +20,17 @@ typedef struct {
     const char *text;
     size_t length;
     uint64_t value; // a number's bits
-} Token;
+} PtxToken;
 
 typedef struct {
     const char *start, *at, *end;
-    Token token; // the next one to be taken
+    PtxToken token; // the next one to be taken
     Text *error;
     bool failed;
 } Lexer;
 
 void lexer_start(Lexer *lexer, const char *text, size_t length, Text *error);
-Token lexer_take(Lexer *lexer);
+PtxToken lexer_take(Lexer *lexer);
 bool lexer_sees(const Lexer *lexer, const char *text);
 // Takes the next token if it is `text`.
 bool lexer_accept(Lexer *lexer, const char *text);

@@ -10,7 +10,7 @@ void *parser_keep(Parser *parser, void *items, size_t size) {
 const char *parse_name(Parser *parser) {
     if (parser->lexer.token.kind != TOKEN_WORD)
         lexer_fail(&parser->lexer, "a name");
-    Token token = lexer_take(&parser->lexer);
+    PtxToken token = lexer_take(&parser->lexer);
     return arena_string(parser->arena, token.text, token.length);
 }
 
@@ -46,7 +46,7 @@ int64_t parse_offset(Parser *parser) {
 }
 
 // nvcc writes a path's unusual bytes as C escapes.
-static const char *unescape(Parser *parser, Token string) {
+static const char *unescape(Parser *parser, PtxToken string) {
     char *path = arena_alloc(parser->arena, string.length + 1), *out = path;
     for (const char *at = string.text, *end = at + string.length; at < end;) {
         char c = *at++;

@@ -44,7 +44,7 @@ typedef struct {
     Findings findings; // compile-error, one for each line at fault, in the compiler's order
     Text messages;     // all that the compiler printed, warnings too; or what is broken
     bool was_cached;
-    bool was_pruned; // compiled just now, by the quick way of toolchain/prune.h
+    bool was_pruned; // compiled just now, by the quick way of quick/prune.h
 
     // Private: what keeps `program` in place.
     int lock;

@@ -18,7 +18,7 @@ typedef struct {
     const char *output; // NULL for nvcc's choice
     // It has our standard input and output.
     bool is_stand_in;
-    bool *was_pruned; // gets whether the quick way of toolchain/prune.h sufficed; may be NULL
+    bool *was_pruned; // gets whether the quick way of quick/prune.h sufficed; may be NULL
 } Compilation;
 
 // Appends the compiler's messages. For the simulator, calls of NVIDIA's libraries that would not

@@ -50,7 +50,7 @@ static void fill_buffer(HostArray *argument, const SessionValue *value) {
 }
 
 // Whether the buffers that the last call kept suit this one.
-static bool can_reuse(const Arguments *kept, const SessionCall *call) {
+static bool can_reuse(const HostArguments *kept, const SessionCall *call) {
     bool suits = kept->count == call->argument_count;
     for (size_t i = 0; suits && i < kept->count; i++)
         suits = call->arguments[i].type == VALUE_BUFFER
@@ -100,7 +100,7 @@ bool arguments_prepare(Session *session, EntryCall *entry) {
 
 HostArray *argument_near(Session *session, uint64_t address) {
     uint64_t index = (address - SHARED_ADDRESS_START) / ARGUMENT_SPACING;
-    Arguments *arguments = &session->arguments;
+    HostArguments *arguments = &session->arguments;
     return index < arguments->count && arguments->items[index].bytes ? &arguments->items[index]
                                                                      : NULL;
 }
@@ -188,5 +188,5 @@ void arguments_release(Session *session) {
                                    argument->pages.size, 0});
         link_unshare(session, &argument->pages, 0, argument->pages.size);
     }
-    session->arguments = (Arguments){0};
+    session->arguments = (HostArguments){0};
 }

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     HostArray items[SESSION_MAX_ARGUMENTS];
     size_t count;
-} Arguments;
+} HostArguments;
 
 // Maps the current call's buffers and fills in its values. False if the session is over.
 bool arguments_prepare(Session *session, EntryCall *entry);

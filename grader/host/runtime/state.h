@@ -31,7 +31,7 @@ struct Session {
     uint64_t launches, instructions, traced_lines; // in this call
     const char *running_kernel;
     CallSite exit_site;
-    Arguments arguments;
+    HostArguments arguments;
 
     SimDevice *device;
     uint64_t device_limits[DEVICE_LIMIT_COUNT];

@@ -179,7 +179,7 @@ void gradebook_write(const Gradebook *book, Text *copy) {
             continue;
         // Some spreadsheets leave out the empty cells that end a row.
         size_t count = row->row->cells.count;
-        const Cell *cell = &row->row->cells.items[column < count ? column : count - 1];
+        const SheetCell *cell = &row->row->cells.items[column < count ? column : count - 1];
         text_append_bytes(copy, bytes->data + copied,
                           (column < count ? cell->start : cell->end) - copied);
         for (size_t i = count; i <= column; i++)

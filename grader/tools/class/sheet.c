@@ -17,19 +17,19 @@ typedef struct {
     size_t at;
     int line;
     int open_quote; // the line of a quote that was never closed, or 0
-} Parser;
+} SheetParser;
 
-static int peek(const Parser *parser) {
+static int peek(const SheetParser *parser) {
     return parser->at < parser->text.length ? (unsigned char)parser->text.data[parser->at] : END;
 }
 
-static void step(Parser *parser) {
+static void step(SheetParser *parser) {
     int passed = peek(parser);
     parser->at += passed != END;
     parser->line += passed == '\n' || (passed == '\r' && peek(parser) != '\n');
 }
 
-static void keep_and_step(Parser *parser, Text *raw) {
+static void keep_and_step(SheetParser *parser, Text *raw) {
     text_append_bytes(raw, parser->text.data + parser->at, 1);
     step(parser);
 }
@@ -61,7 +61,7 @@ static const char *tidied(Sheet *sheet, const Text *raw) {
     return text;
 }
 
-static void parse_quoted(Parser *parser, Text *raw) {
+static void parse_quoted(SheetParser *parser, Text *raw) {
     int line = parser->line;
     for (step(parser); peek(parser) != END; keep_and_step(parser, raw)) {
         if (peek(parser) != '"')
@@ -73,14 +73,14 @@ static void parse_quoted(Parser *parser, Text *raw) {
     parser->open_quote = line;
 }
 
-static bool is_at_cell_end(const Parser *parser) {
+static bool is_at_cell_end(const SheetParser *parser) {
     int next = peek(parser);
     return next == END || next == '\n' || next == '\r' || next == parser->sheet->delimiter;
 }
 
-static Cell parse_cell(Parser *parser) {
+static SheetCell parse_cell(SheetParser *parser) {
     Sheet *sheet = parser->sheet;
-    Cell cell = {.start = parser->offsets.items[parser->at]};
+    SheetCell cell = {.start = parser->offsets.items[parser->at]};
     Text raw = {0};
     while (peek(parser) == ' ')
         step(parser);
@@ -94,7 +94,7 @@ static Cell parse_cell(Parser *parser) {
     return cell;
 }
 
-static void parse_row(Parser *parser) {
+static void parse_row(SheetParser *parser) {
     Row row = {.line = parser->line};
     bool holds_something = false;
     for (bool has_more = true; has_more; step(parser)) {
@@ -115,7 +115,7 @@ static void forget_rows(Sheet *sheet) {
     arena_free(&sheet->strings);
 }
 
-static void parse(Parser *parser, char delimiter, bool (*is_header)(const Row *, const void *),
+static void parse(SheetParser *parser, char delimiter, bool (*is_header)(const Row *, const void *),
                   const void *context) {
     Sheet *sheet = parser->sheet;
     forget_rows(sheet);
@@ -156,7 +156,7 @@ bool sheet_open(Sheet *sheet, const char *path, bool (*is_header)(const Row *, c
     }
     const char *bytes = text_string(&sheet->bytes);
     sheet->encoding = encoding_of_file(bytes, sheet->bytes.length);
-    Parser parser = {.sheet = sheet};
+    SheetParser parser = {.sheet = sheet};
     encoding_decode(sheet->encoding, bytes, sheet->bytes.length, &parser.text, &parser.offsets);
     char best = ',';
     double best_fit = -INFINITY;

@@ -9,10 +9,10 @@ typedef struct {
     const char *text;  // in UTF-8, without quotes and the blank space around it
     size_t start, end; // in the file's bytes, with them
     bool is_quoted;
-} Cell;
+} SheetCell;
 
 typedef struct {
-    LIST(Cell) cells;
+    LIST(SheetCell) cells;
     int line;
 } Row;
 

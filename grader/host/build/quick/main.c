@@ -1,4 +1,4 @@
-// prune FILE.ii: rewrites the file as toolchain/prune.h says. It is a program so that it can run
+// prune FILE.ii: rewrites the file as prune.h says. It is a program so that it can run
 // between the compiler's steps, in their sandbox.
 #include "base/files.h"
 #include "host/build/quick/prune.h"

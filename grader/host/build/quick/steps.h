@@ -10,7 +10,7 @@
 typedef struct {
     const char *seed;    // of module ids: it must differ between files that may be linked together
     const char *scratch; // gcc lists the files that it reads in *.includes there
-    // The program that shortens preprocessed files (toolchain/prune.h), or NULL. With it, a failure
+    // The program that shortens preprocessed files (prune.h), or NULL. With it, a failure
     // says nothing about the source: build again without.
     const char *pruner;
     const char *link_option; // for gcc when it links, or NULL
