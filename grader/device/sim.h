@@ -185,6 +185,9 @@ typedef struct {
     bool (*observe)(void *context, const SimAccess *access);
     void (*observe_print)(void *context, const SimPrint *print); // dropped ones too
     void *observer_context;
+    // May be NULL. It too keeps the launch on one host thread. See record/record.h.
+    struct Record *record;
+    uint32_t record_site; // HostSide.site
 } SimLaunch;
 
 typedef enum {

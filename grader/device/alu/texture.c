@@ -188,19 +188,27 @@ static uint32_t border_channel(const TextureFormat *format, int channel) {
     return (uint32_t)lround(trunc(level * steps) / steps * (double)type_saturate(type, INT32_MAX));
 }
 
-// The channel as it is stored. Bit i of `corner` chooses the second texel on axis i.
-static uint32_t read_corner(const Sample *sample, int corner, int channel) {
+// Bit i of `corner` chooses the second texel on axis i. False if that is outside the texture.
+static bool corner_offset(const Sample *sample, int corner, size_t *offset) {
     const TextureFormat *format = sample->format;
     int64_t x = sample->spans[0].index[corner & 1], y = sample->spans[1].index[corner >> 1 & 1],
             z = sample->spans[2].index[corner >> 2];
+    *offset = (size_t)(z * format->height + y) * format->row_bytes +
+              (size_t)x * texture_texel_bytes(format);
+    return x != OUTSIDE && y != OUTSIDE && z != OUTSIDE;
+}
+
+// The channel as it is stored.
+static uint32_t read_corner(const Sample *sample, int corner, int channel) {
+    const TextureFormat *format = sample->format;
+    size_t offset;
     if (channel >= format->channels)
         return 0;
-    if (x == OUTSIDE || y == OUTSIDE || z == OUTSIDE)
+    if (!corner_offset(sample, corner, &offset))
         return border_channel(format, channel);
-    size_t offset = (size_t)(z * format->height + y) * format->row_bytes +
-                    (size_t)(x * format->channels + channel) * format->channel_bytes;
     uint32_t stored = 0;
-    memcpy(&stored, sample->texels + offset, format->channel_bytes);
+    memcpy(&stored, sample->texels + offset + (size_t)channel * format->channel_bytes,
+           format->channel_bytes);
     return stored;
 }
 
@@ -292,6 +300,24 @@ static void filter(const Sample *sample, uint32_t result[4]) {
                                                           : blend_integers(sample, weights, i);
 }
 
+static bool blends(const TextureFormat *format, const TextureRequest *request) {
+    return is_filtered(format, request) && gives_floats(format) && !request->integer_coordinates;
+}
+
+int texture_locate(const TextureFormat *format, const TextureRequest *request,
+                   size_t offsets[TEXTURE_MOST_TEXELS]) {
+    Sample sample = {.format = format};
+    locate(&sample, request);
+    int weights[TEXTURE_MOST_TEXELS] = {1}, count = 0;
+    if (request->gather_channel >= 0)
+        weights[1] = weights[2] = weights[3] = 1;
+    else if (blends(format, request))
+        weigh_corners(&sample, weights);
+    for (int corner = 0; corner < TEXTURE_MOST_TEXELS; corner++)
+        count += weights[corner] && corner_offset(&sample, corner, &offsets[count]);
+    return count;
+}
+
 void texture_fetch(const TextureFormat *format, const uint8_t *texels,
                    const TextureRequest *request, uint32_t result[4]) {
     // Anticlockwise from the lower left, with y growing downwards.
@@ -302,8 +328,7 @@ void texture_fetch(const TextureFormat *format, const uint8_t *texels,
         for (int i = 0; i < 4; i++)
             result[i] = decode_channel(
                 format, read_corner(&sample, gathered_corners[i], request->gather_channel));
-    } else if (is_filtered(format, request) && gives_floats(format) &&
-               !request->integer_coordinates) {
+    } else if (blends(format, request)) {
         filter(&sample, result);
     } else {
         for (int i = 0; i < 4; i++)

@@ -41,3 +41,13 @@ typedef struct {
 // `texels` holds row_bytes * height * depth bytes, less the last row's padding.
 void texture_fetch(const TextureFormat *format, const uint8_t *texels,
                    const TextureRequest *request, uint32_t result[4]);
+
+enum { TEXTURE_MOST_TEXELS = 8 };
+
+static inline uint32_t texture_texel_bytes(const TextureFormat *format) {
+    return (uint32_t)(format->channels * format->channel_bytes);
+}
+
+// The offsets of the texels that the fetch reads. Returns how many there are.
+int texture_locate(const TextureFormat *format, const TextureRequest *request,
+                   size_t offsets[TEXTURE_MOST_TEXELS]);

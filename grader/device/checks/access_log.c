@@ -16,10 +16,10 @@ void log_forget(AccessLog *log) {
 }
 
 static void grow(AccessLog *log, uint32_t capacity) {
-    Record *records = pages_alloc(capacity * sizeof(Record));
+    LogEntry *records = pages_alloc(capacity * sizeof(LogEntry));
     if (log->records)
         memcpy(records, log->records,
-               (log->count < log->capacity ? log->count : log->capacity) * sizeof(Record));
+               (log->count < log->capacity ? log->count : log->capacity) * sizeof(LogEntry));
     log_free(log);
     log->records = records;
     log->capacity = capacity;
@@ -41,5 +41,5 @@ bool log_refill(AccessLog *log, LogCursor *cursor) {
 }
 
 void log_free(AccessLog *log) {
-    pages_free(log->records, log->capacity * sizeof(Record));
+    pages_free(log->records, log->capacity * sizeof(LogEntry));
 }

@@ -11,10 +11,10 @@ typedef struct {
     uint64_t tick;
     uint64_t warp : 40; // 32 * the block's rank + the warp's index
     uint64_t site : 24;
-} Record;
+} LogEntry;
 
 typedef struct {
-    Record *records;
+    LogEntry *records;
     uint32_t first; // the number of records[0]
     uint32_t count, capacity, limit;
     uint32_t generation; // grows when numbers start again; stamps of an older one mean nothing

@@ -7,13 +7,13 @@ static uint64_t later(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
-static bool fence_covers(const Fence *fence, const Record *record, uint32_t lane) {
+static bool fence_covers(const Fence *fence, const LogEntry *record, uint32_t lane) {
     bool is_same_warp = fence->warp == record->warp % MAX_WARPS;
     return record->tick < fence->barrier_tick ||
            (is_same_warp && (fence->lanes >> lane & 1 || record->tick < fence->warp_sync_tick));
 }
 
-static bool is_fenced(const Warp *warp, const Record *record, uint32_t lane, uint64_t acquired) {
+static bool is_fenced(const Warp *warp, const LogEntry *record, uint32_t lane, uint64_t acquired) {
     const Worker *worker = warp->worker;
     uint64_t block = record->warp / MAX_WARPS;
     const uint64_t *entry = map_find(&worker->block_fences, block);
@@ -35,7 +35,7 @@ static bool is_fenced(const Warp *warp, const Record *record, uint32_t lane, uin
     return false;
 }
 
-bool order_precedes(const Warp *warp, uint32_t lane, const Record *record, uint32_t other_lane) {
+bool order_precedes(const Warp *warp, uint32_t lane, const LogEntry *record, uint32_t other_lane) {
     const WarpOrder *order = &warp->order;
     if (record->warp == warp->id &&
         (lane == other_lane || record->tick < order->full_sync_tick ||

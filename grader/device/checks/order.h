@@ -9,7 +9,7 @@
 #include "device/execute/machine.h"
 
 // Whether a recorded access by `other_lane` happens before what `lane` does now.
-bool order_precedes(const Warp *warp, uint32_t lane, const Record *record, uint32_t other_lane);
+bool order_precedes(const Warp *warp, uint32_t lane, const LogEntry *record, uint32_t other_lane);
 
 void order_start_warp(Warp *warp);
 // members[lane] is the lanes that each of `lanes` has synchronised with.

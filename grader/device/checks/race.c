@@ -18,7 +18,7 @@ typedef struct {
     uint32_t new_stamps;
 } Check;
 
-ALWAYS_INLINE const Record *record_of(const Check *check, Stamp stamp) {
+ALWAYS_INLINE const LogEntry *record_of(const Check *check, Stamp stamp) {
     return &check->log->records[(stamp - check->oldest) >> STAMP_RECORD_SHIFT];
 }
 
@@ -37,7 +37,7 @@ static bool add_record(Warp *warp, const Op *op, AccessLog *log, bool is_shared,
         }
         last->tick = warp->order.tick;
         last->number = cursor->next++;
-        log->records[last->number - log->first] = (Record){warp->order.tick, warp->id, op->site};
+        log->records[last->number - log->first] = (LogEntry){warp->order.tick, warp->id, op->site};
     }
     *number = last->number;
     return true;
@@ -203,7 +203,7 @@ ALWAYS_INLINE bool check_warp(Check *check) {
     if (live) {
         Stamp last = stamps[first_lane(live)] & -WARP_SIZE;
         uint32_t strangers = LANES_WHERE(stamps[i] != last + lane_number[i]);
-        const Record *record = record_of(check, last);
+        const LogEntry *record = record_of(check, last);
         if (strangers & live || record->warp != check->warp->id ||
             (region->has_others && live_lanes(check, cell + region->cells, stamps)))
             return false;

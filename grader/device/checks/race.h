@@ -32,7 +32,7 @@ typedef struct {
     const Access *access;
     uint32_t lane;
     StampKind kind;
-    const Record *other;
+    const LogEntry *other;
     Stamp other_stamp;
     bool is_harmless; // every writer stores the same value
 } Race;

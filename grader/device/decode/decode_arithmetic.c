@@ -37,6 +37,13 @@ static ArithmeticKind kind_of(const char *opcode) {
     return starts_with_any(opcode, masks) ? ARITHMETIC_MASKS : ARITHMETIC_PLAIN;
 }
 
+static OperandUse use_of(const char *opcode) {
+    static const char *const products[] = {"mul.", "mad.", "fma.", "and.b", NULL};
+    if (starts_with(opcode, "selp."))
+        return OPERANDS_CHOICES;
+    return starts_with_any(opcode, products) ? OPERANDS_FACTORS : OPERANDS_ALL;
+}
+
 static void emit_alu(Decoder *decoder, const char *opcode, const AluOp *alu, Op op) {
     bool has_natural_widths =
         !op.out[1] && register_kind(decoder, op.out[0]) == kind_of_type(alu->result_type);
@@ -48,6 +55,7 @@ static void emit_alu(Decoder *decoder, const char *opcode, const AluOp *alu, Op 
     op.mode = kind_of(opcode);
     op.detail = arena_copy(&decoder->program->arena, alu, sizeof *alu);
     emit(decoder, op, role_of(opcode));
+    last_site(decoder)->operands = use_of(opcode);
 }
 
 void emit_arithmetic(Decoder *decoder, const char *opcode, Slot out, Slot a, Slot b) {

@@ -95,12 +95,20 @@ typedef enum {
     ROLE_FENCE,
 } OpRole;
 
+// How much of its first two inputs an operation's result depends on.
+typedef enum {
+    OPERANDS_ALL,
+    OPERANDS_FACTORS, // not on one beside a zero
+    OPERANDS_CHOICES, // on the one that in[2] picks
+} OperandUse;
+
 // What is seldom needed about an operation.
 typedef struct {
     SourcePlace place;
     bool is_library; // no frame of it is in the program's own files
     OpRole role;
     AccessStyle style;
+    OperandUse operands;
     bool is_volatile;
     bool copies_struct;  // a load that is one of several copying a value, padding and all
     bool is_retried;     // an atomic that programs try after a peek: cas, min, max, and, or

@@ -6,7 +6,8 @@ enum { MAX_PENDING_COPIES = 1024 };
 
 typedef struct {
     const Op *op;
-    uint32_t lanes; // that have not waited for it yet
+    uint32_t number; // among those that may be pending
+    uint32_t lanes;  // that have not waited for it yet
     uint32_t groups[WARP_SIZE];
     uint64_t targets[WARP_SIZE];
     uint8_t bytes[WARP_SIZE * MAX_LANE_BYTES];
@@ -14,7 +15,7 @@ typedef struct {
 } Copy;
 
 typedef struct AsyncCopies {
-    uint32_t open_group[WARP_SIZE];
+    uint32_t issued, open_group[WARP_SIZE];
     LIST(Copy) pending;
 } AsyncCopies;
 
@@ -60,6 +61,7 @@ static void land(Warp *warp, uint32_t lanes, uint32_t groups_left) {
                 due |= 1u << lane;
         LaneValues values = {.unset = copy->unset};
         memcpy(values.bytes, copy->bytes, sizeof values.bytes);
+        warp->copy_in_hand = copy->number;
         memory_write(warp, copy->op, due, copy->targets, copy->op->element_bytes, &values);
         copy->lanes &= ~due;
         if (copy->lanes)
@@ -75,7 +77,8 @@ void run_async_copy(Warp *warp, const Op *op, uint32_t lanes) {
         warp->block->shared_is_quiet = false;
         land(warp, ALL_LANES, ASYNC_WAIT_ALL);
     }
-    Copy copy = {.op = op, .lanes = lanes};
+    warp->copy_in_hand = warp->async_copies->issued++ % MAX_PENDING_COPIES;
+    Copy copy = {.op = op, .number = warp->copy_in_hand, .lanes = lanes};
     memcpy(copy.groups, warp->async_copies->open_group, sizeof copy.groups);
     access_addresses(warp, op, lanes, copy.targets);
     read_source(warp, op, lanes, &copy);

@@ -2,6 +2,7 @@
 #include "device/checks/blame.h"
 #include "device/checks/order.h"
 #include "device/checks/unset.h"
+#include "device/record/listen.h"
 
 static const Op *op_at(const Warp *warp, const LaneGroup *group) {
     return &warp->launch->program->ops.items[group->pc];
@@ -21,12 +22,17 @@ static uint64_t operand(const Warp *warp, const Op *op, int index) {
 
 static void reduce_predicates(Block *block, uint32_t warps) {
     uint32_t threads = 0, votes = 0;
+    Warp *leader = block->warps[first_lane(warps)];
+    if (is_recorded(leader))
+        listen_open_vote(leader->launch);
     for (int pass = 0; pass < 2; pass++) {
         FOR_EACH_LANE (index, warps) {
             Warp *warp = block->warps[index];
             for (const LaneGroup *group = warp->groups; group < warp->groups + warp->group_count;
                  group++) {
                 const Op *op = op_at(warp, group);
+                if (is_recorded(warp))
+                    listen_vote(warp, op, group->lanes, pass == 1);
                 if (pass == 0) {
                     unset_require(warp, op, op->in[2], group->lanes, "is counted by a barrier");
                     threads += count_lanes(group->lanes);

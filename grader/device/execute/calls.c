@@ -3,6 +3,7 @@
 #include "device/checks/unset.h"
 #include "device/execute/vectors.h"
 #include "device/memory/stacks.h"
+#include "device/record/listen.h"
 
 enum { MAX_STACK_BYTES = 2 << 20 };
 
@@ -25,6 +26,8 @@ static uint32_t lanes_running(const Stacks *stacks, uint32_t depth, uint32_t fun
 static void save_registers(Warp *warp, uint32_t lane, const Function *function) {
     for (Slot slot = function->first_slot; slot < function->end_slot;
          slot = next_slot(warp, slot)) {
+        if (is_recorded(warp))
+            listen_saved_register(warp, lane, slot, warp->stacks->saved[lane].count, false);
         LIST_PUSH(&warp->stacks->saved[lane], lane_read(warp, slot, lane));
         LIST_PUSH(&warp->stacks->saved[lane], unset_in(warp, slot));
     }
@@ -37,6 +40,8 @@ static void restore_registers(Warp *warp, uint32_t lane, const Function *functio
     const uint64_t *word = saved->items + saved->count;
     for (Slot slot = function->first_slot; slot < function->end_slot;
          slot = next_slot(warp, slot)) {
+        if (is_recorded(warp))
+            listen_saved_register(warp, lane, slot, (size_t)(word - saved->items), true);
         lane_write(warp, slot, lane, *word++);
         unset_assign(warp, slot, 1u << lane, (Unset){(uint32_t)*word++, warp->unset[slot].cause});
     }
@@ -55,8 +60,10 @@ static void pass_values(Warp *warp, uint32_t lanes, uint32_t depth, const Functi
         uint32_t inner = frame_parameters(warp, depth, lane) + formals[i].offset;
         uint32_t size =
             formals[i].size < call->actuals[i].size ? formals[i].size : call->actuals[i].size;
-        stacks_copy(warp->stacks, lanes, are_results ? outer : inner, are_results ? inner : outer,
-                    size);
+        uint32_t to = are_results ? outer : inner, from = are_results ? inner : outer;
+        stacks_copy(warp->stacks, lanes, to, from, size);
+        if (is_recorded(warp))
+            listen_stack_copy(warp, lanes, to, from, size);
     }
 }
 

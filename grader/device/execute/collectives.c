@@ -4,6 +4,7 @@
 #include "device/checks/order.h"
 #include "device/checks/unset.h"
 #include "device/execute/vectors.h"
+#include "device/record/listen.h"
 
 typedef struct {
     const Op *op; // any of the lanes' instructions
@@ -19,7 +20,9 @@ static void gather_members(const Warp *warp, const Op *op, uint32_t lanes, uint3
         members[i] = lanes & lane_bit[i] ? masks[i] : members[i];
 }
 
-static void gather(const Warp *warp, const Op *op, uint32_t lanes, Collective *collective) {
+static void gather(Warp *warp, const Op *op, uint32_t lanes, Collective *collective) {
+    if (is_recorded(warp))
+        listen_send(warp, op, lanes);
     for (int k = 0; k < 3 && op->in[k]; k++) {
         uint64_t values[WARP_SIZE];
         slot_read(warp, op->in[k], collective->lanes ? values : collective->sources[k]);
@@ -50,16 +53,20 @@ static bool is_shuffle(CollectiveKind kind) {
 
 static void shuffle(Warp *warp, Collective *collective) {
     uint32_t absent = 0;
+    int32_t sources[WARP_SIZE] = {0};
     FOR_EACH_LANE (lane, collective->lanes) {
         int found = shuffle_source(collective->op->mode, (int)lane, collective->sources[1][lane],
                                    collective->sources[2][lane]);
         uint32_t source = found < 0 ? lane : (uint32_t)found;
+        sources[lane] = (int32_t)source;
         bool is_present = collective->lanes >> source & 1;
         collective->results[0][lane] = is_present ? collective->sources[0][source] : 0;
         collective->results[1][lane] = found >= 0;
         collective->unset_results.lanes |= (collective->unset.lanes >> source & 1) << lane;
         absent |= (uint32_t)!is_present << lane;
     }
+    if (is_recorded(warp))
+        listen_exchange(warp, collective->op, collective->lanes, sources);
     if (absent && !collective->unset_results.lanes)
         collective->unset_results.cause =
             unset_read(warp, collective->op, first_lane(absent), NULL, 0, 0);
@@ -85,8 +92,8 @@ static bool is_word(const Warp *warp, Slot slot) {
 
 // The usual case, straight from registers: all 32 lanes, with set words.
 static bool shuffle_whole_warp(Warp *warp, const Op *op) {
-    if (unset_in(warp, op->in[0]) || !is_word(warp, op->out[0]) || !is_word(warp, op->in[0]) ||
-        !is_word(warp, op->in[1]) || !is_word(warp, op->in[2]))
+    if (is_recorded(warp) || unset_in(warp, op->in[0]) || !is_word(warp, op->out[0]) ||
+        !is_word(warp, op->in[0]) || !is_word(warp, op->in[1]) || !is_word(warp, op->in[2]))
         return false;
     order_warp_sync(warp, ALL_LANES, slot_at(warp, op->in[3]));
     int sources[WARP_SIZE];
@@ -155,6 +162,8 @@ static void compute(Warp *warp, Collective *collective) {
     for (uint32_t left = kind == COLLECTIVE_SYNC ? 0 : collective->lanes; left;) {
         uint32_t team = left & (collective->members[first_lane(left)] | (left & -left));
         uint64_t result = team_result(collective, team);
+        if (is_recorded(warp))
+            listen_exchange(warp, collective->op, team, NULL);
         FOR_EACH_LANE (lane, team) {
             collective->results[0][lane] =
                 kind == COLLECTIVE_MATCH_ANY
@@ -171,6 +180,8 @@ static void compute(Warp *warp, Collective *collective) {
 
 static void scatter(Warp *warp, const Op *op, uint32_t lanes, const Collective *collective) {
     warp->worker->sites[op->site].executions++;
+    if (is_recorded(warp))
+        listen_receive(warp, op, lanes);
     for (int k = 0; k < 2 && op->out[k]; k++) {
         slot_write(warp, op->out[k], lanes, collective->results[k]);
         unset_assign(warp, op->out[k], lanes, k ? (Unset){0} : collective->unset_results);

@@ -4,6 +4,7 @@
 #include "device/checks/race.h"
 #include "device/memory/footprint.h"
 #include "device/memory/pages.h"
+#include "device/record/listen.h"
 
 void worker_init(Worker *worker, Launch *launch, size_t index) {
     SimDevice *device = launch->device;
@@ -107,6 +108,7 @@ void sim_launch(SimDevice *device, const SimLaunch *request, SimOutcome *outcome
                      .request = request,
                      .program = request->kernel->program,
                      .outcome = outcome,
+                     .record = request->record,
                      .checks = !device->config.unchecked,
                      .blocks = dim3_volume(request->grid),
                      .threads_per_block = threads,
@@ -121,6 +123,8 @@ void sim_launch(SimDevice *device, const SimLaunch *request, SimOutcome *outcome
     if (request->is_cooperative)
         prepare_workspace(device);
     prepare_buffers(&launch);
+    if (launch.record)
+        listen_start_launch(&launch);
 
     Worker worker;
     worker_init(&worker, &launch, 0);
@@ -134,6 +138,8 @@ void sim_launch(SimDevice *device, const SimLaunch *request, SimOutcome *outcome
         counters_report(&worker, outcome);
     worker_free(&worker);
     finish_buffers(&launch);
+    if (launch.record)
+        listen_end_launch(&launch);
 }
 
 void sim_outcome_free(SimOutcome *outcome) {

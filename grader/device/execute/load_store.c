@@ -107,14 +107,20 @@ static void write_step(Warp *warp, const Op *op, const Access *access, void *con
 void memory_read(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
                  uint32_t bytes, LaneValues *values) {
     memset(values->bytes, 0, (size_t)WARP_SIZE * bytes);
-    lanes &= ~locals_read(warp, op, lanes, addresses, bytes, values->bytes, &values->unset);
+    uint32_t local = locals_read(warp, op, lanes, addresses, bytes, values->bytes, &values->unset);
+    if (is_recorded(warp))
+        listen_locals(warp, op, local, addresses, SIM_READ);
+    lanes &= ~local;
     if (lanes)
         access_each(warp, op, lanes, addresses, bytes, SIM_READ, read_step, values);
 }
 
 void memory_write(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
                   uint32_t bytes, LaneValues *values) {
-    lanes &= ~locals_write(warp, lanes, addresses, bytes, values->bytes, values->unset);
+    uint32_t local = locals_write(warp, lanes, addresses, bytes, values->bytes, values->unset);
+    if (is_recorded(warp))
+        listen_locals(warp, op, local, addresses, SIM_WRITE);
+    lanes &= ~local;
     if (lanes)
         access_each(warp, op, lanes, addresses, bytes, SIM_WRITE, write_step, values);
 }

@@ -51,6 +51,10 @@ struct Warp {
     WarpOrder order;
     struct Stacks *stacks;            // NULL if the program needs none
     struct AsyncCopies *async_copies; // NULL until the first
+
+    // For the launch's record.
+    uint32_t taped_warp, seat;
+    uint32_t copy_in_hand; // the number of the asynchronous copy that is being read or written
 };
 
 enum { MAX_WARPS = 32, BARRIERS = 16 };
@@ -129,6 +133,7 @@ struct Launch {
     const SimLaunch *request;
     const Program *program;
     SimOutcome *outcome;
+    struct Record *record; // the request's
     bool checks;
     bool has_stopped; // read by every worker
     uint64_t blocks;

@@ -74,7 +74,8 @@ static bool is_worthwhile(const Launch *launch) {
     const SimLaunch *request = launch->request;
     const Program *program = launch->program;
     if (launch->device->config.threads < 2 || launch->blocks < 2 || program->needs_order ||
-        request->observe || request->is_cooperative || request->kernel->resists_threads)
+        request->observe || request->record || request->is_cooperative ||
+        request->kernel->resists_threads)
         return false;
     uint64_t per_warp = request->kernel->instructions_per_warp;
     bool is_unknown = !per_warp && program->has_loop;

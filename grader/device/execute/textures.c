@@ -23,6 +23,8 @@ static Unset find_unset_texels(Warp *warp, const Op *op, uint32_t lanes, const B
 }
 
 void run_texture_fetch(Warp *warp, const Op *op, uint32_t lanes) {
+    if (is_recorded(warp))
+        listen_fetch(warp, op, lanes);
     uint64_t coordinates[4][WARP_SIZE], results[4][WARP_SIZE] = {0}, handle = 0;
     for (int i = 0; i < 4; i++)
         slot_read(warp, op->in[1 + i], coordinates[i]);

@@ -4,6 +4,7 @@
 #include "device/checks/blame.h"
 #include "device/checks/unset.h"
 #include "device/execute/variant.h"
+#include "device/record/listen.h"
 
 enum { SPINS_BEFORE_SLEEP = 16, CHECKPOINT_INSTRUCTIONS = 1 << 16 };
 
@@ -119,7 +120,7 @@ ALWAYS_INLINE const Op *diverge(Warp *warp, const Op *op, LaneGroup *group, uint
     return is_forward ? op + 1 : ops + op->target;
 }
 
-ALWAYS_INLINE void run_group(Warp *warp, LaneGroup group) {
+ALWAYS_INLINE void run_group(Warp *warp, LaneGroup group, bool records) {
     Worker *worker = warp->worker;
     const Op *ops = warp->launch->program->ops.items, *op = ops + group.pc;
     uint64_t executed = 0;
@@ -132,6 +133,8 @@ ALWAYS_INLINE void run_group(Warp *warp, LaneGroup group) {
             lanes &= *predicate_at(warp, op->guard) ^ op->guard_flip;
             worker->sites[op->site].executions += op->control == CONTROL_BRANCH;
         }
+        if (records)
+            listen_op(warp, op, group.lanes, lanes);
         if (!lanes || op->run) {
             if (lanes)
                 op->run(warp, op, lanes);
@@ -162,6 +165,11 @@ ALWAYS_INLINE void run_group(Warp *warp, LaneGroup group) {
                         first_lane(group.lanes ? group.lanes : started));
 }
 
+// Apart from the usual loop, which thus pays nothing for it.
+__attribute__((noinline)) static void run_recorded_group(Warp *warp, LaneGroup group) {
+    run_group(warp, group, true);
+}
+
 void warp_resume(Warp *warp, GroupState state, uint32_t lanes) {
     uint32_t count = warp->group_count;
     if (count == 1 && warp->groups[0].state == state && !(warp->groups[0].lanes & ~lanes)) {
@@ -183,7 +191,10 @@ void warp_resume(Warp *warp, GroupState state, uint32_t lanes) {
 bool warp_run(Warp *warp) {
     for (LaneGroup group; !launch_has_stopped(warp->launch);) {
         if (take_group(warp, &group)) {
-            run_group(warp, group);
+            if (is_recorded(warp))
+                run_recorded_group(warp, group);
+            else
+                run_group(warp, group, false);
             if (warp->group_count == 1 && warp->groups[0].state == GROUP_AT_BARRIER)
                 return false;
             continue;

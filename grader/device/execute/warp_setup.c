@@ -4,6 +4,7 @@
 #include "device/execute/vectors.h"
 #include "device/memory/pages.h"
 #include "device/memory/stacks.h"
+#include "device/record/listen.h"
 
 static uint32_t axis_of(Dim3 value, uint64_t axis) {
     return axis == 0 ? value.x : axis == 1 ? value.y : value.z;
@@ -117,10 +118,14 @@ Warp *warp_start(Worker *worker, Block *block, uint32_t index) {
     order_start_warp(warp);
     if (program->needs_stacks)
         stacks_start(warp);
+    if (is_recorded(warp))
+        listen_start_warp(warp);
     return warp;
 }
 
 void warp_retire(Warp *warp) {
+    if (is_recorded(warp))
+        listen_end_warp(warp);
     if (warp->async_copies)
         async_copies_free(warp);
     LIST_PUSH(&warp->worker->idle_warps, warp);

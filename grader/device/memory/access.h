@@ -6,6 +6,7 @@
 #include "device/checks/unset.h"
 #include "device/execute/vectors.h"
 #include "device/memory/footprint.h"
+#include "device/record/listen.h"
 
 enum { MAX_LANE_BYTES = 16 };
 
@@ -140,6 +141,8 @@ ALWAYS_INLINE bool access_announce(Warp *warp, const Op *op, const Access *acces
     if (!warp->launch->checks)
         return true;
     access_count(warp, op, access);
+    if (is_recorded(warp))
+        listen_access(warp, op, access, kind);
     if (region->is_writable && !(region->kind == REGION_SHARED && warp->block->shared_is_quiet))
         race_check(warp, op, access, kind, values);
     return true;

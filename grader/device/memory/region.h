@@ -30,6 +30,9 @@ typedef struct {
 
     struct Buffer *buffer; // for global and constant memory, but kernel parameters
     const char *name;      // for a shared array
+
+    uint64_t record_number; // of the last record that met it
+    uint32_t record_place;  // what that calls its first byte
 } Region;
 
 // Allocates zeroed bytes that count as unset, if `tracks_unset`. False if the host has no room.

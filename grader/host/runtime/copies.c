@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static int argument_index(const Session *session, const CopyEnd *region) {
+int argument_index(const Session *session, const CopyEnd *region) {
     return region->argument ? (int)(region->argument - session->arguments.items) : -1;
 }
 
@@ -110,7 +110,7 @@ cudaError_t serve_set(Request *request) {
     add_hazard(request, &to.region, to.extent, USE_WRITE);
     trace_copy(request, &to.region, NULL, to.extent);
     repeats_forget(&session->repeats);
-    transfer_fill(&to.region, to.extent, set.value, set.value_bytes);
+    transfer_fill(request, &to.region, to.extent, set.value, set.value_bytes);
     bool is_blocking =
         !request->is_replayed && !(set.flags & COPY_IS_ASYNC) && !region_is_device_only(&to.region);
     return is_blocking ? host_wait_for(session, &request->stream->clock) : cudaSuccess;

@@ -34,6 +34,9 @@ static inline bool region_is_on_device(const CopyEnd *region) {
     return region->buffer && region->buffer->kind != SIM_MEMORY_PINNED;
 }
 
+// Its index among the entry point's arguments, or -1.
+int argument_index(const Session *session, const CopyEnd *region);
+
 // One side of a call, while it is being judged.
 typedef struct {
     const Request *request;
@@ -50,7 +53,8 @@ cudaError_t copy_check_set(Side *to);
 
 // Both regions are within their bounds.
 void transfer_copy(const Request *request, const CopyEnd *to, const CopyEnd *from, Extent extent);
-void transfer_fill(const CopyEnd *to, Extent extent, uint32_t value, uint32_t value_bytes);
+void transfer_fill(const Request *request, const CopyEnd *to, Extent extent, uint32_t value,
+                   uint32_t value_bytes);
 // The bytes of its buffer that the region covers.
 SimTouch transfer_touch(const CopyEnd *region, Extent extent);
 

@@ -116,6 +116,8 @@ static SimLaunch describe_launch(const Request *request, const Kernel *kernel,
         .instruction_budget = budget ? budget - smaller_of(session->instructions, budget - 1) : 0,
         .output_limit = output_room_for_kernel(session),
         .stop_at_first_error = config->is_lab && !session->result.injected_failure,
+        .record = session_record(session),
+        .record_site = request->site,
         .footprint_host_visible = !config->unchecked,
         .footprint_all = !config->unchecked && stream_may_overlap(session, request->stream)};
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/advice/profile.h"
+#include "device/record/record.h"
 #include "host/debuginfo/symbols.h"
 #include "host/runtime/trace.h"
 #include "host/sandbox/process.h"
@@ -130,6 +131,8 @@ typedef struct {
     // finding is unchecked-error, unless the program prints something and exits non-zero or aborts.
     CallKind fail_kind;
     uint64_t fail_nth;
+
+    Record *record; // to which the simulator adds the call's copies and launches; may be NULL
 } SessionCall;
 
 typedef enum {

@@ -57,6 +57,11 @@ static inline void session_end(Session *session, SessionEnd end) {
     session->is_over = true;
 }
 
+// NULL unless the current call is being recorded.
+static inline Record *session_record(const Session *session) {
+    return session->call ? session->call->record : NULL;
+}
+
 static inline uint64_t smaller_of(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }

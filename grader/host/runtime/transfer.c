@@ -40,6 +40,14 @@ static uint64_t row_address(const CopyEnd *region, Extent extent, uint64_t row) 
            row % extent.height * region->pitch;
 }
 
+static HostSide host_side(const Transfer *transfer, const CopyEnd *region, uint64_t address) {
+    const HostArray *array = region->argument;
+    return (HostSide){.site = transfer->request->site,
+                      .argument = argument_index(transfer->request->session, region),
+                      .offset = array ? address - array->address : 0,
+                      .is_copy = true};
+}
+
 // ---- Unset bytes that reach the host ----
 
 static void note_never_written(Transfer *transfer, const SimUnsetRun *run) {
@@ -80,7 +88,9 @@ static void note_cause(Transfer *transfer, const Finding *cause) {
         report(session, transfer->request->site, *cause);
 }
 
-static void download(Transfer *transfer, uint8_t *to, uint64_t from, uint64_t size) {
+// `to` is where the bytes for the program's address `target` go.
+static void download(Transfer *transfer, uint8_t *to, uint64_t target, uint64_t from,
+                     uint64_t size) {
     const Session *session = transfer->request->session;
     memmove(to, bytes_at(transfer->from, from), size);
     if (!region_is_device_only(transfer->from) || session->config.unchecked)
@@ -97,20 +107,39 @@ static void download(Transfer *transfer, uint8_t *to, uint64_t from, uint64_t si
         if (session->config.is_lab)
             fill_with_unset_pattern(to + (run.offset - start), run.offset, run.size);
     }
+    if (session_record(session))
+        record_download(session_record(session), transfer->from->buffer, start, size, to,
+                        host_side(transfer, transfer->to, target));
 }
 
 // ---- Moving bytes ----
 
-static void store(const CopyEnd *region, uint64_t address, const uint8_t *bytes, uint64_t size) {
-    memmove(bytes_at(region, address), bytes, size);
-    if (region->buffer)
-        sim_mark_set(region->buffer, address - region->buffer->address, size);
+// What reaches managed or pinned memory is recorded when a kernel uses it.
+static void record_arrival(const Transfer *transfer, uint64_t to, uint64_t from, uint64_t size) {
+    Record *record = session_record(transfer->request->session);
+    SimBuffer *target = transfer->to->buffer, *source = transfer->from->buffer;
+    if (!record || !region_is_device_only(transfer->to))
+        return;
+    if (region_is_device_only(transfer->from))
+        record_copy(record, target, to - target->address, source, from - source->address, size);
+    else
+        record_upload(record, target, to - target->address, size,
+                      host_side(transfer, transfer->from, from));
+}
+
+static void store(const Transfer *transfer, uint64_t to, uint64_t from, const uint8_t *bytes,
+                  uint64_t size) {
+    SimBuffer *buffer = transfer->to->buffer;
+    memmove(bytes_at(transfer->to, to), bytes, size);
+    if (buffer)
+        sim_mark_set(buffer, to - buffer->address, size);
+    record_arrival(transfer, to, from, size);
 }
 
 static void finish_uploads(Transfer *transfer) {
     if (link_flush(transfer->request->session))
         for (size_t i = 0; i < transfer->upload_count; i++)
-            store(transfer->to, transfer->uploads[i].to, transfer->uploads[i].staged,
+            store(transfer, transfer->uploads[i].to, 0, transfer->uploads[i].staged,
                   transfer->uploads[i].size);
     transfer->upload_count = 0;
 }
@@ -120,7 +149,7 @@ static void move_through_window(Transfer *transfer, uint64_t to, uint64_t from, 
     Session *session = transfer->request->session;
     if (bytes_at(transfer->from, from)) {
         Action action = {.kind = ACTION_WRITE, .address = to, .size = size};
-        download(transfer, link_act_in_window(session, action), from, size);
+        download(transfer, link_act_in_window(session, action), to, from, size);
         return;
     }
     if (!link_has_room(session, size))
@@ -136,10 +165,11 @@ static void move_row(Transfer *transfer, uint64_t to, uint64_t from, uint64_t si
     if (region_is_device_only(transfer->to) && transfer->from->buffer) {
         SimBuffer *target = transfer->to->buffer, *source = transfer->from->buffer;
         sim_copy(target, to - target->address, source, from - source->address, size);
+        record_arrival(transfer, to, from, size);
     } else if (region_is_device_only(transfer->to) && from_bytes) {
-        store(transfer->to, to, from_bytes, size);
+        store(transfer, to, from, from_bytes, size);
     } else if (to_bytes && from_bytes) {
-        download(transfer, to_bytes, from, size);
+        download(transfer, to_bytes, to, from, size);
     } else if (!to_bytes && !from_bytes) {
         link_act(session, (Action){ACTION_MOVE, 0, to, size, from});
     } else {
@@ -158,7 +188,7 @@ void transfer_copy(const Request *request, const CopyEnd *to, const CopyEnd *fro
                              !bytes_at(from, from->address) &&
                              request->payload_size - sizeof(CopyRequest) == extent.width;
     if (came_with_request) {
-        store(to, to->address, request->payload + sizeof(CopyRequest), extent.width);
+        store(&transfer, to->address, 0, request->payload + sizeof(CopyRequest), extent.width);
         return;
     }
     for (uint64_t row = 0; row < rows && !request->session->is_over; row++)
@@ -169,7 +199,8 @@ void transfer_copy(const Request *request, const CopyEnd *to, const CopyEnd *fro
         finish_uploads(&transfer);
 }
 
-void transfer_fill(const CopyEnd *to, Extent extent, uint32_t value, uint32_t value_bytes) {
+void transfer_fill(const Request *request, const CopyEnd *to, Extent extent, uint32_t value,
+                   uint32_t value_bytes) {
     if (is_contiguous(to, extent))
         extent = (Extent){to->span, 1, 1};
     for (uint64_t row = 0; row < extent.height * extent.depth; row++) {
@@ -181,6 +212,9 @@ void transfer_fill(const CopyEnd *to, Extent extent, uint32_t value, uint32_t va
             for (uint64_t i = 0; i < extent.width; i++)
                 bytes[i] = (uint8_t)(value >> i % value_bytes * 8);
         sim_mark_set(to->buffer, address - to->buffer->address, extent.width);
+        if (session_record(request->session) && region_is_device_only(to))
+            record_fill(session_record(request->session), to->buffer, address - to->buffer->address,
+                        extent.width);
     }
 }
 

@@ -1,0 +1,147 @@
+// A record's insides. Every instruction is lowered to a few kinds of step on lane masks, so a trace
+// costs a few operations for each warp instruction and needs to know nothing of PTX.
+//
+// Values lie in cells and at places. A cell is private to each lane of a warp: a register, a word
+// of the stack, or a value in transit. A place is a byte of any memory, all numbered in one range.
+#pragma once
+
+#include "base/map.h"
+#include "device/memory/region.h"
+#include "device/record/record.h"
+
+typedef uint32_t LaneCell; // 0 is none
+typedef uint32_t Place;
+
+enum { CELL_CONTROL = 1, CELL_CARRY, CELL_SENT, CELL_RECEIVED, CELL_FIRST_SLOT };
+
+typedef enum {
+    STEP_ASSIGN,   // cell `to` from the cells `from`
+    STEP_LOAD,     // cell `to` from memory, by the address in the cell `access.address`
+    STEP_STORE,    // memory from cell `to`, likewise
+    STEP_SHUFFLE,  // CELL_RECEIVED from CELL_SENT of the lanes in `access.pattern`
+    STEP_TEAM,     // CELL_RECEIVED from CELL_SENT of all the lanes
+    STEP_WARP,     // the steps that follow are of the warp numbered `to`
+    STEP_START,    // that warp starts
+    STEP_TRANSFER, // by the host: the PlaceTransfer numbered `to`
+} StepKind;
+
+// What a step adds to the counters.
+typedef enum {
+    COUNTS_NOTHING,
+    COUNTS_GLOBAL_LOAD, // these six: a space, plus a SimAccessKind
+    COUNTS_SHARED_LOAD = COUNTS_GLOBAL_LOAD + 3,
+    COUNTS_CONSTANT_LOAD = COUNTS_SHARED_LOAD + 3,
+    COUNTS_FETCH,
+    COUNTS_BRANCH, // `transactions` is 1 if it diverged
+    COUNTS_BARRIER,
+    COUNTS_SHUFFLE,
+} Counting;
+
+typedef struct {
+    uint32_t lanes;
+    LaneCell to;
+    union {
+        LaneCell from[3];
+        struct {
+            LaneCell address;
+            Place base;
+            uint32_t pattern; // each lane's place is `base` plus its entry there
+        } access;
+    };
+    uint32_t line; // among the record's
+    uint8_t kind : 3;
+    uint8_t following : 2; // the least Following that takes this step
+    bool adds : 1;         // the target keeps what it held, too
+    bool is_continued : 1; // a further element of the access before, whose bytes count with it
+    uint8_t bytes : 4, counting : 4;
+    uint8_t transactions, ideal_transactions;
+    uint8_t flags; // from traces
+} TapeStep;
+
+typedef struct {
+    int32_t offsets[WARP_SIZE];
+} LanePattern;
+
+enum { PATTERN_UNIFORM = 0, PATTERN_CACHE_SIZE = 1024 };
+
+typedef enum { TRANSFER_IN, TRANSFER_OUT, TRANSFER_COPY, TRANSFER_FILL } TransferKind;
+
+typedef struct {
+    TransferKind kind;
+    Place place;  // the one on the device; for a copy, its target
+    size_t other; // a position in the crossings; for a copy, its source's place
+    size_t size;
+} PlaceTransfer;
+
+typedef struct {
+    size_t launch;
+    uint64_t block, instructions;
+    uint32_t index;
+    uint32_t seat; // warps that run at once have different ones, for their cells
+} TapedWarp;
+
+// Managed or pinned memory, which the host changes unseen. It is compared around each launch.
+typedef struct {
+    Region *region;
+    Place place;
+    uint8_t *truth, *shown; // as the last launch left it, and as the host was then given it
+    uint8_t *is_stored;     // by a kernel, and not by the host since
+    bool is_open;           // the running launch has used it
+} Mirror;
+
+struct Record {
+    RecordOptions options;
+    uint64_t number; // regions know their places by it
+    Crossings crossings;
+
+    bool is_taping;
+    LIST(TapeStep) steps;
+    LIST(LanePattern) patterns;
+    uint32_t pattern_cache[PATTERN_CACHE_SIZE];
+    LIST(PlaceTransfer) transfers;
+    LIST(TapedWarp) warps;
+    LIST(SourcePlace) lines;
+    uint64_t place_count;
+    size_t most_cells;             // of all seats together, in any launch
+    LIST(uint32_t) cells_per_seat; // by launch
+    LIST(Mirror) mirrors;
+
+    // Of the running launch.
+    uint32_t site, first_line, seats;
+    LaneCell cell_count;
+    Map extra_cells;
+    Place parameters, votes;
+    size_t current_warp; // 1 + its number, or 0
+    size_t idle_since;   // 1 + where it began on the tape, while it has had no effect; else 0
+};
+
+// ---- record.c ----
+
+// Gives up following values, and frees the steps.
+void tape_abandon(Record *record);
+
+static inline void tape_push(Record *record, TapeStep step) {
+    if (record->steps.count == RECORD_MOST_STEPS)
+        tape_abandon(record);
+    if (record->is_taping)
+        LIST_PUSH(&record->steps, step);
+}
+
+Place tape_new_places(Record *record, uint64_t size);
+// Of the region's first byte.
+Place tape_place_of(Record *record, Region *region);
+uint32_t tape_pattern(Record *record, const int32_t offsets[WARP_SIZE]);
+void tape_transfer(Record *record, PlaceTransfer transfer);
+// Returns the position of its bytes.
+size_t tape_cross(Record *record, CrossingKind kind, const uint8_t *bytes, size_t size,
+                  HostSide host);
+// The returned byte at this position, as the host is to see it.
+uint8_t tape_disturb(const Record *record, size_t position, uint8_t byte);
+
+// ---- mirrors.c ----
+
+// Before a launch's access to a region that the host can reach. Valid until the next call.
+Mirror *mirror_open(Record *record, Region *region);
+// After each launch.
+void mirrors_close(Record *record);
+void mirrors_free(Record *record);
