@@ -1,7 +1,9 @@
 #include "judge/attempt.h"
 
+#include "judge/passing.h"
 #include "judge/rules.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_PRINTS = 100000 };
@@ -10,7 +12,7 @@ enum { MOST_PRINTS = 100000 };
 
 static bool observe_access(void *context, const SimAccess *access) {
     Attempt *attempt = context;
-    const Observer *observer = attempt->checker->observer;
+    const Observer *observer = attempt->checker->showing.observer;
     if (attempt->is_traced)
         stores_observe(&attempt->stores, access);
     if (attempt->takes_census)
@@ -22,13 +24,13 @@ static bool observe_access(void *context, const SimAccess *access) {
 
 static void observe_print(void *context, const SimPrint *print) {
     Attempt *attempt = context;
-    const Observer *observer = attempt->checker->observer;
+    const Observer *observer = attempt->checker->showing.observer;
     if (attempt->view && observer->print)
         observer->print(observer->context, attempt->view, print);
     if (attempt->problem->result || attempt->prints.count == MOST_PRINTS)
         return;
     size_t length = print->length < 200 ? print->length : 200;
-    const char *text = arena_string(&attempt->checker->outcome_memory, print->text, length);
+    const char *text = arena_string(&attempt->checker->lent.outcome_memory, print->text, length);
     LIST_PUSH(&attempt->prints,
               (KernelPrint){text, print->block, print->thread, print->place.line});
 }
@@ -51,9 +53,9 @@ static bool before_launch(void *context, const LaunchEvent *event) {
     if (attempt->is_traced || attempt->takes_census)
         event->launch->observe = observe_access;
     event->launch->observer_context = attempt;
-    if (event->index == 0 && !attempt->swap)
+    if (event->index == 0 && !attempt->swap && problem_is_of_words(attempt->problem))
         attempt->answer_was_uploaded = swap_finds_answer(attempt->problem, event->device);
-    const Observer *observer = attempt->checker->observer;
+    const Observer *observer = attempt->checker->showing.observer;
     if (attempt->view && observer->launch)
         observer->launch(observer->context, attempt->view, event);
     return !attempt->swap || swap_apply(attempt->swap, event->device, event->parameters,
@@ -126,36 +128,25 @@ static void prepare_session(Attempt *attempt) {
     session_set_hooks(session, &config->hooks);
 }
 
-SessionValue argument_session_value(const Argument *argument) {
-    static const ValueType types[] = {[TYPE_INT] = VALUE_INT32,
-                                      [TYPE_SIZE] = VALUE_INT64,
-                                      [TYPE_FLOAT] = VALUE_FLOAT,
-                                      [TYPE_BYTE] = VALUE_INT32};
-    if (argument->role == ROLE_NUMBER)
-        return (SessionValue){.type = types[argument->type],
-                              .integer = (int64_t)argument->number,
-                              .real = argument->number,
-                              .name = argument->name};
-    return (SessionValue){.type = VALUE_BUFFER,
-                          .data = (void *)argument->values,
-                          .bytes = argument_bytes(argument),
-                          .is_const = argument->role == ROLE_INPUT,
-                          .name = argument->name};
+// No submission can be right about that.
+static void refuse_expected_nan(const Attempt *attempt) {
+    const Answer *answer = attempt->mismatch.answer;
+    if (!answer || !answer->values || answer->array->judge)
+        return;
+    FOR_EACH_SCALAR (scalar, answer->array) {
+        if (!isnan(answer_value(answer, attempt->mismatch.index, scalar)))
+            continue;
+        char *element = argument_describe_scalar(answer->array, attempt->mismatch.index, scalar);
+        checker_break(attempt->checker, "in the check.c of %s, `compute` gives NaN for %s, with %s",
+                      attempt->checker->lab->id, element, attempt->problem->label);
+        free(element);
+    }
 }
 
-static SessionValue value_of(Attempt *attempt, const Argument *argument) {
-    SessionValue value = argument_session_value(argument);
-    if (argument == attempt->problem->result)
-        value.data = attempt->actual = memcpy(xmalloc(value.bytes), argument->values, value.bytes);
-    return value;
-}
-
-static ValueType return_type(const char *prototype) {
-    return starts_with(prototype, "void ")     ? VALUE_VOID
-           : starts_with(prototype, "float ")  ? VALUE_FLOAT
-           : starts_with(prototype, "double ") ? VALUE_DOUBLE
-           : starts_with(prototype, "int ")    ? VALUE_INT32
-                                               : VALUE_INT64;
+static void take_results(Attempt *attempt) {
+    passing_collect(&attempt->problem->call, &attempt->result->value, attempt->actual);
+    attempt->mismatch = answers_check(&attempt->problem->answers, attempt->actual);
+    refuse_expected_nan(attempt);
 }
 
 bool attempt_run(Attempt *attempt) {
@@ -168,26 +159,27 @@ bool attempt_run(Attempt *attempt) {
     if (entry < 0 || checker->is_stopped)
         return false;
     attempt->takes_census = !attempt->swap && census_init(&attempt->census, problem);
-    SessionValue values[CHECK_MAX_ARGUMENTS];
-    for (size_t i = 0; i < problem->argument_count; i++)
-        values[i] = value_of(attempt, &problem->call.arguments[i]);
+    for (size_t i = 0; i < problem->answers.count; i++) {
+        const Argument *result = problem->answers.items[i].array;
+        attempt->actual[problem->answers.items[i].argument] =
+            memcpy(xmalloc(argument_bytes(result)), result->values, argument_bytes(result));
+    }
     attempt->entry_place = checker->entry_places[entry];
-    attempt->stores.capacity = (1 << 20) + 4 * problem->expected.count;
-    SessionCall call = {
-        .entry_point = problem->call.function,
-        .place = attempt->entry_place,
-        .arguments = values,
-        .argument_count = problem->argument_count,
-        .returns = return_type(checker->lab->entry_points.items[entry].prototype),
-        .may_keep_memory = lab_check_covering(checker->lab, FINDING_LEAK) < 0,
-        .fail_kind = attempt->fail_kind,
-        .fail_nth = attempt->fail_nth,
-    };
+    stores_init(&attempt->stores, problem);
+    SessionValue values[CHECK_MAX_ARGUMENTS];
+    SessionCall call = passing_prepare(
+        &problem->call, checker->lab->entry_points.items[entry].prototype, attempt->actual, values);
+    call.place = attempt->entry_place;
+    call.may_keep_memory = lab_check_covering(checker->lab, FINDING_LEAK) < 0;
+    call.fail_kind = attempt->fail_kind;
+    call.fail_nth = attempt->fail_nth;
     prepare_session(attempt);
     attempt->result = session_call(checker->program->session, &call);
     session_set_hooks(checker->program->session, &(SessionHooks){0});
 
     checker->has_ended = !attempt_returned(attempt);
+    if (attempt_returned(attempt))
+        take_results(attempt);
     if (attempt->result->end == SESSION_BROKEN)
         checker_break(checker, "%s", attempt->result->failure);
     if (attempt->result->end == SESSION_CANCELLED)
@@ -196,7 +188,9 @@ bool attempt_run(Attempt *attempt) {
 }
 
 void attempt_free(Attempt *attempt) {
-    free(attempt->actual);
+    for (size_t i = 0; i < CHECK_MAX_ARGUMENTS; i++)
+        free(attempt->actual[i]);
+    free(attempt->mismatch.reason);
     stores_free(&attempt->stores);
     census_free(&attempt->census);
     LIST_FREE(&attempt->prints);
@@ -204,6 +198,19 @@ void attempt_free(Attempt *attempt) {
 }
 
 // ---- Questions ----
+
+const Answer *attempt_answer(const Attempt *attempt) {
+    return attempt->mismatch.answer ? attempt->mismatch.answer : attempt->problem->answers.largest;
+}
+
+void attempt_match_stores(Attempt *attempt) {
+    const Answer *answer = attempt_answer(attempt);
+    const void *actual = attempt->actual[answer->argument];
+    if (problem_is_of_words(attempt->problem))
+        stores_match(&attempt->stores, actual, attempt->problem->elements, answer->array->columns);
+    else
+        stores_match_by_copies(&attempt->stores, &attempt->result->trace, answer, actual);
+}
 
 SourcePlace attempt_place(const Attempt *attempt, CallSite site) {
     SourcePlace place = session_place(attempt->checker->program->session, site);
@@ -226,7 +233,7 @@ bool attempt_has_stores(const Attempt *attempt) {
 }
 
 int attempt_result_argument(const Attempt *attempt) {
-    return (int)(attempt->problem->result - attempt->problem->call.arguments);
+    return attempt_answer(attempt)->argument;
 }
 
 SourcePlace attempt_first_use_of_result(const Attempt *attempt) {

@@ -20,7 +20,8 @@ typedef struct {
     // The rest starts as zero. Strings and `result` last until the checker's next attempt.
     SessionResult *result;
     SourcePlace entry_place;
-    uint32_t *actual; // the result array after the call
+    void *actual[CHECK_MAX_ARGUMENTS]; // by argument: each result's elements after the call
+    Mismatch mismatch;                 // if it returned
     StoreLog stores;
     bool takes_census;
     Census census;
@@ -28,9 +29,6 @@ typedef struct {
     LIST(KernelPrint) prints;
     Findings findings; // ours, and kernels' errors that the program survived
 } Attempt;
-
-// An array is passed as its own `values`.
-SessionValue argument_session_value(const Argument *argument);
 
 // Returns false if the checker has had to stop: the attempt then says nothing about the program.
 bool attempt_run(Attempt *attempt);
@@ -40,12 +38,20 @@ static inline bool attempt_returned(const Attempt *attempt) {
     return attempt->result->end == SESSION_RETURNED;
 }
 
+static inline bool attempt_is_right(const Attempt *attempt) {
+    return attempt_returned(attempt) && !attempt->mismatch.answer;
+}
+
+// The result that is wrong, or else the largest. NULL if there is none.
+const Answer *attempt_answer(const Attempt *attempt);
+// Finds the stores that wrote that result.
+void attempt_match_stores(Attempt *attempt);
 SourcePlace attempt_place(const Attempt *attempt, CallSite site);
 // The last launch that ran, or NULL.
 const TraceLaunch *attempt_last_launch(const Attempt *attempt);
 // Whether any kernel wrote to global memory. Not known on a GPU.
 bool attempt_has_stores(const Attempt *attempt);
-// The first line of the entry point that stores to the result array, or else uses it.
+// The first line of the entry point that stores to that result, or else uses it.
 SourcePlace attempt_first_use_of_result(const Attempt *attempt);
-// The result's index among the arguments.
+// Its index among the arguments.
 int attempt_result_argument(const Attempt *attempt);

@@ -3,6 +3,7 @@
 #include "judge/diagnose/diagnose.h"
 #include "judge/instances.h"
 #include "judge/origin/origin.h"
+#include "judge/passing.h"
 #include "judge/rules.h"
 #include "judge/targets/targets.h"
 #include "judge/validate.h"
@@ -10,17 +11,13 @@
 #include <string.h>
 
 enum {
-    LARGEST_TRACED = 1 << 17,   // elements; past this, stores are logged only to explain a failure
-    LARGEST_RETRACED = 3 << 19, // elements
-    LARGEST_WASTEFUL = 5000,    // elements, once a launch rule is broken
-    MOST_SHOWN_BYTES = 4000,    // of what a call printed
+    LARGEST_TRACED =
+        1 << 17, // pieces of the results; past this, stores are logged only to explain a failure
+    LARGEST_RETRACED = 3 << 19,   // pieces
+    LARGEST_WASTEFUL = 5000,      // elements, once a launch rule is broken
+    MOST_SHOWN_BYTES = 4000,      // of what a call printed
     MOST_FAILURES_OF_A_KIND = 12, // the first and the last half of these
 };
-
-static bool is_right(const Attempt *attempt) {
-    return problem_first_wrong(attempt->problem, attempt->actual) ==
-           attempt->problem->expected.count;
-}
 
 // A GPU's launches are only known afterwards.
 static void check_recorded_launches(Attempt *attempt) {
@@ -35,8 +32,7 @@ static void judge_right_result(Attempt *attempt) {
     if (problem->call.is_for_cpu)
         return;
     if (attempt->is_traced)
-        stores_match(&attempt->stores, attempt->actual, problem->expected.count,
-                     problem->result->columns);
+        attempt_match_stores(attempt);
     bool needs_kernel = !problem_needs_no_kernel(problem);
     if (needs_kernel)
         origin_check_launches(attempt);
@@ -44,7 +40,7 @@ static void judge_right_result(Attempt *attempt) {
         rules_check_elements(attempt);
     if (!attempt->checker->is_on_gpu && needs_kernel && problem->call.rules.own_kernels)
         targets_check_own_kernels(attempt);
-    attempt->checker->square_has_passed |= problem_is_square(problem);
+    attempt->checker->so_far.square_has_passed |= problem_is_square(problem);
 }
 
 // The program's own findings ended it or came at its return, after those of its kernels. Memory
@@ -101,51 +97,67 @@ static void keep_kernel_time(const Attempt *attempt) {
 static void keep_advice(const Attempt *attempt) {
     Checker *checker = attempt->checker;
     const Problem *problem = attempt->problem;
-    if (problem->steps < checker->tuned_steps || problem->call.device ||
+    if (problem->steps < checker->tuning.steps || problem->call.device ||
         !attempt->result->profile.kernels.count)
         return;
-    checker->tuned_steps = problem->steps;
-    findings_free(&checker->tuning);
-    profile_advise(&attempt->result->profile, &checker->tuning);
+    checker->tuning.steps = problem->steps;
+    findings_free(&checker->tuning.advice);
+    profile_advise(&attempt->result->profile, &checker->tuning.advice);
 }
 
 static void keep_outcome(const Attempt *attempt) {
     Checker *checker = attempt->checker;
     const SessionResult *result = attempt->result;
     const TraceLaunch *launch = attempt_last_launch(attempt);
-    bool is_real = result->value.type == VALUE_FLOAT || result->value.type == VALUE_DOUBLE;
-    bool is_by_hand = !attempt->problem->call.reference;
+    const Call *call = &attempt->problem->call;
+    const EntryPoint *entry =
+        &checker->lab->entry_points.items[checker_entry_point(checker, call->function)];
+    bool is_by_hand = !attempt->problem->result;
     size_t print_bytes = attempt->prints.count * sizeof(KernelPrint);
-    checker->outcome = (CallOutcome){
-        .returned = is_real                             ? result->value.real
-                    : result->value.type == VALUE_INT32 ? (int32_t)result->value.integer
-                                                        : (double)result->value.integer,
-        .output = arena_string(&checker->outcome_memory, text_string(&result->output),
+    checker->lent.outcome = (CallOutcome){
+        .returned = passing_returned_number(entry->prototype, &result->value),
+        .output = arena_string(&checker->lent.outcome_memory, text_string(&result->output),
                                result->output.length),
-        .prints = print_bytes
-                      ? arena_copy(&checker->outcome_memory, attempt->prints.items, print_bytes)
-                      : NULL,
+        .prints = print_bytes ? arena_copy(&checker->lent.outcome_memory, attempt->prints.items,
+                                           print_bytes)
+                              : NULL,
         .print_count = attempt->prints.count,
         .launches = (int)result->trace.launches.count,
         .launch_line = launch && is_by_hand ? attempt_place(attempt, launch->site).line : 0,
     };
 }
 
+// As in a starter: no kernel ran, or the last had neither a store nor a condition that could have
+// kept its threads from one.
+static bool has_left_gpu_idle(const Attempt *attempt) {
+    const TraceLaunch *launch = attempt_last_launch(attempt);
+    if (attempt->problem->call.is_for_cpu)
+        return false;
+    if (!launch)
+        return attempt->checker->sees_launches;
+    LIST_FOR_EACH (line, &launch->lines)
+        if (line->branches && line->place.line)
+            return false;
+    return attempt->is_traced && !attempt_has_stores(attempt);
+}
+
 // Returns whether the call gave the right result.
 static bool judge(Attempt *attempt, Findings *findings) {
     Checker *checker = attempt->checker;
     const Problem *problem = attempt->problem;
-    bool has_succeeded = attempt_returned(attempt) && is_right(attempt);
+    bool has_succeeded = attempt_is_right(attempt);
     if (checker->is_on_gpu) {
         check_recorded_launches(attempt);
         keep_kernel_time(attempt);
     }
     // A program that went on after a bad free may have spoilt its result by it.
     bool is_explained = findings_find(&attempt->result->findings, FINDING_BAD_FREE) != NULL;
-    if (has_succeeded && problem->expected.count)
+    if (has_succeeded && problem->elements)
         judge_right_result(attempt);
-    else if (!has_succeeded && attempt_returned(attempt) && !is_explained)
-        diagnose_wrong_result(attempt);
+    if (!has_succeeded && attempt_returned(attempt) && !is_explained) {
+        checker->so_far.earns_nothing |= has_left_gpu_idle(attempt);
+        diagnose_wrong_result(attempt, &attempt->findings);
+    }
 
     gather_findings(attempt, has_succeeded, findings);
     bool was_faultless = !findings_have_error(&checker->verdict->findings);
@@ -156,26 +168,25 @@ static bool judge(Attempt *attempt, Findings *findings) {
     if (has_succeeded) {
         keep_advice(attempt);
         keep_outcome(attempt);
-        checker->outcome.breaks_rule = findings_have_error(findings);
-        checker->outcome.deserves_second_try = !checker->is_on_gpu && targets_judge(attempt);
+        checker->lent.outcome.breaks_rule = findings_have_error(findings);
+        checker->lent.outcome.deserves_second_try = !checker->is_on_gpu && targets_judge(attempt);
     }
     return has_succeeded;
 }
 
 static bool is_worth_tracing(const Checker *checker, const Problem *problem) {
     return !checker->is_on_gpu && !problem->call.is_for_cpu &&
-           problem->expected.count <= LARGEST_TRACED;
+           stores_pieces(problem) <= LARGEST_TRACED;
 }
 
 static bool run_for_judging(Attempt *attempt, Checker *checker, const Problem *problem) {
     bool may_trace = !checker->is_on_gpu && !problem->call.is_for_cpu;
-    size_t elements = problem->expected.count;
     *attempt = (Attempt){
         .checker = checker, .problem = problem, .is_traced = is_worth_tracing(checker, problem)};
     if (!attempt_run(attempt))
         return false;
-    if (!may_trace || attempt->is_traced || elements > LARGEST_RETRACED ||
-        !attempt_returned(attempt) || is_right(attempt))
+    if (!may_trace || attempt->is_traced || stores_pieces(problem) > LARGEST_RETRACED ||
+        !attempt_returned(attempt) || attempt_is_right(attempt))
         return true;
 
     // Only a second wrong result can be explained, but the first one counts in any case.
@@ -183,7 +194,7 @@ static bool run_for_judging(Attempt *attempt, Checker *checker, const Problem *p
     *attempt = (Attempt){.checker = checker, .problem = problem, .is_traced = true};
     if (!attempt_run(attempt))
         return false;
-    if (attempt_returned(attempt) && is_right(attempt))
+    if (attempt_is_right(attempt))
         check_fail(checker, "wrong-result", attempt->entry_place.line,
                    "Look for a variable that keeps its value from one call to the next.",
                    "With %s, the result was wrong in one call and right in the next.",
@@ -192,14 +203,15 @@ static bool run_for_judging(Attempt *attempt, Checker *checker, const Problem *p
 }
 
 static void show_end(Attempt *attempt, CallView *view, const Findings *findings) {
-    const Observer *observer = attempt->checker->observer;
+    const Observer *observer = attempt->checker->showing.observer;
     const Problem *problem = attempt->problem;
-    if (attempt->view && problem->expected.count && !attempt->stores.is_matched)
-        stores_match(&attempt->stores, attempt->actual, problem->expected.count,
-                     problem->result->columns);
+    if (attempt->view && problem->elements && !attempt->stores.is_matched)
+        attempt_match_stores(attempt);
     view->session = attempt->checker->program->session;
     view->result = attempt->result;
     view->actual = attempt->actual;
+    view->answer = attempt_answer(attempt);
+    view->mismatch = &attempt->mismatch;
     view->stores = attempt->view ? &attempt->stores : NULL;
     view->findings = findings;
     if (observer->end)
@@ -207,16 +219,17 @@ static void show_end(Attempt *attempt, CallView *view, const Findings *findings)
 }
 
 bool call_observe(Checker *checker, const Problem *problem) {
-    const Observer *observer = checker->observer;
-    CallView view = {.verdict = checker->observed ? checker->observed : checker->verdict,
-                     .purpose = checker->purpose,
-                     .instance = checker->instance_index,
+    const Observer *observer = checker->showing.observer;
+    CallView view = {.verdict =
+                         checker->showing.observed ? checker->showing.observed : checker->verdict,
+                     .purpose = checker->showing.purpose,
+                     .instance = checker->showing.instance_index,
                      .is_on_gpu = checker->is_on_gpu,
                      .problem = problem};
     CallInterest interest = observer ? observer->begin(observer->context, &view) : SEE_NOTHING;
     if (interest == SEE_NOTHING && view.purpose != CALL_FOR_INSTANCE)
         return false;
-    checker->has_shown_call = true;
+    checker->showing.has_shown_call = true;
     bool sees_accesses = interest == SEE_ACCESSES && !checker->is_on_gpu;
     Attempt attempt = {.checker = checker,
                        .problem = problem,
@@ -244,14 +257,14 @@ static bool call_for_check(Checker *checker, Problem *problem) {
     Attempt attempt;
     Findings findings = {0};
     bool has_succeeded = run_for_judging(&attempt, checker, problem) && judge(&attempt, &findings);
-    bool needs_probe = has_succeeded && problem->expected.count &&
+    bool needs_probe = has_succeeded && problem_is_of_words(problem) &&
                        !problem_needs_no_kernel(problem) && checker_is_active(checker);
     OriginHints hints = needs_probe ? origin_hints(&attempt) : (OriginHints){0};
     attempt_free(&attempt);
     if (needs_probe)
         origin_probe(checker, problem, hints);
-    if (!checker->first_failure && is_worth_a_picture(&findings))
-        checker->first_failure = problem;
+    if (!checker->showing.first_failure && is_worth_a_picture(&findings))
+        checker->showing.first_failure = problem;
     else
         problem_free(problem);
     findings_free(&findings);
@@ -259,24 +272,25 @@ static bool call_for_check(Checker *checker, Problem *problem) {
 }
 
 static bool call_for_instance(Checker *checker, Problem *problem) {
-    if (checker->purpose == CALL_FOR_EXAMPLE && checker->missed_on)
-        problem->call.device = checker->missed_on;
+    if (checker->showing.purpose == CALL_FOR_EXAMPLE && checker->showing.missed_on)
+        problem->call.device = checker->showing.missed_on;
     bool has_succeeded = call_observe(checker, problem);
     problem_free(problem);
     return has_succeeded;
 }
 
 const CallOutcome *check_call(Checker *checker, const Call *call) {
-    bool is_too_large = checker->is_wasteful && !call->is_for_cpu &&
+    bool is_too_large = checker->so_far.is_wasteful && !call->is_for_cpu &&
                         argument_elements(call_largest_array(call)) > LARGEST_WASTEFUL;
     if (!checker_is_active(checker) || is_too_large || (call->device && checker->is_on_gpu) ||
-        !validate_call(checker, call) || (checker->instance && !instances_admit(checker, call)))
+        !validate_call(checker, call) ||
+        (checker->showing.instance && !instances_admit(checker, call)))
         return NULL;
-    arena_free(&checker->outcome_memory);
+    arena_free(&checker->lent.outcome_memory);
     Problem *problem = problem_new(call, &checker->random);
-    bool has_succeeded =
-        checker->instance ? call_for_instance(checker, problem) : call_for_check(checker, problem);
-    return has_succeeded && checker_is_active(checker) ? &checker->outcome : NULL;
+    bool has_succeeded = checker->showing.instance ? call_for_instance(checker, problem)
+                                                   : call_for_check(checker, problem);
+    return has_succeeded && checker_is_active(checker) ? &checker->lent.outcome : NULL;
 }
 
 static void fail_one_call(Checker *checker, const Problem *problem, CallKind kind, uint64_t nth) {

@@ -35,7 +35,7 @@ static void end_check(Checker *checker) {
     if (checker_is_active(checker))
         checker->verdict->checks[checker->current] = CHECK_PASSED;
     checker->current = -1;
-    checker->has_unsafe_access = false;
+    checker->so_far.has_unsafe_access = false;
 }
 
 int checker_find_check(Checker *checker, const char *id) {
@@ -95,7 +95,7 @@ void checker_run(Checker *checker, const CheckModule *module) {
     module->lab(checker);
     end_check(checker);
 
-    if (checker->earns_nothing)
+    if (checker->so_far.earns_nothing)
         for (size_t i = 0; i < checker->lab->checks.count; i++)
             verdict->checks[i] = verdict->checks[i] == CHECK_FAILED ? CHECK_FAILED : CHECK_SKIPPED;
     report_misses(checker);
@@ -104,18 +104,18 @@ void checker_run(Checker *checker, const CheckModule *module) {
 
 void checker_give_advice(Checker *checker) {
     if (!findings_have_error(&checker->verdict->findings))
-        LIST_FOR_EACH (advice, &checker->tuning)
+        LIST_FOR_EACH (advice, &checker->tuning.advice)
             add_advice(&checker->verdict->findings, advice);
 }
 
 void checker_free(Checker *checker) {
-    if (checker->first_failure)
-        problem_free(checker->first_failure);
+    if (checker->showing.first_failure)
+        problem_free(checker->showing.first_failure);
     LIST_FOR_EACH (miss, &checker->misses)
         findings_free(&miss->finding);
     LIST_FREE(&checker->misses);
-    findings_free(&checker->tuning);
-    arena_free(&checker->outcome_memory);
+    findings_free(&checker->tuning.advice);
+    arena_free(&checker->lent.outcome_memory);
 }
 
 // An error on a line that is already blamed, or a wrong result after an unsafe access, is most
@@ -125,7 +125,7 @@ static bool is_explained(const Checker *checker, const Finding *error) {
         if (known->severity == SEVERITY_ERROR && known->id != FINDING_LEAK && error->place.line &&
             known->place.line == error->place.line)
             return true;
-    return checker->has_unsafe_access &&
+    return checker->so_far.has_unsafe_access &&
            (error->id == FINDING_WRONG_RESULT || finding_is_about_safety(error->id));
 }
 
@@ -134,7 +134,7 @@ static void show_error(Checker *checker, const Finding *error, const char *call)
     text_append(&message, error->message);
     bool size_matters = error->id != FINDING_LEAK && error->id != FINDING_UNCHECKED_ERROR &&
                         error->id != FINDING_LIBRARY_CALL;
-    if (call && *call && size_matters && checker->instance)
+    if (call && *call && size_matters && checker->showing.instance)
         text_printf(&message, " This is with %s.", call);
     else if (call && *call && size_matters)
         text_printf(&message, " Smallest failing case%s: %s.",
@@ -174,9 +174,9 @@ void checker_record(Checker *checker, const Findings *findings, const char *call
             bool is_news = charge(checker, finding->id) || checker->has_ended;
             if (is_news && !has_cause && !is_explained(checker, finding))
                 show_error(checker, finding, call);
-            checker->has_unsafe_access |=
+            checker->so_far.has_unsafe_access |=
                 finding_is_about_safety(finding->id) && finding->id != FINDING_BAD_FREE;
-            checker->earns_nothing |=
+            checker->so_far.earns_nothing |=
                 finding->id == FINDING_NOT_ON_GPU || finding->id == FINDING_LIBRARY_CALL;
             has_cause = true;
         }
@@ -214,8 +214,8 @@ const int *check_awkward_sizes(Checker *checker) {
     int large = check_random(checker, 34000, 45000) | 1;
     const int sizes[] = {1,   2,     3,    4,    7,    31,   32,       33,    255,   256, 257,
                          257, small, 1000, 1023, 1024, 1025, middling, 10007, large, 0};
-    _Static_assert(sizeof sizes <= sizeof checker->sizes, "the sizes must fit");
-    return memcpy(checker->sizes, sizes, sizeof sizes);
+    _Static_assert(sizeof sizes <= sizeof checker->lent.sizes, "the sizes must fit");
+    return memcpy(checker->lent.sizes, sizes, sizeof sizes);
 }
 
 int checker_entry_point(Checker *checker, const char *function) {

@@ -11,6 +11,42 @@ typedef struct {
     Findings finding; // one
 } Miss;
 
+// What calls so far have shown, which bears on later ones.
+typedef struct {
+    bool is_wasteful;       // a launch rule is broken, so large sizes could take for ever
+    bool earns_nothing;     // the GPU did none of the work
+    bool has_unsafe_access; // in the current check: it may well be what spoils a later result
+    bool square_has_passed;
+    int probes; // calls that looked for where the result comes from
+} TrackRecord;
+
+// Advice on speed, which is kept only for correct work.
+typedef struct {
+    Findings advice;
+    uint64_t steps; // of the call that it is about
+} Tuning;
+
+// The call that is made for an observer, and what it is chosen from.
+typedef struct {
+    const Observer *observer; // may be NULL
+    Problem *first_failure;   // the first call with an error that is worth a picture, or NULL
+    const char *missed_on;    // the device, if not the lab's, where a target was first missed
+
+    // While check_instance runs.
+    const Instance *instance;
+    size_t instance_index;
+    CallPurpose purpose;
+    Verdict *observed; // the one that the observer gets, if not the checker's
+    bool has_shown_call;
+} Showing;
+
+// What check.c holds pointers to.
+typedef struct {
+    int sizes[24];
+    CallOutcome outcome;
+    Arena outcome_memory;
+} Lent;
+
 struct Checker {
     Verdict *verdict;
     const Lab *lab;
@@ -21,36 +57,16 @@ struct Checker {
     bool sees_launches;                // false on a GPU whose launches cannot be traced
     bool (*keep_going)(void *context); // may be NULL
     void *context;
-    const Observer *observer; // may be NULL
+    Showing showing;
 
-    bool has_ended; // the program's session takes no more calls
+    bool has_ended;  // the program's session takes no more calls
+    bool is_stopped; // by something unsupported or broken, or cancelled
+    int current;     // the check that calls count against, or -1
     uint64_t random;
-    int sizes[24];
-
-    int current;            // the check that calls count against, or -1
-    bool is_stopped;        // by something unsupported or broken, or cancelled
-    bool is_wasteful;       // a launch rule is broken, so large sizes could take for ever
-    bool earns_nothing;     // the GPU did none of the work
-    bool has_unsafe_access; // in the current check: it may well be what spoils a later result
-    bool square_has_passed;
-    int probes;           // calls so far that looked for where the result comes from
-    Findings tuning;      // advice on speed, which is kept only for correct work
-    uint64_t tuned_steps; // of the call that it is about
-
+    TrackRecord so_far;
+    Tuning tuning;
     LIST(Miss) misses; // they are reported last, and only about work that is right
-
-    Problem *first_failure; // the first call with an error that is worth a picture, or NULL
-    const char *missed_on;  // the device, if not the lab's, where a target was first missed
-
-    // While check_instance runs.
-    const Instance *instance;
-    size_t instance_index;
-    CallPurpose purpose;
-    Verdict *observed; // the one that the observer gets, if not `verdict`
-    bool has_shown_call;
-
-    CallOutcome outcome;
-    Arena outcome_memory;
+    Lent lent;
 };
 
 // Runs the lab's checks and leaves their statuses and findings in the verdict. The fields from

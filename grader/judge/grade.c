@@ -69,7 +69,7 @@ static void run_checks(const Grading *grading, const Gpu *gpu, HostProgram *prog
         .sees_launches = !gpu || gpu->cupti,
         .keep_going = options->keep_going,
         .context = options->context,
-        .observer = options->observer,
+        .showing.observer = options->observer,
     };
     // A grid that suits the simulated device must not fail on a smaller card.
     if (checker.multiprocessors < grading->lab->device->multiprocessors)
@@ -80,7 +80,7 @@ static void run_checks(const Grading *grading, const Gpu *gpu, HostProgram *prog
                       submission->instance_count);
     } else {
         checker_run(&checker, &grading->module);
-        if (checker.observer && !gpu && !submission->instance_count)
+        if (checker.showing.observer && !gpu && !submission->instance_count)
             instances_offer_replay(&checker, &grading->module);
     }
     checker_free(&checker);

@@ -11,12 +11,12 @@ static const struct {
 
 int check_parameter(Checker *checker, const char *name, int least, int most) {
     int index = lab_find_parameter(checker->lab, name);
-    if (index < 0 || !checker->instance) {
+    if (index < 0 || !checker->showing.instance) {
         checker_break(checker, "the check.c of %s asks for '%s', which is no parameter of its call",
                       checker->lab->id, name);
         return least;
     }
-    int value = checker->instance->values[index];
+    int value = checker->showing.instance->values[index];
     if (value >= least && value <= most)
         return value;
     checker_break(checker, "%s must be from %d to %d in this lab, not %d", name, least, most,
@@ -44,10 +44,10 @@ bool instances_admit(Checker *checker, const Call *call) {
 static void start_afresh(Checker *checker, CallPurpose purpose, const Instance *instance) {
     memset(checker->verdict->checks, 0, checker->lab->checks.count * sizeof(CheckStatus));
     checker->current = 0;
-    checker->is_wasteful = checker->has_unsafe_access = false;
+    checker->so_far.is_wasteful = checker->so_far.has_unsafe_access = false;
     checker->random = checker->verdict->seed;
-    checker->purpose = purpose;
-    checker->instance = instance;
+    checker->showing.purpose = purpose;
+    checker->showing.instance = instance;
 }
 
 void instances_run(Checker *checker, const CheckModule *module, const Instance *instances,
@@ -58,7 +58,7 @@ void instances_run(Checker *checker, const CheckModule *module, const Instance *
         checker_break(checker, "the check.c of %s has no check_instance", checker->lab->id);
     for (size_t i = 0; module->instance && i < count && !checker->is_stopped; i++) {
         start_afresh(checker, CALL_FOR_INSTANCE, &instances[i]);
-        checker->instance_index = i;
+        checker->showing.instance_index = i;
         module->instance(checker);
     }
     checker_give_advice(checker);
@@ -83,16 +83,16 @@ void instances_offer_replay(Checker *checker, const CheckModule *module) {
     spare.source = xstrdup(verdict->source);
     spare.seed = verdict->seed;
     checker->verdict = &spare;
-    checker->observed = verdict;
+    checker->showing.observed = verdict;
 
     Instance example = lab_instance(checker->lab, false);
     start_afresh(checker, CALL_THAT_FAILED, &example);
-    if (checker->first_failure)
-        call_observe(checker, checker->first_failure);
+    if (checker->showing.first_failure)
+        call_observe(checker, checker->showing.first_failure);
     start_afresh(checker, CALL_FOR_EXAMPLE, &example);
-    if (module->instance && !checker->has_shown_call)
+    if (module->instance && !checker->showing.has_shown_call)
         module->instance(checker);
-    checker->instance = NULL;
+    checker->showing.instance = NULL;
     checker->verdict = verdict;
     verdict_free(&spare);
 }

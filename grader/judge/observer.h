@@ -28,9 +28,11 @@ typedef struct {
     // For `end` only.
     Session *session;            // for session_place and the like
     const SessionResult *result; // trace, profile, output; `end` tells whether it returned
-    const uint32_t *actual;      // the result array; NULL without one
-    const StoreLog *stores;      // matched with `actual`; NULL unless SEE_ACCESSES
-    const Findings *findings;    // of this call alone
+    void *const *actual;         // each result's elements, by argument
+    const Mismatch *mismatch;
+    const Answer *answer;     // the result that is wrong, or else the largest; NULL without one
+    const StoreLog *stores;   // matched with that result; NULL unless SEE_ACCESSES
+    const Findings *findings; // of this call alone
 } CallView;
 
 typedef enum {

@@ -36,7 +36,7 @@ static void blame_launch(Attempt *attempt, LaunchShape shape, Finding finding, c
     finding.place = attempt_place(attempt, shape.site);
     findings_add_owned(&attempt->findings, finding,
                        xformat("The launch has %s%s", described, rest));
-    attempt->checker->is_wasteful |= finding.severity == SEVERITY_ERROR;
+    attempt->checker->so_far.is_wasteful |= finding.severity == SEVERITY_ERROR;
     free(described);
     free(rest);
 }
@@ -67,7 +67,7 @@ static bool check_exact_shape(Attempt *attempt, LaunchShape shape) {
 
 static bool check_vector_grid(Attempt *attempt, LaunchShape shape) {
     const LaunchRules *rules = &attempt->problem->call.rules;
-    uint64_t elements = attempt->problem->expected.count, blocks = dim3_volume(shape.grid);
+    uint64_t elements = attempt->problem->elements, blocks = dim3_volume(shape.grid);
     uint64_t block_size = dim3_volume(shape.block);
     if (rules->grid != GRID_FITS_VECTOR || blocks <= allowed_blocks(elements, block_size))
         return true;
@@ -109,7 +109,7 @@ bool rules_check_launch(Attempt *attempt, LaunchShape shape) {
                                 .place = attempt_place(attempt, shape.site),
                                 .message = "This is a second launch, but the lab asks for one.",
                                 .help = "Let the kernel itself go over all the elements."});
-        attempt->checker->is_wasteful = true;
+        attempt->checker->so_far.is_wasteful = true;
         return !is_huge;
     }
     if (rules->grid == GRID_FITS_MATRIX && is_huge) {
@@ -144,7 +144,7 @@ static void blame_store(Attempt *attempt, const Store *store, Finding finding, c
     finding.has_index = true;
     finding.index = store->element;
     findings_add_owned(&attempt->findings, finding, xformat("T%s%s", thread + 1, rest));
-    attempt->checker->is_wasteful = true;
+    attempt->checker->so_far.is_wasteful = true;
     free(thread);
     free(rest);
 }
@@ -194,7 +194,7 @@ static void blame_too_few_threads(Attempt *attempt, LaunchShape shape) {
                                "number of elements."};
     blame_launch(attempt, shape, finding,
                  xformat(" for %zu elements, but no thread may write more than %d.",
-                         attempt->problem->expected.count, most));
+                         attempt->problem->elements, most));
 }
 
 static void blame_busy_thread(Attempt *attempt, const LoggedLaunch *launch, const Store *store) {
@@ -277,7 +277,7 @@ static void check_thread_count(Attempt *attempt) {
     LIST_FOR_EACH (launch, &attempt->result->trace.launches)
         threads += threads_of(launch->grid, launch->block);
     if (last && most && !attempt->result->trace.is_truncated &&
-        threads * most < attempt->problem->expected.count)
+        threads * most < attempt->problem->elements)
         blame_too_few_threads(attempt, (LaunchShape){last->grid, last->block, last->site, 0});
 }
 
@@ -287,7 +287,7 @@ void rules_check_elements(Attempt *attempt) {
         return;
     }
     const LaunchRules *rules = &attempt->problem->call.rules;
-    const Store **writers = xcalloc(attempt->problem->expected.count, sizeof *writers);
+    const Store **writers = xcalloc(attempt->problem->elements, sizeof *writers);
     LIST_FOR_EACH (launch, &attempt->stores.launches) {
         // A launch that only moves finished elements (unpadding, transposing) may have any shape.
         bool is_exempt = rules->grid == GRID_FITS_MATRIX && !launch->finished;

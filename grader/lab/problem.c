@@ -1,104 +1,110 @@
 #include "lab/problem.h"
 
-#include "base/random.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-size_t argument_bytes(const Argument *array) {
-    static const size_t sizes[] = {[TYPE_INT] = sizeof(int),
-                                   [TYPE_SIZE] = sizeof(size_t),
-                                   [TYPE_FLOAT] = sizeof(float),
-                                   [TYPE_BYTE] = 1};
-    return argument_elements(array) * sizes[array->type];
-}
+enum { MOST_REDRAWS = 16 };
 
-char *argument_describe_element(const Argument *array, size_t index) {
-    if (!array->is_matrix)
-        return xformat("%s[%zu]", array->name, index);
-    return xformat("%s[%zu] (row %zu, column %zu)", array->name, index, index / array->columns,
-                   index % array->columns);
-}
-
-void argument_fill_randomly(const Argument *array, void *values, uint64_t *random) {
-    double span = array->most - array->least + (array->type == TYPE_FLOAT ? 0 : 1);
-    uint64_t state = random_next(random);
-    for (size_t i = 0, count = argument_elements(array); i < count; i++) {
-        uint64_t bits = random_next(&state);
-        double value = array->least + span * (double)(int64_t)(bits >> 11) * 0x1p-53;
-        value = array->step ? round(value / array->step) * array->step : value;
-        double sign = 1 - 2 * (int)(bits & array->any_sign);
-        if (array->type == TYPE_FLOAT)
-            ((float *)values)[i] = (float)(sign * value);
-        else if (array->type == TYPE_INT)
-            ((int *)values)[i] = (int)(sign * floor(value));
-        else if (array->type == TYPE_SIZE)
-            ((size_t *)values)[i] = (size_t)value;
-        else
-            ((unsigned char *)values)[i] = (unsigned char)value;
-    }
-}
-
-static void *make_values(const Argument *array, uint64_t *random) {
-    size_t bytes = argument_bytes(array);
-    uint32_t *values = xmalloc(bytes);
-    if (array->role == ROLE_RESULT)
-        for (size_t i = 0; i < bytes / sizeof *values; i++)
-            values[i] = UNTOUCHED_BITS;
+static void *make_array(const Argument *array, uint64_t *random) {
+    void *values = xmalloc(argument_bytes(array));
+    if (!argument_is_input(array))
+        argument_fill_untouched(array, values, argument_elements(array));
     else if (array->values)
-        memcpy(values, array->values, bytes);
+        memcpy(values, array->values, argument_bytes(array));
     else
-        argument_fill_randomly(array, values, random);
+        argument_fill_randomly(array, values, argument_elements(array), random);
     return values;
 }
 
-char *arguments_describe(const Argument *arguments, size_t count) {
-    Text label = {0};
-    for (size_t i = 0; i < count; i++) {
-        const Argument *argument = &arguments[i];
-        if (argument->role == ROLE_NUMBER)
-            text_printf(&label, argument->type == TYPE_FLOAT ? "%s%s = %g" : "%s%s = %.0f",
-                        label.length ? ", " : "", argument->name, argument->number);
-    }
-    return text_take(&label);
-}
-
-Problem *problem_new(const Call *call, uint64_t *random) {
+// Everything but the answers' values.
+static Problem *pose(const Call *call, uint64_t *random) {
     Problem *problem = xmalloc(sizeof *problem);
     *problem = (Problem){.call = *call, .steps = call->steps};
     for (size_t i = 0; i < CHECK_MAX_ARGUMENTS && call->arguments[i].name; i++) {
-        Argument *argument = &problem->call.arguments[problem->argument_count++];
-        if (argument->role == ROLE_NUMBER)
-            continue;
-        argument->values = make_values(argument, random);
-        if (argument->role != ROLE_INPUT)
-            problem->result = argument;
+        Argument *argument = &problem->call.arguments[i];
+        problem->argument_count += argument->role != ROLE_RETURNED;
+        problem->is_random[i] = argument_is_input(argument) && !argument->values;
+        if (argument->layout)
+            argument->layout =
+                memcpy(xmalloc(sizeof(CheckStruct)), argument->layout, sizeof(CheckStruct));
+        argument->values = argument->role == ROLE_NUMBER ? argument_make_number(argument)
+                                                         : make_array(argument, random);
         if (argument_elements(argument) > problem->steps)
             problem->steps = argument_elements(argument);
     }
-    char *numbers = arguments_describe(problem->call.arguments, problem->argument_count);
-    problem->label =
-        call->device ? xformat("%s on the device '%s'", numbers, call->device) : xstrdup(numbers);
-    free(numbers);
-    if (problem->result && call->reference) {
-        size_t count = argument_elements(problem->result);
-        problem->expected =
-            (Expected){count, xcalloc(count, sizeof(double)), xcalloc(count, sizeof(float))};
-        call->reference(problem->call.arguments, &problem->expected);
+    answers_init(&problem->answers, &problem->call);
+    if (problem->answers.count) {
+        problem->result = problem->answers.largest->array;
+        problem->elements = argument_elements(problem->result);
     }
     return problem;
 }
 
+Problem *problem_new(const Call *call, uint64_t *random) {
+    Problem *problem = pose(call, random);
+    char *numbers = arguments_describe(call->arguments, problem->argument_count);
+    problem->label =
+        call->device ? xformat("%s on the device '%s'", numbers, call->device) : xstrdup(numbers);
+    free(numbers);
+    answers_compute(&problem->answers);
+    return problem;
+}
+
 void problem_free(Problem *problem) {
-    for (size_t i = 0; i < problem->argument_count; i++)
-        if (problem->call.arguments[i].role != ROLE_NUMBER)
-            free((void *)problem->call.arguments[i].values);
-    free(problem->expected.values);
-    free(problem->expected.tolerances);
+    answers_free(&problem->answers);
+    for (size_t i = 0; i < CHECK_MAX_ARGUMENTS && problem->call.arguments[i].name; i++) {
+        free((void *)problem->call.arguments[i].values);
+        free((void *)problem->call.arguments[i].layout);
+    }
     free(problem->label);
     free(problem);
 }
+
+// ---- With other inputs ----
+
+static void redraw(const Argument *input, const Argument *old, size_t index, uint64_t *random) {
+    void *element = (void *)argument_element(input, input->values, index);
+    const void *before = argument_element(old, old->values, index);
+    for (int i = 0; i < MOST_REDRAWS && !memcmp(element, before, argument_element_bytes(old)); i++)
+        argument_fill_randomly(input, element, 1, random);
+}
+
+Problem *problem_redrawn(const Problem *problem, const InputRange *ranges, size_t count,
+                         uint64_t *random) {
+    Problem *other = pose(&problem->call, random);
+    other->label = xstrdup(problem->label);
+    memcpy(other->is_random, problem->is_random, sizeof other->is_random);
+    for (size_t i = 0; i < problem->argument_count; i++)
+        other->call.arguments[i].number = problem->call.arguments[i].number;
+    for (const InputRange *range = ranges; range < ranges + count; range++)
+        for (size_t i = 0; problem->is_random[range->argument] && i < range->count; i++)
+            redraw(&other->call.arguments[range->argument],
+                   &problem->call.arguments[range->argument], range->first + i, random);
+    answers_compute(&other->answers);
+    return other;
+}
+
+const Answer *problem_answer(const Problem *problem, int argument) {
+    for (size_t i = 0; i < problem->answers.count; i++)
+        if (problem->answers.items[i].argument == argument)
+            return &problem->answers.items[i];
+    return NULL;
+}
+
+bool problems_disagree(const Problem *problem, const Problem *other, int argument, size_t index) {
+    const Answer *ours = problem_answer(problem, argument);
+    const Answer *theirs = problem_answer(other, argument);
+    if (theirs->values)
+        return !answer_accepts(ours, index, argument_element(theirs->array, theirs->values, index),
+                               NULL);
+    Scalar scalar = scalar_first(ours->array);
+    return theirs->reference.count &&
+           fabsl(answer_value(theirs, index, scalar) - answer_value(ours, index, scalar)) >
+               answer_tolerance(ours, index, scalar);
+}
+
+// ---- Questions ----
 
 const Argument *call_largest_array(const Call *call) {
     const Argument *largest = call->arguments;
@@ -126,36 +132,42 @@ uint64_t problem_input_bytes(const Problem *problem) {
     return bytes;
 }
 
-double problem_value_of(const Problem *problem, uint32_t bits) {
-    if (problem->result->type == TYPE_INT)
-        return (int32_t)bits;
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+bool problem_is_of_words(const Problem *problem) {
+    const Argument *result = problem->result;
+    return problem->answers.count == 1 && result->role != ROLE_RETURNED && !result->judge &&
+           result->type != TYPE_STRUCT && argument_element_bytes(result) == sizeof(uint32_t);
 }
 
 bool problem_accepts(const Problem *problem, size_t index, uint32_t bits) {
-    return fabs(problem_value_of(problem, bits) - problem->expected.values[index]) <=
-           problem->expected.tolerances[index];
+    return answer_accepts(problem->answers.largest, index, &bits, NULL);
 }
 
-size_t problem_first_wrong(const Problem *problem, const uint32_t *actual) {
-    size_t index = 0;
-    while (index < problem->expected.count && problem_accepts(problem, index, actual[index]))
-        index++;
-    return index;
+static bool is_an_input(const Problem *problem, const Answer *answer) {
+    size_t count = argument_elements(answer->array);
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        const Argument *input = &problem->call.arguments[i];
+        if (argument_is_input(input) && input->type == answer->array->type &&
+            argument_elements(input) == count &&
+            argument_bytes(input) == argument_bytes(answer->array) &&
+            (answer->values || answer->reference.count) &&
+            answer_first_wrong(answer, input->values, 0, count) == count)
+            return true;
+    }
+    return false;
+}
+
+// As after a compaction that keeps nothing.
+static bool is_all_zero(const Answer *answer) {
+    const char *bytes = answer->values;
+    return bytes && !*bytes && !memcmp(bytes, bytes + 1, argument_bytes(answer->array) - 1);
 }
 
 bool problem_needs_no_kernel(const Problem *problem) {
-    size_t count = problem->expected.count;
-    for (size_t i = 0; i < problem->argument_count; i++) {
-        const Argument *input = &problem->call.arguments[i];
-        if (count && argument_is_input(input) && input->type == problem->result->type &&
-            argument_elements(input) == count &&
-            problem_first_wrong(problem, input->values) == count)
-            return true;
-    }
-    return problem->call.is_for_cpu || problem->call.may_use_cpu;
+    bool is_trivial = problem->answers.count > 0;
+    for (size_t i = 0; is_trivial && i < problem->answers.count; i++)
+        is_trivial = is_an_input(problem, &problem->answers.items[i]) ||
+                     is_all_zero(&problem->answers.items[i]);
+    return is_trivial || problem->call.is_for_cpu || problem->call.may_use_cpu;
 }
 
 bool problem_is_square(const Problem *problem) {

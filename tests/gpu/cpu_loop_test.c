@@ -15,7 +15,7 @@ typedef struct {
 
 static CallInterest try_loop(void *context, const CallView *call) {
     Tally *tally = context;
-    if (call->problem->expected.count)
+    if (call->problem->elements)
         ++*(isnan(cpu_seconds(tally->loop, call->problem)) ? &tally->wrong : &tally->right);
     return SEE_NOTHING;
 }

@@ -2,7 +2,6 @@
 #include "fixture.h"
 #include "judge/speed/arrays.h"
 #include "judge/speed/runner.h"
-#include "lab/check_module.h"
 #include "show/writers/bench_report.h"
 #include "support/support.h"
 
@@ -21,16 +20,20 @@ static Verdict tuned_vector_add(void) {
     return tuned_solution(catalog_find(&catalog, "2", &(Text){0}));
 }
 
-static void expect_noticed(const Arrays *arrays, size_t index, const char *lab) {
-    float *floats = arrays->actual;
-    int *ints = arrays->actual, right = ints[index];
-    size_t wrong = 0;
-    if (arrays->result->type == TYPE_INT)
+static size_t first_wrong(Arrays *arrays) {
+    Mismatch mismatch = arrays_check(arrays, &(SessionValue){0}, 99);
+    return mismatch.answer ? mismatch.index : SIZE_MAX;
+}
+
+static void expect_noticed(Arrays *arrays, size_t index, const char *lab) {
+    const Answer *answer = arrays->answers.largest;
+    float *floats = arrays->actual[answer->argument];
+    int *ints = arrays->actual[answer->argument], right = ints[index];
+    if (answer->array->type == TYPE_INT)
         ints[index]++;
     else
         floats[index] += 0.05f;
-    cr_expect(!arrays_check(arrays, 99, &wrong) && wrong == index, "%s: element %zu, not %zu", lab,
-              wrong, index);
+    cr_expect_eq(first_wrong(arrays), index, "%s: element %zu is not noticed", lab, index);
     ints[index] = right;
 }
 
@@ -38,24 +41,19 @@ static void try_workload(const Lab *lab) {
     Text error = {0};
     Verdict verdict = tuned_solution(lab);
     Runner runner = {0};
-    Workload (*describe)(int) =
-        (Workload(*)(int))lab_module_symbol(&toolchain, lab, "speed.c", "speed_workload", &error);
-    cr_assert(describe && runner_build_submission(&runner, &options, &verdict, &error), "%s",
-              text_string(&error));
-    Workload workload = describe(WORKLOAD_MOST_HALVINGS);
-    cr_assert_null(workload_fault(&workload));
-    Arrays *arrays = arrays_new(&workload);
+    Workload workload;
+    cr_assert(speed_load_workload(&options, lab, &workload, &error) &&
+                  runner_build_submission(&runner, &options, &verdict, &error),
+              "%s", text_string(&error));
+    Arrays *arrays = arrays_new(&workload, lab->entry_points.items->prototype);
     arrays_draw_inputs(arrays, 5);
     arrays_reset_result(arrays);
-    size_t wrong;
-    cr_expect_not(arrays_check(arrays, 99, &wrong), "%s: doing nothing passes", lab->id);
+    cr_expect_neq(first_wrong(arrays), SIZE_MAX, "%s: doing nothing passes", lab->id);
 
     runner_start(&runner, &options, verdict.source, 0);
-    session_call(runner.session, &(SessionCall){.entry_point = workload.function,
-                                                .arguments = arrays->values,
-                                                .argument_count = arrays->count});
-    cr_expect(arrays_check(arrays, 99, &wrong), "%s: element %zu", lab->id, wrong);
-    size_t count = arrays->result->rows * arrays->result->columns;
+    session_call(runner.session, &arrays->passed);
+    cr_expect_eq(first_wrong(arrays), SIZE_MAX, "%s: a right result fails", lab->id);
+    size_t count = argument_elements(arrays->answers.largest->array);
     expect_noticed(arrays, 0, lab->id);
     expect_noticed(arrays, count / 3, lab->id);
     expect_noticed(arrays, count - 1, lab->id);
@@ -66,7 +64,7 @@ static void try_workload(const Lab *lab) {
 Test(speed, each_workload_tells_right_from_one_wrong_element) {
     int tried = 0;
     LIST_FOR_EACH (lab, &catalog.labs)
-        if (speed_lab_has_workload(*lab))
+        if (speed_lab_has_workload(&toolchain, *lab))
             try_workload(*lab), tried++;
     cr_expect_geq(tried, 8);
 }

@@ -6,7 +6,7 @@
 static void keep_labs_with_workloads(Workbench *bench, const Arguments *arguments) {
     size_t kept = 0;
     LIST_FOR_EACH (submission, &bench->submissions) {
-        if (submission->lab->problem || speed_lab_has_workload(submission->lab))
+        if (submission->lab->problem || speed_lab_has_workload(&bench->toolchain, submission->lab))
             bench->submissions.items[kept++] = *submission;
         else if (arguments->operands.count || arguments_value(arguments, "--file", NULL))
             usage_error(arguments->command, "%s has no benchmark.", submission->lab->id);

@@ -1,10 +1,12 @@
 // Takes the place of main(), and calls the functions that the grader asks for.
 #include "host/client/channel.h"
 
+#include <alloca.h>
 #include <dlfcn.h>
 #include <ffi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct {
     void (*before)(void), (*after)(void);
@@ -23,12 +25,25 @@ static void *find_function(const char *name) {
 }
 
 static ffi_type *ffi_type_of(EntryType type) {
-    ffi_type *types[] = {[ENTRY_VOID] = &ffi_type_void,
-                         [ENTRY_INT32] = &ffi_type_sint32,
-                         [ENTRY_INT64] = &ffi_type_sint64,
-                         [ENTRY_FLOAT] = &ffi_type_float,
+    ffi_type *types[] = {[ENTRY_VOID] = &ffi_type_void,    [ENTRY_INT8] = &ffi_type_sint8,
+                         [ENTRY_INT16] = &ffi_type_sint16, [ENTRY_INT32] = &ffi_type_sint32,
+                         [ENTRY_INT64] = &ffi_type_sint64, [ENTRY_FLOAT] = &ffi_type_float,
                          [ENTRY_DOUBLE] = &ffi_type_double};
     return types[type];
+}
+
+typedef struct {
+    ffi_type type, *members[MAX_ENTRY_MEMBERS + 1];
+} StructType;
+
+static ffi_type *describe_type(EntryType type, const EntryStruct *layout, StructType *storage) {
+    if (type != ENTRY_STRUCT)
+        return ffi_type_of(type);
+    *storage = (StructType){.type = {layout->size, (unsigned short)layout->alignment,
+                                     FFI_TYPE_STRUCT, storage->members}};
+    for (size_t i = 0; i < MAX_ENTRY_MEMBERS && layout->members[i]; i++)
+        storage->members[i] = ffi_type_of(layout->members[i]);
+    return &storage->type;
 }
 
 static void enter_entry_point(double cpu_seconds) {
@@ -57,16 +72,23 @@ static void report_exit(void) {
 static uint64_t call_entry_point(void *function, EntryCall *call) {
     ffi_type *types[MAX_ENTRY_ARGUMENTS];
     void *values[MAX_ENTRY_ARGUMENTS];
-    for (uint32_t i = 0; i < call->count; i++) {
-        types[i] = ffi_type_of(call->types[i]);
+    StructType structs[MAX_ENTRY_ARGUMENTS + 1];
+    uint32_t count = call->count;
+    for (uint32_t i = 0; i < count; i++) {
+        types[i] = describe_type(call->types[i], &call->structs[i], &structs[i]);
         values[i] = &call->values[i];
+        if (call->types[i] == ENTRY_STRUCT) // some versions of libffi let the callee change it
+            values[i] =
+                memcpy(alloca(types[i]->size + 16), (void *)call->values[i], types[i]->size);
     }
     ffi_cif interface;
-    ffi_prep_cif(&interface, FFI_DEFAULT_ABI, call->count, ffi_type_of(call->returns), types);
+    ffi_prep_cif(&interface, FFI_DEFAULT_ABI, count,
+                 describe_type(call->returns, &call->structs[count], &structs[count]), types);
 
     enter_entry_point(call->cpu_seconds);
     uint64_t value = 0;
-    ffi_call(&interface, (void (*)(void))function, &value, values);
+    ffi_call(&interface, (void (*)(void))function,
+             call->returns == ENTRY_STRUCT ? (void *)call->values[count] : &value, values);
     leave_entry_point();
     return value;
 }

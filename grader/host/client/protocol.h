@@ -154,9 +154,24 @@ typedef struct {
 
 // ---- The harness ----
 
-typedef enum { ENTRY_VOID, ENTRY_INT32, ENTRY_INT64, ENTRY_FLOAT, ENTRY_DOUBLE } EntryType;
+typedef enum {
+    ENTRY_VOID,
+    ENTRY_INT8,
+    ENTRY_INT16,
+    ENTRY_INT32,
+    ENTRY_INT64,
+    ENTRY_FLOAT,
+    ENTRY_DOUBLE,
+    ENTRY_STRUCT, // its value is its address; a returned one's comes after the arguments
+} EntryType;
 
 #define MAX_ENTRY_ARGUMENTS 16
+#define MAX_ENTRY_MEMBERS 32 // no ABI looks into a struct that has more
+
+typedef struct {
+    uint32_t size, alignment;
+    uint8_t members[MAX_ENTRY_MEMBERS]; // their EntryTypes, up to an ENTRY_VOID
+} EntryStruct;
 
 typedef struct {
     char name[128]; // empty for main()
@@ -164,6 +179,7 @@ typedef struct {
     uint32_t returns, count;
     uint32_t types[MAX_ENTRY_ARGUMENTS];
     uint64_t values[MAX_ENTRY_ARGUMENTS]; // each in its low bytes
+    EntryStruct structs[MAX_ENTRY_ARGUMENTS];
 } EntryCall;
 
 typedef enum { ACCESS_UNKNOWN, ACCESS_READ, ACCESS_WRITE } AccessKind;

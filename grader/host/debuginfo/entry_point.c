@@ -1,18 +1,13 @@
 // Compares a lab's prototype with the functions that a submission defines.
 #include "base/suggest.h"
 #include "host/debuginfo/debug_info.h"
+#include "host/debuginfo/prototype.h"
 
 #include <dwarf.h>
 #include <string.h>
 #include <strings.h>
 
 enum { MAX_TYPE_DEPTH = 32, MAX_NESTING = 16 };
-
-// What matters about a type when a value is passed: "f4*" is a pointer to a 4-byte float. Signed
-// and unsigned integers are alike, since sizes are positive.
-typedef struct {
-    Text result, parameters;
-} Shape;
 
 typedef struct {
     Dwarf_Die die;
@@ -22,55 +17,6 @@ typedef struct {
 
 typedef LIST(Function) Functions;
 
-// ---- The prototype ----
-
-static const char *shape_of_word(const Tokens *tokens, size_t index) {
-    static const struct {
-        const char *word, *shape;
-    } words[] = {{"void", "v"},     {"float", "f4"},   {"double", "f8"},  {"char", "i1"},
-                 {"bool", "i1"},    {"short", "i2"},   {"long", "i8"},    {"size_t", "i8"},
-                 {"int8_t", "i1"},  {"uint8_t", "i1"}, {"int16_t", "i2"}, {"uint16_t", "i2"},
-                 {"int64_t", "i8"}, {"uint64_t", "i8"}};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (token_is(tokens, index, words[i].word))
-            return words[i].shape;
-    return NULL;
-}
-
-// The words that are not listed above (int, unsigned, uint32_t) mean four bytes.
-static void append_declared_shape(const Tokens *tokens, size_t first, size_t end, Text *shape) {
-    const char *base = "i4";
-    for (size_t i = first; i < end; i++)
-        base = shape_of_word(tokens, i) ? shape_of_word(tokens, i) : base;
-    text_append(shape, base);
-    for (size_t i = first; i < end; i++)
-        text_append(shape, token_is(tokens, i, "*") ? "*" : "");
-}
-
-// Returns the function's name, which the caller frees.
-static char *read_prototype(const char *prototype, Shape *shape) {
-    Tokens tokens = tokens_of(prototype);
-    size_t open = 0;
-    while (open < tokens.count && !token_is(&tokens, open, "("))
-        open++;
-    size_t close = tokens_closing(&tokens, open);
-    if (close >= tokens.count || !token_is_name(&tokens, open - 1))
-        die("a lab's entry point is not a prototype: %s", prototype);
-    append_declared_shape(&tokens, 0, open - 1, &shape->result);
-    bool has_parameters =
-        close > open + 1 && !(close == open + 2 && token_is(&tokens, open + 1, "void"));
-    for (size_t first = open + 1, i = first; has_parameters && i <= close; i++) {
-        if (i == close || token_is(&tokens, i, ",")) {
-            append_declared_shape(&tokens, first, i, &shape->parameters);
-            text_append(&shape->parameters, ",");
-            first = i + 1;
-        }
-    }
-    char *name = xstrndup(tokens.items[open - 1].start, (size_t)tokens.items[open - 1].length);
-    LIST_FREE(&tokens);
-    return name;
-}
-
 // ---- The submission's functions ----
 
 static bool type_of(Dwarf_Die *die, Dwarf_Die *type) {
@@ -78,52 +24,70 @@ static bool type_of(Dwarf_Die *die, Dwarf_Die *type) {
     return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type) != NULL;
 }
 
-// Appends the type of `die` as a shape, and as the student would write it.
-static void describe_type(Dwarf_Die *die, int depth, Text *shape, Text *spelling) {
-    Dwarf_Die type;
-    if (depth > MAX_TYPE_DEPTH || !type_of(die, &type)) {
-        text_append(shape, "v"), text_append(spelling, "void");
-        return;
-    }
-    int tag = dwarf_tag(&type);
-    const char *name = dwarf_diename(&type);
+static DeclaredKind kind_of_die(Dwarf_Die *type) {
     Dwarf_Attribute attribute;
     Dwarf_Word encoding = 0;
+    dwarf_formudata(dwarf_attr(type, DW_AT_encoding, &attribute), &encoding);
+    if (dwarf_tag(type) == DW_TAG_base_type)
+        return encoding == DW_ATE_float ? DECLARED_REAL : DECLARED_INTEGER;
+    return dwarf_tag(type) == DW_TAG_enumeration_type    ? DECLARED_INTEGER
+           : equal(dwarf_diename(type), "__half")        ? DECLARED_HALF
+           : equal(dwarf_diename(type), "__nv_bfloat16") ? DECLARED_BFLOAT16
+                                                         : DECLARED_BY_NAME;
+}
+
+// Follows the type of `die` to its end, which it leaves in `die`, and appends it as the student
+// would write it.
+static DeclaredType describe_type(Dwarf_Die *die, int depth, Text *spelling) {
+    if (depth > MAX_TYPE_DEPTH || !type_of(die, die)) {
+        text_append(spelling, "void");
+        return (DeclaredType){.kind = DECLARED_VOID};
+    }
+    int tag = dwarf_tag(die);
+    const char *name = dwarf_diename(die);
     Text hidden = {0};
-    if (tag == DW_TAG_base_type) {
-        dwarf_formudata(dwarf_attr(&type, DW_AT_encoding, &attribute), &encoding);
-        text_printf(shape, "%c%d", encoding == DW_ATE_float ? 'f' : 'i', dwarf_bytesize(&type));
-    } else if (tag == DW_TAG_typedef) {
-        describe_type(&type, depth + 1, shape, &hidden);
-    } else if (name) {
-        text_append(shape, "?");
-    } else {
+    DeclaredType type;
+    if (tag == DW_TAG_typedef || (!name && dwarf_bytesize(die) < 0) || tag == DW_TAG_pointer_type ||
+        tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type) {
         bool is_reference = tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type;
-        describe_type(&type, depth + 1, shape, spelling);
-        text_append(shape, tag == DW_TAG_pointer_type ? "*" : is_reference ? "&" : "");
+        type = describe_type(die, depth + 1, name ? &hidden : spelling);
+        type.pointers += tag == DW_TAG_pointer_type;
+        type.is_reference |= is_reference;
         text_append(spelling, tag == DW_TAG_pointer_type ? " *" : is_reference ? " &" : "");
+    } else {
+        type = (DeclaredType){.kind = kind_of_die(die), .bytes = (size_t)dwarf_bytesize(die)};
     }
     text_append(spelling, name ? name : "");
     text_free(&hidden);
+    return type;
 }
 
-static void describe_function(Function *function, Shape *shape, Text *spelling) {
-    describe_type(&function->die, 0, &shape->result, spelling);
-    text_printf(spelling, " %s(", function->name);
+// Past the last parameter, this is the function itself, whose type is what it returns.
+static Dwarf_Die parameter_of(Function *function, size_t index, bool *exists) {
     Dwarf_Die child;
-    for (int end = dwarf_child(&function->die, &child); !end;
-         end = dwarf_siblingof(&child, &child)) {
-        if (dwarf_tag(&child) != DW_TAG_formal_parameter)
-            continue;
-        text_append(spelling, shape->parameters.length ? ", " : "");
-        describe_type(&child, 0, &shape->parameters, spelling);
-        text_append(&shape->parameters, ",");
-        if (dwarf_diename(&child))
+    *exists = true;
+    for (int end = dwarf_child(&function->die, &child); !end; end = dwarf_siblingof(&child, &child))
+        if (dwarf_tag(&child) == DW_TAG_formal_parameter && !index--)
+            return child;
+    *exists = false;
+    return function->die;
+}
+
+static Prototype describe_function(Function *function, Text *spelling) {
+    Dwarf_Die die = function->die;
+    Prototype found = {.result = describe_type(&die, 0, spelling)};
+    text_printf(spelling, " %s(", function->name);
+    for (bool exists; die = parameter_of(function, found.parameters.count, &exists), exists;) {
+        const char *name = dwarf_diename(&die);
+        text_append(spelling, found.parameters.count ? ", " : "");
+        DeclaredType type = describe_type(&die, 0, spelling);
+        LIST_PUSH(&found.parameters, type);
+        if (name)
             text_printf(spelling, "%s%s",
-                        strchr("*&", spelling->data[spelling->length - 1]) ? "" : " ",
-                        dwarf_diename(&child));
+                        strchr("*&", spelling->data[spelling->length - 1]) ? "" : " ", name);
     }
     text_append(spelling, ")");
+    return found;
 }
 
 static void collect(Symbols *symbols, Dwarf_Die *unit, Dwarf_Die *scope, int depth,
@@ -170,21 +134,32 @@ static bool has_c_linkage(Function *function) {
 
 typedef struct {
     Symbols *symbols;
-    const char *prototype;
-    char *name;
-    Shape shape;
+    Prototype wanted;
+    const char *name;
     Functions functions;
     SourcePlace place;
 } Search;
 
-// A result that nobody asked for is harmless.
+// Signed and unsigned integers are alike, since sizes are positive. What a type of the lab's own
+// holds is left to symbols_layout.
+static bool is_alike(const DeclaredType *wanted, const DeclaredType *found) {
+    bool is_named = wanted->kind == DECLARED_BY_NAME;
+    return wanted->pointers == found->pointers && !found->is_reference &&
+           (is_named ? found->kind != DECLARED_VOID
+                     : wanted->kind == found->kind && wanted->bytes == found->bytes);
+}
+
+// A result that nobody asked for is harmless, unless it is a struct, which needs room.
 static bool fits(const Search *search, Function *function, Text *spelling) {
-    Shape shape = {0};
-    describe_function(function, &shape, spelling);
-    bool is_ignored = equal(search->shape.result.data, "v") && !equal(shape.result.data, "?");
-    bool same = equal(text_string(&shape.parameters), text_string(&search->shape.parameters)) &&
-                (is_ignored || equal(shape.result.data, search->shape.result.data));
-    text_free(&shape.result), text_free(&shape.parameters);
+    const Prototype *wanted = &search->wanted;
+    Prototype found = describe_function(function, spelling);
+    bool is_ignored = wanted->result.kind == DECLARED_VOID && !wanted->result.pointers &&
+                      (found.result.kind != DECLARED_BY_NAME || found.result.pointers);
+    bool same = found.parameters.count == wanted->parameters.count &&
+                (is_ignored || is_alike(&wanted->result, &found.result));
+    for (size_t i = 0; same && i < found.parameters.count; i++)
+        same = is_alike(&wanted->parameters.items[i], &found.parameters.items[i]);
+    prototype_free(&found);
     return same;
 }
 
@@ -301,11 +276,19 @@ static const char *main_file(Symbols *symbols) {
     return NULL;
 }
 
+static Search search_start(Symbols *symbols, const char *prototype) {
+    Prototype wanted = prototype_read(prototype);
+    return (Search){symbols, wanted, wanted.name, .functions = defined_functions(symbols)};
+}
+
+static void search_free(Search *search) {
+    prototype_free(&search->wanted);
+    LIST_FREE(&search->functions);
+}
+
 bool symbols_check_entry_point(Symbols *symbols, const char *prototype, SourcePlace *place,
                                Findings *findings) {
-    Search search = {
-        .symbols = symbols, .prototype = prototype, .functions = defined_functions(symbols)};
-    search.name = read_prototype(prototype, &search.shape);
+    Search search = search_start(symbols, prototype);
     Function *function = best_candidate(&search);
     search.place = function ? function->place : (SourcePlace){main_file(symbols), 0, 0};
     char *fault = function ? fault_of(&search, function) : fault_of_absence(&search);
@@ -320,7 +303,56 @@ bool symbols_check_entry_point(Symbols *symbols, const char *prototype, SourcePl
     }
     if (place)
         *place = search.place;
-    free(search.name), text_free(&search.shape.result), text_free(&search.shape.parameters);
-    LIST_FREE(&search.functions);
+    search_free(&search);
     return is_callable;
+}
+
+// ---- What a type holds ----
+
+enum { MOST_MEMBERS = 4096 };
+
+static void add_members(Dwarf_Die type, const char *name, size_t offset, int depth,
+                        TypeLayout *layout) {
+    Dwarf_Die inner;
+    Dwarf_Word size = 0, step = 0;
+    if (depth > MAX_NESTING || dwarf_peel_type(&type, &type) || dwarf_aggregate_size(&type, &size))
+        return;
+    if (dwarf_tag(&type) == DW_TAG_array_type) {
+        if (type_of(&type, &inner) && !dwarf_aggregate_size(&inner, &step) && step)
+            for (size_t at = 0; at < size && layout->members.count < MOST_MEMBERS; at += step)
+                add_members(inner, name, offset + at, depth + 1, layout);
+    } else if (kind_of_die(&type) != DECLARED_BY_NAME) {
+        if (layout->members.count < MOST_MEMBERS)
+            LIST_PUSH(&layout->members, (TypeMember){name, offset, size, kind_of_die(&type)});
+    } else {
+        Dwarf_Die child;
+        for (int end = dwarf_child(&type, &child); !end; end = dwarf_siblingof(&child, &child)) {
+            Dwarf_Attribute attribute;
+            Dwarf_Word at = 0;
+            int tag = dwarf_tag(&child);
+            dwarf_formudata(dwarf_attr(&child, DW_AT_data_member_location, &attribute), &at);
+            if ((tag == DW_TAG_member || tag == DW_TAG_inheritance) &&
+                !dwarf_hasattr(&child, DW_AT_declaration) && type_of(&child, &inner))
+                add_members(inner, dwarf_diename(&child), offset + at, depth + 1, layout);
+        }
+    }
+}
+
+bool symbols_layout(Symbols *symbols, const char *prototype, size_t parameter, TypeLayout *layout) {
+    Search search = search_start(symbols, prototype);
+    Function *function = best_candidate(&search);
+    *layout = (TypeLayout){0};
+    if (function) {
+        bool exists;
+        Text ignored = {0};
+        Dwarf_Die die = parameter_of(function, parameter, &exists);
+        DeclaredType type = describe_type(&die, 0, &ignored);
+        layout->bytes = type.bytes;
+        layout->is_struct = type.kind == DECLARED_BY_NAME;
+        add_members(die, NULL, 0, 0, layout);
+        layout->is_truncated = layout->members.count == MOST_MEMBERS;
+        text_free(&ignored);
+    }
+    search_free(&search);
+    return layout->members.count > 0;
 }

@@ -4,6 +4,7 @@
 
 #include "base/finding.h"
 #include "host/build/paths.h"
+#include "host/debuginfo/prototype.h"
 
 typedef struct Symbols Symbols;
 
@@ -28,10 +29,26 @@ const char *symbols_buffer_name(Symbols *symbols, const uint64_t *frames, size_t
                                 SourcePlace *place);
 
 // Checks that the submission defines the extern "C" function in `prototype`, such as
-// "void scale(float *x, const float *y, size_t n)", whose types are C's arithmetic types, size_t,
-// the <stdint.h> ones, and pointers to them. Qualifiers, typedefs and parameter names do not
-// matter. If it does not, adds a missing-entry-point that says why (no extern "C", static,
-// misspelt, a kernel, another signature) and returns false.
-// `place`, unless NULL, gets the line of the definition.
+// "void scale(float *x, const float *y, size_t n)", with the types that prototype.h knows.
+// Qualifiers, typedefs and parameter names do not matter. If it does not, adds a
+// missing-entry-point that says why (no extern "C", static, misspelt, a kernel, another signature)
+// and returns false. `place`, unless NULL, gets the line of the definition.
 bool symbols_check_entry_point(Symbols *symbols, const char *prototype, SourcePlace *place,
                                Findings *findings);
+
+// A number somewhere inside a type.
+typedef struct {
+    const char *name; // the innermost member's; NULL if the type is the number itself
+    size_t offset, bytes;
+    DeclaredKind kind;
+} TypeMember;
+
+typedef struct {
+    size_t bytes;
+    bool is_struct, is_truncated;
+    LIST(TypeMember) members;
+} TypeLayout;
+
+// What a parameter of that function is or points to, as the submission defines it. One past the
+// last is the returned value. Returns false if that is not known; else the caller frees the list.
+bool symbols_layout(Symbols *symbols, const char *prototype, size_t parameter, TypeLayout *layout);

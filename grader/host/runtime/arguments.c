@@ -11,6 +11,7 @@
 #define SLACK_BYTE 0xfd
 
 _Static_assert(SESSION_MAX_ARGUMENTS == MAX_ENTRY_ARGUMENTS, "the protocol carries every argument");
+_Static_assert(SESSION_MAX_MEMBERS == MAX_ENTRY_MEMBERS, "and every member");
 _Static_assert(SHARED_ADDRESS_START + SESSION_MAX_ARGUMENTS * ARGUMENT_SPACING <= SIM_ADDRESS_START,
                "arguments lie below device memory");
 
@@ -49,11 +50,15 @@ static void fill_buffer(HostArray *argument, const SessionValue *value) {
     argument->written_at = 0;
 }
 
+static bool has_buffer(const SessionValue *value) {
+    return value->type == VALUE_BUFFER || value->type == VALUE_STRUCT;
+}
+
 // Whether the buffers that the last call kept suit this one.
 static bool can_reuse(const HostArguments *kept, const SessionCall *call) {
     bool suits = kept->count == call->argument_count;
     for (size_t i = 0; suits && i < kept->count; i++)
-        suits = call->arguments[i].type == VALUE_BUFFER
+        suits = has_buffer(&call->arguments[i])
                     ? kept->items[i].bytes && kept->items[i].size == call->arguments[i].bytes
                     : !kept->items[i].bytes;
     return suits;
@@ -61,8 +66,9 @@ static bool can_reuse(const HostArguments *kept, const SessionCall *call) {
 
 static EntryType entry_type(ValueType type) {
     static const EntryType types[] = {
-        [VALUE_VOID] = ENTRY_VOID,   [VALUE_INT32] = ENTRY_INT32,   [VALUE_INT64] = ENTRY_INT64,
-        [VALUE_FLOAT] = ENTRY_FLOAT, [VALUE_DOUBLE] = ENTRY_DOUBLE, [VALUE_BUFFER] = ENTRY_INT64};
+        [VALUE_VOID] = ENTRY_VOID,     [VALUE_INT32] = ENTRY_INT32,   [VALUE_INT64] = ENTRY_INT64,
+        [VALUE_FLOAT] = ENTRY_FLOAT,   [VALUE_DOUBLE] = ENTRY_DOUBLE, [VALUE_BUFFER] = ENTRY_INT64,
+        [VALUE_STRUCT] = ENTRY_STRUCT, [VALUE_INT8] = ENTRY_INT8,     [VALUE_INT16] = ENTRY_INT16};
     return types[type];
 }
 
@@ -76,22 +82,31 @@ static uint64_t scalar_bits(const SessionValue *value) {
     return bits;
 }
 
+static EntryStruct entry_struct(const SessionValue *value) {
+    EntryStruct layout = {.size = (uint32_t)value->bytes, .alignment = (uint32_t)value->alignment};
+    for (size_t i = 0; i < MAX_ENTRY_MEMBERS; i++)
+        layout.members[i] = entry_type(value->members[i]);
+    return layout;
+}
+
 bool arguments_prepare(Session *session, EntryCall *entry) {
     const SessionCall *call = session->call;
     bool are_mapped = true;
     if (!can_reuse(&session->arguments, call))
         arguments_release(session);
-    session->arguments.count = entry->count = (uint32_t)call->argument_count;
+    session->arguments.count = call->argument_count;
+    entry->count = (uint32_t)call->argument_count - (call->returns == VALUE_STRUCT);
     entry->returns = entry_type(call->returns);
     for (size_t i = 0; i < call->argument_count && are_mapped; i++) {
         const SessionValue *value = &call->arguments[i];
-        bool is_buffer = value->type == VALUE_BUFFER;
+        bool is_buffer = has_buffer(value);
         HostArray *argument = &session->arguments.items[i];
         are_mapped = !is_buffer || argument->bytes || map_buffer(session, i, value);
         if (is_buffer && are_mapped)
             fill_buffer(argument, value);
         entry->types[i] = entry_type(value->type);
         entry->values[i] = is_buffer ? argument->address : scalar_bits(value);
+        entry->structs[i] = entry_struct(value);
     }
     if ((!are_mapped || !link_flush(session)) && !session->is_over)
         end_as_broken(session, "there is no memory for the entry point's arguments");

@@ -101,7 +101,12 @@ typedef enum {
     VALUE_FLOAT,
     VALUE_DOUBLE,
     VALUE_BUFFER, // a host pointer
+    VALUE_STRUCT, // by value
+    VALUE_INT8,   // these two only as a struct's members: by themselves, they are widened
+    VALUE_INT16,
 } ValueType;
+
+#define SESSION_MAX_MEMBERS 32
 
 typedef struct {
     ValueType type;
@@ -114,6 +119,10 @@ typedef struct {
     void *data;
     size_t bytes;
     const char *name; // the parameter's, for findings
+
+    // A struct is given like a constant buffer, and with its first members, in order.
+    size_t alignment;
+    uint8_t members[SESSION_MAX_MEMBERS]; // ValueTypes
 } SessionValue;
 
 #define SESSION_MAX_ARGUMENTS 16
@@ -123,7 +132,7 @@ typedef struct {
     SourcePlace place; // of its definition: blamed when no line of it is
     const SessionValue *arguments;
     size_t argument_count;
-    ValueType returns;
+    ValueType returns;    // a struct comes back in the last of the arguments, which is not passed
     bool may_keep_memory; // device memory that is left allocated is no leak
     bool keeps_buffers;   // for the next call: fresh pages cost seconds for each gigabyte
 

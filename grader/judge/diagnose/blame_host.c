@@ -3,20 +3,17 @@
 
 #include <inttypes.h>
 
-bool blame_cpu(Diagnosis *diagnosis) {
-    return diagnosis->problem->call.is_for_cpu &&
-           diagnosis_conclude(
-               diagnosis, attempt_first_use_of_result(diagnosis->attempt),
-               diagnosis_is_untouched(diagnosis)
-                   ? "Does the loop reach every element?"
-                   : "Work this element out by hand, and compare it with your formula.",
-               "%s", "");
+void blame_cpu(Diagnosis *diagnosis) {
+    diagnosis_conclude(diagnosis, attempt_first_use_of_result(diagnosis->attempt),
+                       diagnosis_is_untouched(diagnosis)
+                           ? "Does the loop reach every element?"
+                           : "Work this element out by hand, and compare it with your formula.",
+                       "%s", "");
 }
 
 static bool blame_missing_launch(Diagnosis *diagnosis) {
     if (diagnosis->launch || !diagnosis->attempt->checker->sees_launches)
         return false;
-    diagnosis->attempt->checker->earns_nothing = true;
     return diagnosis_conclude(
         diagnosis, diagnosis->attempt->entry_place,
         "A kernel runs only when it is launched, with its grid and block between <<< "
@@ -28,7 +25,9 @@ static const char bytes_help[] = "cudaMemcpy counts bytes, not elements. How man
                                  "this array have, and how large is one?";
 
 static const char *remark_on_size(uint64_t bytes, const Argument *array) {
-    return 4 * bytes == argument_bytes(array) ? " That is only the first quarter." : "";
+    if (4 * bytes == argument_bytes(array))
+        return " That is only the first quarter.";
+    return bytes == argument_elements(array) ? " That is one byte for each element." : "";
 }
 
 static bool blame_short_upload(Diagnosis *diagnosis) {
@@ -88,9 +87,9 @@ static bool blame_short_download(Diagnosis *diagnosis) {
     return copy && !diagnosis->delivery &&
            diagnosis_conclude(diagnosis, diagnosis_place(diagnosis, copy->site), bytes_help,
                               "This copy brings back %" PRIu64 " of the %zu bytes of %s.%s",
-                              copy->bytes, argument_bytes(diagnosis->problem->result),
-                              diagnosis->problem->result->name,
-                              remark_on_size(copy->bytes, diagnosis->problem->result));
+                              copy->bytes, argument_bytes(diagnosis->result),
+                              diagnosis->result->name,
+                              remark_on_size(copy->bytes, diagnosis->result));
 }
 
 static bool blame_early_download(Diagnosis *diagnosis) {
@@ -101,8 +100,12 @@ static bool blame_early_download(Diagnosis *diagnosis) {
                               "It is copied back before the kernel has run.");
 }
 
-bool blame_host(Diagnosis *diagnosis) {
+bool blame_inputs(Diagnosis *diagnosis) {
     return blame_missing_launch(diagnosis) || blame_short_upload(diagnosis) ||
-           blame_repeated_upload(diagnosis) || blame_short_download(diagnosis) ||
+           blame_repeated_upload(diagnosis);
+}
+
+bool blame_host(Diagnosis *diagnosis) {
+    return blame_inputs(diagnosis) || blame_short_download(diagnosis) ||
            blame_early_download(diagnosis);
 }

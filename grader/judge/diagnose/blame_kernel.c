@@ -2,11 +2,14 @@
 #include "judge/diagnose/diagnosis.h"
 #include "judge/diagnose/source_lines.h"
 
+#include <string.h>
+
 const Store *diagnosis_find_store(const Diagnosis *diagnosis) {
     const Store *by_value = NULL, *by_address = NULL;
+    bool goes_by_value = diagnosis_goes_by_value(diagnosis);
     LIST_FOR_EACH (store, &diagnosis->attempt->stores.stores) {
-        if (store->bits == diagnosis->bits ||
-            (store->narrowed && store->narrowed == diagnosis->bits))
+        if (goes_by_value && (store->bits == diagnosis->bits ||
+                              (store->narrowed && store->narrowed == diagnosis->bits)))
             by_value = store;
         if (diagnosis->delivery && store->address == diagnosis->device_address)
             by_address = store;
@@ -108,15 +111,34 @@ static bool blame_store(Diagnosis *diagnosis, const Store *store) {
     return true;
 }
 
+static const char own_memory_help[] = "The GPU has memory of its own. What a kernel stores there "
+                                      "stays there until you copy it into the caller's array.";
+
 static bool is_source_of(const TraceCopy *copy, const Store *store) {
     return store->address >= copy->from && store->address - copy->from < copy->bytes;
 }
 
+static bool blame_missing_download(Diagnosis *diagnosis) {
+    const Argument *result = diagnosis->result;
+    // An array that is also an input may have come back unchanged, by way of another.
+    bool has_other_way = has_allocation(diagnosis, SIM_MEMORY_MANAGED) ||
+                         has_allocation(diagnosis, SIM_MEMORY_PINNED);
+    LIST_FOR_EACH (copy, &diagnosis->trace->copies)
+        has_other_way |= copy->direction == COPY_DEVICE_TO_HOST && copy->to_argument < 0;
+    return !diagnosis->last_download && !(has_other_way && argument_is_input(result)) &&
+           !memcmp(diagnosis->actual, result->values, argument_bytes(result)) &&
+           diagnosis_conclude(diagnosis, diagnosis_place(diagnosis, diagnosis->launch->site),
+                              own_memory_help, "Nothing was copied back to %s.", result->name);
+}
+
 static bool blame_lost_answer(Diagnosis *diagnosis) {
+    if (!diagnosis_goes_by_value(diagnosis))
+        return blame_missing_download(diagnosis);
     const Store *right = NULL;
     LIST_FOR_EACH (store, &diagnosis->attempt->stores.stores)
-        right = problem_accepts(diagnosis->problem, diagnosis->index, store->bits) ? store : right;
-    bool is_all_wrong = diagnosis->pattern.wrong == diagnosis->problem->expected.count;
+        if (answer_accepts(diagnosis->answer, diagnosis->index, &store->bits, NULL))
+            right = store;
+    bool is_all_wrong = diagnosis->pattern.wrong == argument_elements(diagnosis->result);
     if (!right || !is_all_wrong)
         return false;
     LIST_FOR_EACH (copy, &diagnosis->trace->copies)
@@ -127,18 +149,16 @@ static bool blame_lost_answer(Diagnosis *diagnosis) {
                                       "this copy's destination.",
                                       "The kernel computed the right value, and this copy brings "
                                       "it to the host, but not into %s.",
-                                      diagnosis->problem->result->name);
+                                      diagnosis->result->name);
     if (diagnosis->delivery)
         return diagnosis_conclude(
             diagnosis, diagnosis_place(diagnosis, diagnosis->delivery->site),
             "Copy back from the buffer that the kernel writes, after it has run.",
             "The kernel computed the right value, but this copy does not fetch it.");
     return diagnosis_conclude(
-        diagnosis, diagnosis_place(diagnosis, diagnosis->launch->site),
-        "The GPU has memory of its own. What a kernel stores there stays there until "
-        "you copy it into the caller's array.",
+        diagnosis, diagnosis_place(diagnosis, diagnosis->launch->site), own_memory_help,
         "The kernel computed the right value, but it was never copied back to %s.",
-        diagnosis->problem->result->name);
+        diagnosis->result->name);
 }
 
 static bool has_copy_on_device(const Diagnosis *diagnosis) {
@@ -183,7 +203,6 @@ static bool blame_idle_kernel(Diagnosis *diagnosis) {
             "Work out the first thread's index by hand, and follow it through this "
             "condition.",
             "No thread of %s got as far as storing anything.", kernel->name);
-    diagnosis->attempt->checker->earns_nothing = true;
     return diagnosis_conclude(
         diagnosis,
         kernel->place.line ? kernel->place : diagnosis_place(diagnosis, diagnosis->launch->site),
@@ -203,5 +222,11 @@ bool blame_kernel(Diagnosis *diagnosis, const Store *store) {
         diagnosis->pattern.kind = PATTERN_NONE;
         return true;
     }
-    return !diagnosis->attempt->stores.is_truncated && blame_unwritten(diagnosis);
+    // A store that cannot be told by its value may have reached the result by another way.
+    bool is_unwritten =
+        diagnosis_goes_by_value(diagnosis) ||
+        (diagnosis->delivery && (diagnosis_is_untouched(diagnosis) ||
+                                 argument_is_unset(diagnosis->result, diagnosis->actual,
+                                                   diagnosis->index, diagnosis->scalar)));
+    return is_unwritten && !diagnosis->attempt->stores.is_truncated && blame_unwritten(diagnosis);
 }

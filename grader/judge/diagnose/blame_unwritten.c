@@ -4,17 +4,24 @@
 
 #include <string.h>
 
+static bool is_stored_at(const Diagnosis *diagnosis, const Store *store, size_t index) {
+    if (diagnosis_goes_by_value(diagnosis))
+        return answer_accepts(diagnosis->answer, index, &store->bits, NULL);
+    size_t size = argument_element_bytes(diagnosis->result);
+    return store->address == diagnosis->device_address + (index - diagnosis->index) * size;
+}
+
 // Positive if stores put the column on x, negative if the row, and 0 if there is no telling.
 static int column_axis_votes(const Diagnosis *diagnosis, const LoggedLaunch *launch) {
     const Store *stores = diagnosis->attempt->stores.stores.items;
-    size_t columns = diagnosis->problem->result->columns, rows = diagnosis->problem->result->rows;
+    size_t columns = diagnosis->result->columns, rows = diagnosis->result->rows;
     int votes = 0;
     for (size_t i = launch->first; i < launch->end; i++) {
         Dim3 at = stores_grid_position(launch, stores[i].thread);
         if (at.x < columns && at.y < rows)
-            votes += problem_accepts(diagnosis->problem, at.y * columns + at.x, stores[i].bits);
+            votes += is_stored_at(diagnosis, &stores[i], at.y * columns + at.x);
         if (at.y < columns && at.x < rows)
-            votes -= problem_accepts(diagnosis->problem, at.x * columns + at.y, stores[i].bits);
+            votes -= is_stored_at(diagnosis, &stores[i], at.x * columns + at.y);
     }
     return votes;
 }
@@ -22,15 +29,16 @@ static int column_axis_votes(const Diagnosis *diagnosis, const LoggedLaunch *lau
 // A flat launch counts if its threads take columns, as the lab asks, so that it lacks only rows.
 static bool is_laid_over_matrix(const Diagnosis *diagnosis, const LoggedLaunch *launch) {
     const Problem *problem = diagnosis->problem;
-    if (!problem->result->is_matrix || launch->block.y > 1 || launch->grid.y > 1)
-        return problem->result->is_matrix;
-    size_t longest = problem->result->columns > problem->result->rows ? problem->result->columns
-                                                                      : problem->result->rows;
+    if (!diagnosis->result->is_matrix || launch->block.y > 1 || launch->grid.y > 1)
+        return diagnosis->result->is_matrix;
+    size_t longest = diagnosis->result->columns > diagnosis->result->rows
+                         ? diagnosis->result->columns
+                         : diagnosis->result->rows;
     return problem->call.rules.grid == GRID_FITS_MATRIX && launch->end - launch->first <= longest;
 }
 
 static bool is_outside_2d_grid(const Diagnosis *diagnosis, const LoggedLaunch *launch) {
-    size_t columns = diagnosis->problem->result->columns;
+    size_t columns = diagnosis->result->columns;
     uint64_t row = diagnosis->index / columns, column = diagnosis->index % columns;
     uint64_t width = (uint64_t)launch->grid.x * launch->block.x;
     uint64_t height = (uint64_t)launch->grid.y * launch->block.y;
@@ -101,7 +109,9 @@ bool blame_unwritten(Diagnosis *diagnosis) {
     bool shape_is_given = diagnosis->problem->call.rules.blocks > 0;
     char *shape = rules_describe_shape(launch->grid, launch->block);
     diagnosis->finding.kernel = launch->kernel.name;
-    if (!(is_2d ? is_outside_2d_grid(diagnosis, launch) : is_past_last_thread(diagnosis, launch))) {
+    // Where the order is free, an element is no particular thread's.
+    if (diagnosis->result->judge ||
+        !(is_2d ? is_outside_2d_grid(diagnosis, launch) : is_past_last_thread(diagnosis, launch))) {
         if (!blame_early_exit(diagnosis))
             diagnosis_conclude(diagnosis, stores->places.items[last->place], NULL,
                                "The launch has %s, and none of them wrote it.", shape);

@@ -3,8 +3,7 @@
 #include "judge/diagnose/diagnosis.h"
 
 #include <math.h>
-
-enum { WORD = 4 };
+#include <string.h>
 
 bool diagnosis_conclude(Diagnosis *diagnosis, SourcePlace place, const char *help,
                         const char *format, ...) {
@@ -23,14 +22,35 @@ SourcePlace diagnosis_place(const Diagnosis *diagnosis, CallSite site) {
     return attempt_place(diagnosis->attempt, site);
 }
 
+static long double value_in(const Diagnosis *diagnosis, const void *values) {
+    return scalar_read(diagnosis->scalar,
+                       argument_element(diagnosis->result, values, diagnosis->index));
+}
+
+static size_t offset_of(const Diagnosis *diagnosis) {
+    return diagnosis->index * argument_element_bytes(diagnosis->result) + diagnosis->scalar.offset;
+}
+
+static bool is_unset(const Diagnosis *diagnosis) {
+    return argument_is_unset(diagnosis->result, diagnosis->actual, diagnosis->index,
+                             diagnosis->scalar);
+}
+
 bool diagnosis_is_nan(const Diagnosis *diagnosis) {
-    return isnan(problem_value_of(diagnosis->problem, diagnosis->bits)) ||
-           diagnosis->bits == SESSION_UNSET_PATTERN || diagnosis->bits == UNTOUCHED_BITS;
+    return isnan(value_in(diagnosis, diagnosis->actual)) || is_unset(diagnosis);
 }
 
 bool diagnosis_is_untouched(const Diagnosis *diagnosis) {
-    return diagnosis->bits ==
-           ((const uint32_t *)diagnosis->problem->result->values)[diagnosis->index];
+    size_t offset = offset_of(diagnosis);
+    return !memcmp((const char *)diagnosis->actual + offset,
+                   (const char *)diagnosis->result->values + offset,
+                   type_traits(diagnosis->scalar.type)->bytes);
+}
+
+bool diagnosis_goes_by_value(const Diagnosis *diagnosis) {
+    return diagnosis->attempt->stores.piece == sizeof(uint32_t) && !diagnosis->scalar.field &&
+           argument_element_bytes(diagnosis->result) == sizeof(uint32_t) &&
+           !diagnosis->result->judge;
 }
 
 bool diagnosis_is_uploaded(const Diagnosis *diagnosis, size_t argument) {
@@ -41,17 +61,15 @@ bool diagnosis_is_uploaded(const Diagnosis *diagnosis, size_t argument) {
 }
 
 static void find_delivery(Diagnosis *diagnosis) {
-    int argument = attempt_result_argument(diagnosis->attempt);
-    uint64_t start = UINT64_MAX;
-    LIST_FOR_EACH (copy, &diagnosis->trace->copies)
-        if (copy->to_argument == argument && copy->to < start)
-            start = copy->to;
-    uint64_t address = start + diagnosis->index * WORD;
+    int argument = diagnosis->answer->argument;
+    uint64_t address =
+        stores_result_address(diagnosis->trace, diagnosis->answer) + offset_of(diagnosis);
+    uint64_t end = address + type_traits(diagnosis->scalar.type)->bytes;
     LIST_FOR_EACH (copy, &diagnosis->trace->copies) {
         if (copy->to_argument != argument)
             continue;
         diagnosis->last_download = copy;
-        if (copy->to <= address && address + WORD <= copy->to + copy->bytes) {
+        if (copy->to <= address && end <= copy->to + copy->bytes) {
             diagnosis->delivery = copy;
             diagnosis->device_address = copy->from + (address - copy->to);
         }
@@ -60,35 +78,49 @@ static void find_delivery(Diagnosis *diagnosis) {
 
 // ---- The finding ----
 
-static char *write_message(const Diagnosis *diagnosis) {
-    const Problem *problem = diagnosis->problem;
-    char *element = argument_describe_element(problem->result, diagnosis->index);
-    double expected = problem->expected.values[diagnosis->index];
-    int digits = problem->result->type == TYPE_INT ? 10 : 7;
-    Text message = {0};
-    if (diagnosis_is_untouched(diagnosis) ||
-        (diagnosis_is_nan(diagnosis) && !diagnosis->finding.has_thread))
-        text_printf(&message, "%s should be %.*g, but was %s.", element, digits, expected,
-                    diagnosis_is_nan(diagnosis) ? "never set" : "not changed");
+static void append_comparison(Text *message, const Diagnosis *diagnosis) {
+    Scalar scalar = diagnosis->scalar;
+    char *element = argument_describe_scalar(diagnosis->result, diagnosis->index, scalar);
+    char *wanted = scalar_format(scalar, answer_value(diagnosis->answer, diagnosis->index, scalar));
+    char *given = scalar_format(scalar, value_in(diagnosis, diagnosis->actual));
+    text_printf(message, "%s should be %s, but ", element, wanted);
+    bool is_untouched = diagnosis_is_untouched(diagnosis);
+    if (is_untouched && argument_is_input(diagnosis->result))
+        text_append(message, "was not changed.");
+    else if (diagnosis->result->role != ROLE_RETURNED && diagnosis_is_nan(diagnosis) &&
+             (is_untouched || (!diagnosis->finding.has_thread &&
+                               (is_unset(diagnosis) || problem_is_of_words(diagnosis->problem)))))
+        text_append(message, "was never set.");
     else
-        text_printf(&message, "%s should be %.*g, but is %.*g.", element, digits, expected, digits,
-                    problem_value_of(problem, diagnosis->bits));
+        text_printf(message, "is %s.", given);
+    free(given);
+    free(wanted);
+    free(element);
+}
+
+static char *write_message(const Diagnosis *diagnosis) {
+    Text message = {0};
+    if (diagnosis->result->judge)
+        text_append(&message, diagnosis->attempt->mismatch.reason);
+    else
+        append_comparison(&message, diagnosis);
     if (diagnosis->cause.length)
         text_printf(&message, " %s", text_string(&diagnosis->cause));
     if (diagnosis->pattern.kind)
         text_printf(&message, " %s", diagnosis->pattern.observation);
     if (diagnosis->pattern.wrong > 1)
         text_printf(&message, " %zu of the %zu elements are wrong.", diagnosis->pattern.wrong,
-                    problem->expected.count);
-    free(element);
+                    argument_elements(diagnosis->result));
     return text_take(&message);
 }
 
-static void add_finding(Diagnosis *diagnosis) {
+static void add_finding(Diagnosis *diagnosis, Findings *findings) {
     Finding *finding = &diagnosis->finding;
-    finding->buffer = diagnosis->problem->result->name;
-    finding->has_index = true;
-    finding->index = (int64_t)diagnosis->index;
+    if (diagnosis->result->role != ROLE_RETURNED) {
+        finding->buffer = diagnosis->result->name;
+        finding->has_index = diagnosis->attempt->mismatch.index != CHECK_NO_INDEX;
+        finding->index = (int64_t)diagnosis->index;
+    }
     if (!finding->help && diagnosis->pattern.kind)
         finding->help = diagnosis->pattern.help;
     if (!finding->help && !finding->has_thread && finding->kernel)
@@ -96,45 +128,77 @@ static void add_finding(Diagnosis *diagnosis) {
                         "hand, and follow it to the store.";
     if (!finding->help)
         finding->help = diagnosis->problem->call.help;
+    if (!finding->help && !finding->has_index)
+        finding->help = "Work a small case out by hand, and follow your code for it step by step.";
     if (!finding->help)
         finding->help = "Work this element out by hand, and follow your code for it step by step: "
                         "which inputs does it read, and where does it write?";
-    findings_add_owned(&diagnosis->attempt->findings, *finding, write_message(diagnosis));
+    findings_add_owned(findings, *finding, write_message(diagnosis));
 }
 
-void diagnose_wrong_result(Attempt *attempt) {
-    const TraceLaunch *launch = attempt_last_launch(attempt);
+static void find_pattern(Diagnosis *diagnosis) {
+    const Attempt *attempt = diagnosis->attempt;
+    const TraceLaunch *launch = diagnosis->launch;
+    uint64_t block_size = launch ? dim3_volume(launch->block) : 0;
+    diagnosis->pattern =
+        pattern_find(attempt->problem, diagnosis->answer, attempt->actual, block_size,
+                     block_size * (launch ? dim3_volume(launch->grid) : 0),
+                     attempt->checker->so_far.square_has_passed);
+    answer_accepts(diagnosis->answer, diagnosis->index,
+                   argument_element(diagnosis->result, diagnosis->actual, diagnosis->index),
+                   &diagnosis->scalar);
+}
+
+static void blame_last_launch(Diagnosis *diagnosis) {
+    diagnosis->finding.place = diagnosis->launch
+                                   ? diagnosis_place(diagnosis, diagnosis->launch->site)
+                                   : diagnosis->attempt->entry_place;
+}
+
+// Returns a finding of the simulator's that says it better, or NULL.
+static const Finding *follow_element(Diagnosis *diagnosis) {
+    memcpy(&diagnosis->bits, (const char *)diagnosis->actual + offset_of(diagnosis),
+           diagnosis->attempt->stores.piece);
+    find_delivery(diagnosis);
+    const Store *store = diagnosis_find_store(diagnosis);
+    const Findings *unset_causes = &diagnosis->attempt->result->unset_causes;
+    if (blame_host(diagnosis)) {
+        diagnosis->pattern.kind = PATTERN_NONE;
+    } else if (diagnosis_is_nan(diagnosis) && !diagnosis_is_untouched(diagnosis) &&
+               unset_causes->count && (store || !diagnosis->delivery)) {
+        if (unset_causes->items[0].cause != CAUSE_UNSET_SHARED || !blame_early_exit(diagnosis))
+            return &unset_causes->items[0];
+    } else if (!blame_kernel(diagnosis, store)) {
+        blame_last_launch(diagnosis);
+    }
+    return NULL;
+}
+
+void diagnose_wrong_result(const Attempt *attempt, Findings *findings) {
+    const Answer *answer = attempt->mismatch.answer;
+    bool has_element = attempt->mismatch.index != CHECK_NO_INDEX;
     Diagnosis diagnosis = {.attempt = attempt,
                            .problem = attempt->problem,
                            .trace = &attempt->result->trace,
-                           .launch = launch,
+                           .launch = attempt_last_launch(attempt),
+                           .answer = answer,
+                           .result = answer->array,
+                           .actual = attempt->actual[answer->argument],
+                           .index = has_element ? attempt->mismatch.index : 0,
+                           .scalar = scalar_first(answer->array),
                            .finding.id = FINDING_WRONG_RESULT};
-    uint64_t block_size = launch ? dim3_volume(launch->block) : 0;
-    diagnosis.pattern = pattern_find(attempt->problem, attempt->actual, block_size,
-                                     block_size * (launch ? dim3_volume(launch->grid) : 0),
-                                     attempt->checker->square_has_passed);
-    diagnosis.index = diagnosis.pattern.first_wrong;
-    diagnosis.bits = attempt->actual[diagnosis.index];
-    find_delivery(&diagnosis);
-    const Store *store = diagnosis_find_store(&diagnosis);
-    const Findings *unset_causes = &attempt->result->unset_causes;
-
-    if (blame_cpu(&diagnosis)) {
-        add_finding(&diagnosis);
-    } else if (blame_host(&diagnosis)) {
-        diagnosis.pattern.kind = PATTERN_NONE;
-        add_finding(&diagnosis);
-    } else if (diagnosis_is_nan(&diagnosis) && !diagnosis_is_untouched(&diagnosis) &&
-               unset_causes->count && (store || !diagnosis.delivery)) {
-        if (unset_causes->items[0].cause != CAUSE_UNSET_SHARED || !blame_early_exit(&diagnosis))
-            findings_add(&attempt->findings, &unset_causes->items[0]);
-        else
-            add_finding(&diagnosis);
-    } else {
-        if (!blame_kernel(&diagnosis, store))
-            diagnosis.finding.place =
-                launch ? diagnosis_place(&diagnosis, launch->site) : attempt->entry_place;
-        add_finding(&diagnosis);
-    }
+    if (!answer->array->judge)
+        find_pattern(&diagnosis);
+    const Finding *better = NULL;
+    if (attempt->problem->call.is_for_cpu)
+        blame_cpu(&diagnosis);
+    else if (has_element && answer->array->role != ROLE_RETURNED)
+        better = follow_element(&diagnosis);
+    else if (!blame_inputs(&diagnosis))
+        blame_last_launch(&diagnosis);
+    if (better)
+        findings_add(findings, better);
+    else
+        add_finding(&diagnosis, findings);
     text_free(&diagnosis.cause);
 }

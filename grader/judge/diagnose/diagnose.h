@@ -5,4 +5,4 @@
 #include "judge/attempt.h"
 
 // Adds one error to the attempt, which has returned a result with a wrong element.
-void diagnose_wrong_result(Attempt *attempt);
+void diagnose_wrong_result(const Attempt *attempt, Findings *findings);

@@ -5,16 +5,21 @@
 #include "judge/diagnose/patterns.h"
 
 typedef struct {
-    Attempt *attempt;
+    const Attempt *attempt;
     const Problem *problem;
     const Trace *trace;
     const TraceLaunch *launch; // the last, or NULL
     Pattern pattern;
+
+    const Answer *answer;
+    const Argument *result;
+    const void *actual;
     size_t index;  // the first wrong element
-    uint32_t bits; // its value
+    Scalar scalar; // its first wrong number
+    uint32_t bits; // the first piece of that, as a Store has it
 
     const TraceCopy *last_download; // the last copy into the result array
-    const TraceCopy *delivery;      // the last that covers the element
+    const TraceCopy *delivery;      // the last that covers that number
     uint64_t device_address;        // where that took it from
 
     Finding finding;
@@ -32,9 +37,13 @@ bool diagnosis_is_untouched(const Diagnosis *diagnosis);
 const Store *diagnosis_find_store(const Diagnosis *diagnosis); // that wrote it, or NULL
 bool diagnosis_is_uploaded(const Diagnosis *diagnosis, size_t argument);
 
+// Whether stores can be told by the values that they left.
+bool diagnosis_goes_by_value(const Diagnosis *diagnosis);
+
+void blame_cpu(Diagnosis *diagnosis);
 // Each concludes and returns true, or returns false if that is not the cause.
-bool blame_cpu(Diagnosis *diagnosis);
-bool blame_host(Diagnosis *diagnosis); // a missing launch, or a copy
+bool blame_inputs(Diagnosis *diagnosis); // a missing launch, or an upload
+bool blame_host(Diagnosis *diagnosis);   // those, or a download
 bool blame_kernel(Diagnosis *diagnosis, const Store *store);
 bool blame_unwritten(Diagnosis *diagnosis);
 bool blame_early_exit(Diagnosis *diagnosis);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { WIDEST_EDGE = 4, MOST_STEPS_TO_GUESS = 1 << 24 };
 
@@ -30,9 +31,9 @@ static const struct {
     [PATTERN_WHOLE_NUMBERS] = {"Every value is a whole number.",
                                "An int in the calculation drops the fractions. Check the types of "
                                "your variables."},
-    [PATTERN_IMPRECISE] = {"The values are close, but further off than rounding explains.",
-                           "Look for a step in lower precision than float, or a constant that does "
-                           "not belong."},
+    [PATTERN_IMPRECISE] =
+        {"The values are close, but further off than rounding explains.",
+         "Look for a step in lower precision, or a constant that does not belong."},
     [PATTERN_ADDS_TO_GARBAGE] =
         {"It seems to be computed from what the array held before the call.",
          "The result array starts with arbitrary contents. Overwrite them "
@@ -58,19 +59,41 @@ static const struct {
 
 typedef struct {
     const Problem *problem;
-    const uint32_t *actual;
+    const Answer *answer;
+    const Argument *result;
+    const void *actual;
     size_t count, wrong, first;
 } Evidence;
 
+// Of a result that is no struct.
 static double value_at(const Evidence *evidence, size_t index) {
-    return problem_value_of(evidence->problem, evidence->actual[index]);
+    return (double)argument_value(evidence->result, evidence->actual, index);
+}
+
+static double wanted_at(const Evidence *evidence, size_t index) {
+    return (double)answer_value(evidence->answer, index, scalar_first(evidence->result));
+}
+
+// Whether what lies at `given` would be right for the element `wanted`.
+static bool suits(const Evidence *evidence, size_t wanted, size_t given) {
+    return answer_accepts(evidence->answer, wanted,
+                          argument_element(evidence->result, evidence->actual, given), NULL);
+}
+
+static bool is_real(const Evidence *evidence) {
+    return evidence->result->type != TYPE_STRUCT && type_traits(evidence->result->type)->is_real;
+}
+
+// Narrower numbers are too often equal by chance.
+static bool has_telling_values(const Evidence *evidence) {
+    return is_real(evidence) && argument_element_bytes(evidence->result) >= sizeof(float);
 }
 
 static bool is_transposed(const Evidence *evidence) {
-    const Argument *result = evidence->problem->result;
+    const Argument *result = evidence->result;
     for (size_t i = 0; i < evidence->count; i++) {
         size_t mirrored = i % result->columns * result->rows + i / result->columns;
-        if (!problem_accepts(evidence->problem, i, evidence->actual[mirrored]))
+        if (!suits(evidence, i, mirrored))
             return false;
     }
     return true;
@@ -79,20 +102,20 @@ static bool is_transposed(const Evidence *evidence) {
 static bool is_shifted(const Evidence *evidence) {
     bool late = evidence->count > 1, early = late;
     for (size_t i = 0; i + 1 < evidence->count && (late || early); i++) {
-        late &= problem_accepts(evidence->problem, i, evidence->actual[i + 1]);
-        early &= problem_accepts(evidence->problem, i + 1, evidence->actual[i]);
+        late &= suits(evidence, i, i + 1);
+        early &= suits(evidence, i + 1, i);
     }
     return late || early;
 }
 
 // Among very many elements, small integers or wide tolerances, any value is right for one of them.
 static bool is_misplaced(const Evidence *evidence) {
-    const Expected *expected = &evidence->problem->expected;
     bool is_telling =
-        evidence->problem->result->type == TYPE_FLOAT && evidence->count < 5000 &&
-        expected->tolerances[evidence->first] < 1e-3 * fabs(expected->values[evidence->first]);
+        has_telling_values(evidence) && evidence->count < 5000 &&
+        answer_tolerance(evidence->answer, evidence->first, scalar_first(evidence->result)) <
+            1e-3 * fabs(wanted_at(evidence, evidence->first));
     for (size_t i = 0; is_telling && i < evidence->count; i++)
-        if (problem_accepts(evidence->problem, i, evidence->actual[evidence->first]))
+        if (suits(evidence, i, evidence->first))
             return true;
     return false;
 }
@@ -100,9 +123,10 @@ static bool is_misplaced(const Evidence *evidence) {
 static bool equals_input(const Evidence *evidence) {
     for (size_t i = 0; i < evidence->problem->argument_count; i++) {
         const Argument *input = &evidence->problem->call.arguments[i];
-        if (argument_is_input(input) && input->type == TYPE_FLOAT &&
-            evidence->first < argument_elements(input) &&
-            input->floats[evidence->first] == value_at(evidence, evidence->first))
+        if (argument_is_input(input) && input->type == evidence->result->type &&
+            has_telling_values(evidence) && evidence->first < argument_elements(input) &&
+            argument_value(input, input->values, evidence->first) ==
+                value_at(evidence, evidence->first))
             return true;
     }
     return false;
@@ -110,19 +134,21 @@ static bool equals_input(const Evidence *evidence) {
 
 static bool is_all_zero(const Evidence *evidence) {
     for (size_t i = 0; i < evidence->count; i++)
-        if (value_at(evidence, i) != 0)
-            return false;
+        FOR_EACH_SCALAR (scalar, evidence->result)
+            if (scalar_read(scalar, argument_element(evidence->result, evidence->actual, i)) != 0)
+                return false;
     return true;
 }
 
 static PatternKind pattern_of_values(const Evidence *evidence) {
-    const double *expected = evidence->problem->expected.values;
-    bool are_whole = evidence->problem->result->type == TYPE_FLOAT, are_close = are_whole;
+    bool are_whole = is_real(evidence), are_close = are_whole;
     for (size_t i = 0; i < evidence->count && (are_whole || are_close); i++) {
-        double value = value_at(evidence, i), error = fabs(value - expected[i]);
-        are_whole &= value == trunc(value) && error < 2 + 0.1 * fabs(expected[i]);
-        are_close &= error < 0.005 * fabs(expected[i]) || error < 1e-3;
+        double value = value_at(evidence, i), wanted = wanted_at(evidence, i);
+        double error = fabs(value - wanted);
+        are_whole &= value == trunc(value) && error < 2 + 0.1 * fabs(wanted);
+        are_close &= error < 0.005 * fabs(wanted) || error < 1e-3;
     }
+    are_whole &= has_telling_values(evidence);
     bool is_nan = isnan(value_at(evidence, evidence->first));
     return is_all_zero(evidence)               ? PATTERN_ALL_ZERO
            : is_transposed(evidence)           ? PATTERN_TRANSPOSED
@@ -139,13 +165,13 @@ static size_t smaller(size_t a, size_t b) {
 }
 
 static bool is_wrong_at_edges_only(const Evidence *evidence) {
-    size_t rows = evidence->problem->result->rows, columns = evidence->problem->result->columns;
+    size_t rows = evidence->result->rows, columns = evidence->result->columns;
     size_t depth = 0;
     for (size_t i = 0; i < evidence->count; i++) {
         size_t row = i / columns, column = i % columns;
         size_t inside =
             smaller(smaller(row, rows - 1 - row), smaller(column, columns - 1 - column));
-        if (inside >= depth && !problem_accepts(evidence->problem, i, evidence->actual[i]))
+        if (inside >= depth && !suits(evidence, i, i))
             depth = inside + 1;
     }
     return evidence->first == 0 && evidence->wrong > 2 && depth <= WIDEST_EDGE &&
@@ -155,7 +181,7 @@ static bool is_wrong_at_edges_only(const Evidence *evidence) {
 static PatternKind pattern_of_positions(const Evidence *evidence, uint64_t block_size) {
     size_t count = evidence->count, first = evidence->first;
     bool is_tail = first > 0 && evidence->wrong == count - first;
-    if (evidence->problem->result->is_matrix)
+    if (evidence->result->is_matrix)
         return is_wrong_at_edges_only(evidence) ? PATTERN_ONLY_EDGES : PATTERN_NONE;
     if (evidence->problem->call.is_summary)
         return PATTERN_NONE;
@@ -163,7 +189,7 @@ static PatternKind pattern_of_positions(const Evidence *evidence, uint64_t block
         return PATTERN_ONLY_FIRST_BLOCK;
     if (is_tail && block_size > 1 && first % block_size == 0 && evidence->wrong < block_size)
         return PATTERN_LAST_BLOCK_MISSING;
-    if (is_tail && first == count / 4)
+    if (is_tail && first == count / 4 && argument_element_bytes(evidence->result) == 4)
         return PATTERN_ONLY_FIRST_QUARTER;
     if (evidence->wrong == 1 && count > 2)
         return is_tail ? PATTERN_ONLY_LAST_WRONG : first ? PATTERN_NONE : PATTERN_ONLY_FIRST_WRONG;
@@ -171,35 +197,45 @@ static PatternKind pattern_of_positions(const Evidence *evidence, uint64_t block
 }
 
 static bool is_uploaded_garbage(const Evidence *evidence) {
-    const Problem *problem = evidence->problem;
-    uint32_t added = evidence->actual[evidence->first] - UNTOUCHED_BITS;
-    return problem->result->role == ROLE_RESULT &&
-           (problem->result->type == TYPE_INT ? problem_accepts(problem, evidence->first, added)
-                                              : isnan(value_at(evidence, evidence->first)));
+    const Argument *result = evidence->result;
+    if (result->role != ROLE_RESULT || result->type == TYPE_STRUCT)
+        return false;
+    size_t size = argument_element_bytes(result);
+    uint64_t given = 0, before = 0;
+    memcpy(&given, argument_element(result, evidence->actual, evidence->first), size);
+    memcpy(&before, result->values, size);
+    if (given == before && !evidence->problem->call.is_summary)
+        return false;
+    return is_real(evidence)
+               ? isnan(value_at(evidence, evidence->first))
+               : size >= sizeof(int) && answer_accepts(evidence->answer, evidence->first,
+                                                       &(uint64_t){given - before}, NULL);
 }
 
 // ---- The answers to other questions ----
 
-static bool is_answer_to(const Evidence *evidence, const Argument *arguments,
-                         void (*reference)(const Argument *, Expected *)) {
-    size_t count = evidence->count;
-    Problem other = *evidence->problem;
-    other.expected =
-        (Expected){count, xcalloc(count, sizeof(double)), xcalloc(count, sizeof(float))};
-    reference(arguments, &other.expected);
-    for (size_t i = 0; i < count; i++)
-        other.expected.tolerances[i] =
-            fmaxf(other.expected.tolerances[i], evidence->problem->expected.tolerances[i]);
-    bool agrees = problem_first_wrong(&other, evidence->actual) == count;
-    free(other.expected.values);
-    free(other.expected.tolerances);
+static bool is_answer_to(const Evidence *evidence, const Call *call) {
+    Answers others;
+    answers_init(&others, call);
+    answers_compute(&others);
+    Answer *other = &others.items[evidence->answer - evidence->problem->answers.items];
+    for (size_t i = 0; i < other->reference.count; i++)
+        other->reference.tolerances[i] =
+            fmaxf(other->reference.tolerances[i],
+                  (float)answer_tolerance(evidence->answer, i, scalar_first(evidence->result)));
+    bool agrees =
+        answer_first_wrong(other, evidence->actual, 0, evidence->count) == evidence->count;
+    answers_free(&others);
     return agrees;
 }
 
 static bool find_look_alike(const Evidence *evidence, Pattern *pattern) {
-    const Call *call = &evidence->problem->call;
-    for (const LookAlike *other = call->look_alikes; other && other->reference; other++) {
-        if (is_answer_to(evidence, call->arguments, other->reference)) {
+    Call call = evidence->problem->call;
+    for (const LookAlike *other = call.look_alikes; other && (other->reference || other->compute);
+         other++) {
+        call.reference = other->reference;
+        call.compute = other->compute;
+        if (is_answer_to(evidence, &call)) {
             pattern->kind = PATTERN_LOOK_ALIKE;
             pattern->help = other->help;
             snprintf(pattern->observation, sizeof pattern->observation, "%s", other->observation);
@@ -219,8 +255,7 @@ static bool find_part_of_input(const Evidence *evidence, size_t block, size_t th
         n / 4, n / 2, n / block * block, n / pair * pair};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         input->columns = lengths[i];
-        if (lengths[i] && lengths[i] < n &&
-            is_answer_to(evidence, call.arguments, call.reference)) {
+        if (lengths[i] && lengths[i] < n && is_answer_to(evidence, &call)) {
             pattern->kind = PATTERN_PART_OF_INPUT;
             pattern->help = texts[PATTERN_PART_OF_INPUT].help;
             snprintf(pattern->observation, sizeof pattern->observation,
@@ -238,14 +273,16 @@ static bool is_vague(PatternKind kind) {
            kind == PATTERN_ONLY_FIRST_BLOCK || kind == PATTERN_ONLY_LAST_WRONG;
 }
 
-Pattern pattern_find(const Problem *problem, const uint32_t *actual, uint64_t block_size,
-                     uint64_t threads, bool square_has_passed) {
+Pattern pattern_find(const Problem *problem, const Answer *answer, void *const *actual,
+                     uint64_t block_size, uint64_t threads, bool square_has_passed) {
     Evidence evidence = {.problem = problem,
-                         .actual = actual,
-                         .count = problem->expected.count,
-                         .first = problem_first_wrong(problem, actual)};
-    for (size_t i = evidence.first; i < evidence.count; i++)
-        evidence.wrong += !problem_accepts(problem, i, actual[i]);
+                         .answer = answer,
+                         .result = answer->array,
+                         .actual = actual[answer->argument],
+                         .count = argument_elements(answer->array)};
+    evidence.first = answer_first_wrong(answer, evidence.actual, 0, evidence.count);
+    for (size_t i = evidence.first; i < evidence.count; evidence.wrong++)
+        i = answer_first_wrong(answer, evidence.actual, i + 1, evidence.count);
     Pattern pattern = {.wrong = evidence.wrong, .first_wrong = evidence.first};
     if (problem->steps <= MOST_STEPS_TO_GUESS &&
         (find_look_alike(&evidence, &pattern) ||
@@ -253,10 +290,11 @@ Pattern pattern_find(const Problem *problem, const uint32_t *actual, uint64_t bl
           find_part_of_input(&evidence, block_size, threads, &pattern))))
         return pattern;
 
+    if (answer->array->role == ROLE_RETURNED)
+        return pattern;
     PatternKind kind = pattern_of_positions(&evidence, block_size);
     kind = kind ? kind : pattern_of_values(&evidence);
-    if (!kind && is_uploaded_garbage(&evidence) &&
-        (actual[evidence.first] != UNTOUCHED_BITS || problem->call.is_summary))
+    if (!kind && is_uploaded_garbage(&evidence))
         kind = PATTERN_ADDS_TO_GARBAGE;
     if (!kind && square_has_passed && !problem_is_square(problem))
         kind = PATTERN_ONLY_SQUARE;

@@ -31,9 +31,10 @@ typedef struct {
     const char *help;
 } Pattern;
 
-// Some element of `actual` is wrong. `block_size` and `threads` are of the last launch, or 0.
-Pattern pattern_find(const Problem *problem, const uint32_t *actual, uint64_t block_size,
-                     uint64_t threads, bool square_has_passed);
+// Some element of this answer, which has no judge, is wrong. `actual` holds all results, by
+// argument. `block_size` and `threads` are of the last launch, or 0.
+Pattern pattern_find(const Problem *problem, const Answer *answer, void *const *actual,
+                     uint64_t block_size, uint64_t threads, bool square_has_passed);
 
 static inline bool pattern_is_about_position(PatternKind kind) {
     return kind == PATTERN_TRANSPOSED || kind == PATTERN_SHIFTED || kind == PATTERN_MISPLACED;

@@ -47,8 +47,7 @@ OriginHints origin_hints(const Attempt *attempt) {
                              : stored_bytes(trace) < argument_bytes(attempt->problem->result) &&
                                    !trace->is_truncated;
     return (OriginHints){is_suspicious || attempt->answer_was_uploaded,
-                         attempt->answer_was_uploaded &&
-                             attempt->problem->expected.count >= RUN_WINDOW,
+                         attempt->answer_was_uploaded && attempt->problem->elements >= RUN_WINDOW,
                          printed_bytes(attempt)};
 }
 
@@ -60,9 +59,10 @@ typedef struct {
 
 static Tally tally_result(const Attempt *attempt) {
     Tally tally = {0};
-    for (size_t i = 0; attempt_returned(attempt) && i < attempt->problem->expected.count; i++) {
-        bool fits_host = problem_accepts(attempt->problem, i, attempt->actual[i]);
-        if (problem_accepts(attempt->swap->problem, i, attempt->actual[i])) {
+    for (size_t i = 0; attempt_returned(attempt) && i < attempt->problem->elements; i++) {
+        uint32_t bits = ((const uint32_t *)attempt->actual[attempt_result_argument(attempt)])[i];
+        bool fits_host = problem_accepts(attempt->problem, i, bits);
+        if (problem_accepts(attempt->swap->problem, i, bits)) {
             tally.followed++;
             tally.undecided += fits_host;
         } else if (fits_host && !tally.stayed++) {
@@ -77,7 +77,7 @@ static int count_stored(const Attempt *attempt, const Problem *problem) {
     enum { SAMPLES = 16 };
     int found = 0;
     for (size_t sample = 0; sample < SAMPLES; sample++) {
-        size_t index = sample * problem->expected.count / SAMPLES;
+        size_t index = sample * problem->elements / SAMPLES;
         LIST_FOR_EACH (store, &attempt->stores.stores) {
             if (problem_accepts(problem, index, store->bits) ||
                 problem_accepts(problem, index, store->narrowed)) {
@@ -125,7 +125,7 @@ static bool may_read_converted_inputs(const Attempt *attempt, OriginHints hints)
 }
 
 static void judge_probe(const Attempt *attempt, OriginHints hints, Findings *findings) {
-    size_t count = attempt->problem->expected.count;
+    size_t count = attempt->problem->elements;
     Tally tally = tally_result(attempt);
     bool has_stayed = tally.stayed > count / ELEMENTS_PER_COINCIDENCE &&
                       (hints.is_suspicious || 8 * tally.stayed >= count);
@@ -161,13 +161,13 @@ static void judge_probe(const Attempt *attempt, OriginHints hints, Findings *fin
 void origin_probe(Checker *checker, const Problem *problem, OriginHints hints) {
     size_t count = swap_goes_by_runs(problem)
                        ? argument_elements(call_largest_array(&problem->call))
-                       : problem->expected.count;
-    bool is_due = (size_t)checker->probes < COUNT_OF(routine_sizes) &&
-                  count >= routine_sizes[checker->probes];
+                       : problem->elements;
+    bool is_due = (size_t)checker->so_far.probes < COUNT_OF(routine_sizes) &&
+                  count >= routine_sizes[checker->so_far.probes];
     Swap swap;
     if (checker->is_on_gpu || !(is_due || hints.is_suspicious) || !swap_init(&swap, problem))
         return;
-    checker->probes += is_due;
+    checker->so_far.probes += is_due;
     Attempt attempt = {.checker = checker, .problem = problem, .is_traced = true, .swap = &swap};
     Findings findings = {0};
     if (attempt_run(&attempt))

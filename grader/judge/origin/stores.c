@@ -4,7 +4,28 @@
 
 #include <string.h>
 
-enum { RECENT_SLOTS = 1 << 12, WORD = 4 };
+enum { RECENT_SLOTS = 1 << 12, WORD = 4, MOST_COPIES = 64 };
+
+static uint32_t piece_of(const Problem *problem) {
+    size_t piece = WORD;
+    for (size_t i = 0; i < problem->answers.count; i++)
+        FOR_EACH_SCALAR (scalar, problem->answers.items[i].array)
+            if (type_traits(scalar.type)->bytes < piece)
+                piece = type_traits(scalar.type)->bytes;
+    return (uint32_t)piece;
+}
+
+size_t stores_pieces(const Problem *problem) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < problem->answers.count; i++)
+        bytes += argument_bytes(problem->answers.items[i].array);
+    return bytes / piece_of(problem);
+}
+
+void stores_init(StoreLog *log, const Problem *problem) {
+    *log =
+        (StoreLog){.capacity = (1 << 20) + 4 * stores_pieces(problem), .piece = piece_of(problem)};
+}
 
 void stores_begin_launch(StoreLog *log, CallSite site, const SimKernelInfo *kernel, Dim3 grid,
                          Dim3 block) {
@@ -27,7 +48,8 @@ static uint16_t place_index(StoreLog *log, SourcePlace place) {
 }
 
 static void add_store(StoreLog *log, const LoggedLaunch *launch, Store store) {
-    uint32_t *slot = &log->recent[store.address / WORD * 0x9e3779b1u >> 16 & (RECENT_SLOTS - 1)];
+    uint64_t piece = store.address >> __builtin_ctz(log->piece);
+    uint32_t *slot = &log->recent[piece * 0x9e3779b1u >> 16 & (RECENT_SLOTS - 1)];
     Store *latest = *slot > launch->first ? &log->stores.items[*slot - 1] : NULL;
     if (latest && latest->address == store.address && latest->thread == store.thread) {
         *latest = store;
@@ -56,8 +78,8 @@ void stores_observe(StoreLog *log, const SimAccess *access) {
         if (offset >= access->buffer->size || access->bytes > access->buffer->size - offset)
             continue;
         store.thread = first_thread + (uint64_t)lane;
-        for (uint32_t byte = 0; byte < access->bytes; byte += WORD) {
-            store.address = (access->buffer->address + offset + byte) / WORD * WORD;
+        for (uint32_t byte = 0; byte < access->bytes; byte += log->piece) {
+            store.address = (access->buffer->address + offset + byte) & -(uint64_t)log->piece;
             add_store(log, launch, store);
         }
     }
@@ -74,12 +96,12 @@ void stores_end_launch(StoreLog *log, const SimDevice *device) {
     const SimBuffer *buffer = NULL;
     for (size_t i = launch->first; i < launch->end; i++) {
         Store *store = &log->stores.items[i];
-        if (!holds(buffer, store->address, WORD))
+        if (!holds(buffer, store->address, log->piece))
             buffer = sim_buffer_at(device, store->address);
-        if (!holds(buffer, store->address, WORD))
+        if (!holds(buffer, store->address, log->piece))
             continue;
         const uint8_t *bytes = buffer->bytes + (store->address - buffer->address);
-        memcpy(&store->bits, bytes, WORD);
+        memcpy(&store->bits, bytes, log->piece);
         double wide;
         if (store->is_wide && store->address % sizeof wide == 0 &&
             holds(buffer, store->address, sizeof wide)) {
@@ -201,6 +223,58 @@ void stores_match(StoreLog *log, const uint32_t *result, size_t count, size_t co
         log->unmatched -= matcher.elements[i].is_finished;
     map_free(&matcher.by_value);
     free(matcher.elements);
+}
+
+uint64_t stores_result_address(const Trace *trace, const Answer *answer) {
+    uint64_t start = UINT64_MAX;
+    LIST_FOR_EACH (copy, &trace->copies)
+        if (copy->to_argument == answer->argument && copy->to < start)
+            start = copy->to;
+    return start;
+}
+
+static void match_copy(StoreLog *log, const Trace *trace, const TraceCopy *copy,
+                       const Answer *answer, const uint8_t *actual) {
+    uint64_t start = copy->to - stores_result_address(trace, answer);
+    size_t size = argument_element_bytes(answer->array), first = scalar_first(answer->array).offset;
+    size_t bytes = argument_bytes(answer->array);
+    LIST_FOR_EACH (store, &log->stores) {
+        uint64_t offset = start + (store->address - copy->from);
+        if (store->address - copy->from < copy->bytes && offset % size == first &&
+            offset + log->piece <= bytes && !memcmp(&store->bits, actual + offset, log->piece))
+            store->element = (uint32_t)(offset / size);
+    }
+}
+
+void stores_match_by_copies(StoreLog *log, const Trace *trace, const Answer *answer,
+                            const void *actual) {
+    const TraceCopy *copies[MOST_COPIES];
+    size_t count = 0;
+    log->is_matched = true;
+    LIST_FOR_EACH (copy, &trace->copies) {
+        if (copy->to_argument != answer->argument)
+            continue;
+        // Where one buffer carries several parts, a store could belong to any of them.
+        for (size_t i = 0; i < count; i++)
+            if (count == MOST_COPIES || (copies[i]->from < copy->from + copy->bytes &&
+                                         copy->from < copies[i]->from + copies[i]->bytes))
+                return;
+        copies[count++] = copy;
+    }
+    for (size_t i = 0; i < count; i++)
+        match_copy(log, trace, copies[i], answer, actual);
+    bool *is_finished = xcalloc(argument_elements(answer->array), sizeof(bool));
+    size_t columns = answer->array->columns;
+    LIST_FOR_EACH (launch, &log->launches) {
+        for (size_t i = launch->first; i < launch->end; i++) {
+            uint32_t element = log->stores.items[i].element;
+            if (element == NO_ELEMENT || is_finished[element])
+                continue;
+            is_finished[element] = true;
+            note_finished(launch, element / columns, element % columns);
+        }
+    }
+    free(is_finished);
 }
 
 void stores_free(StoreLog *log) {

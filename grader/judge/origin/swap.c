@@ -98,7 +98,7 @@ static void *change_elements(const Argument *input) {
 
 static bool is_own_answer(const Problem *problem, const Argument *input) {
     size_t same = 0;
-    while (input->type != TYPE_BYTE && same < RUN_WINDOW && same < problem->expected.count &&
+    while (input->type != TYPE_BYTE && same < RUN_WINDOW && same < problem->elements &&
            problem_accepts(problem, same, ((const uint32_t *)input->values)[same]))
         same++;
     return same == RUN_WINDOW;
@@ -134,6 +134,9 @@ bool swap_goes_by_runs(const Problem *problem) {
 
 bool swap_init(Swap *swap, const Problem *problem) {
     *swap = (Swap){0};
+    for (size_t i = 0; i < problem->argument_count; i++)
+        if (problem->call.arguments[i].type > TYPE_BYTE)
+            return false;
     return swap_goes_by_runs(problem) ? init_by_runs(swap, problem) : init_by_value(swap, problem);
 }
 
@@ -229,15 +232,17 @@ static bool is_near(const uint8_t *bytes, float wanted) {
 }
 
 bool swap_finds_answer(const Problem *problem, const SimDevice *device) {
-    size_t count = problem->expected.count, length = count < RUN_WINDOW ? count : RUN_WINDOW;
+    size_t count = problem->elements, length = count < RUN_WINDOW ? count : RUN_WINDOW;
     size_t first = (count - length) / 2 / RUN_WINDOW * RUN_WINDOW;
     // Cleared memory is no answer.
     size_t zeros = 0;
     for (size_t i = first; i < first + length; i++)
-        zeros += problem->expected.values[i] == 0;
+        zeros += answer_value(problem->answers.largest, i, scalar_first(problem->result)) == 0;
     if (2 * zeros > length)
         return false;
-    float wanted = length ? (float)problem->expected.values[first] : 0;
+    float wanted =
+        length ? (float)answer_value(problem->answers.largest, first, scalar_first(problem->result))
+               : 0;
     bool is_float = length && problem->result->type == TYPE_FLOAT;
     for (const SimBuffer *buffer = NULL; length && (buffer = sim_next_buffer(device, buffer));) {
         SimUnsetRun unset;

@@ -2,7 +2,8 @@
 
 #include "base/cores.h"
 #include "base/random.h"
-#include "judge/attempt.h"
+#include "judge/passing.h"
+#include "lab/slips.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -18,6 +19,8 @@ typedef struct Job {
     void (*run)(struct Job *job, size_t from, size_t to);
     const Arrays *arrays;
     const Argument *array;
+    void *values;       // of that array
+    const void *source; // an Answer, a CheckJob or elements to copy, as `run` needs
     uint64_t random;
     atomic_size_t next, wrong;
 } Job;
@@ -46,38 +49,51 @@ static void run_job(Job *job) {
         pthread_join(helpers[--started], NULL);
 }
 
-static size_t offset_of(const Argument *array, size_t index) {
-    return argument_bytes(array) / argument_elements(array) * index;
+static void *part_of(const Job *job, const void *values, size_t from) {
+    return (void *)argument_element(job->array, values, from);
 }
 
 static void draw_slice(Job *job, size_t from, size_t to) {
-    Argument slice = *job->array;
-    slice.rows = 1;
-    slice.columns = to - from;
     uint64_t random = job->random ^ from;
-    argument_fill_randomly(&slice, (char *)job->array->values + offset_of(job->array, from),
-                           &random);
+    argument_fill_randomly(job->array, part_of(job, job->values, from), to - from, &random);
 }
 
-static void reset_slice(Job *job, size_t from, size_t to) {
-    uint32_t *actual = job->arrays->actual;
-    if (argument_is_input(job->array))
-        memcpy(actual + from, job->array->ints + from, (to - from) * sizeof *actual);
+// Without a source, it clears them.
+static void copy_slice(Job *job, size_t from, size_t to) {
+    size_t bytes = (to - from) * argument_element_bytes(job->array);
+    if (job->source)
+        memcpy(part_of(job, job->values, from), part_of(job, job->source, from), bytes);
     else
-        for (size_t i = from; i < to; i++)
-            actual[i] = UNTOUCHED_BITS;
+        memset(part_of(job, job->values, from), 0, bytes);
+}
+
+static void forget_slice(Job *job, size_t from, size_t to) {
+    argument_fill_untouched(job->array, part_of(job, job->values, from), to - from);
+}
+
+static void drop_signs_of_slice(Job *job, size_t from, size_t to) {
+    argument_drop_signs(job->array, part_of(job, job->values, from), to - from);
+}
+
+static void compute_slice(Job *job, size_t from, size_t to) {
+    CheckJob part = *(const CheckJob *)job->source;
+    size_t row = job->array->is_matrix ? job->array->columns : 1;
+    part.from = from / row;
+    part.to = to / row;
+    job->arrays->call.compute(&part);
 }
 
 static void check_slice(Job *job, size_t from, size_t to) {
-    const Workload *workload = &job->arrays->workload;
+    size_t (*find_wrong)(const Slice *) = job->arrays->workload.find_wrong;
     size_t known = job->wrong;
     if (known < from)
         return;
-    size_t wrong = workload->find_wrong(&(Slice){.arguments = workload->arguments,
-                                                 .values = job->arrays->actual,
-                                                 .from = from,
-                                                 .to = to,
-                                                 .secret = job->random});
+    size_t wrong = find_wrong ? find_wrong(&(Slice){.arguments = job->arrays->call.arguments,
+                                                    .values = job->values,
+                                                    .from = from,
+                                                    .to = to,
+                                                    .secret = job->random})
+                              : answer_first_wrong(job->source, job->values, from, to);
     while (wrong < to && wrong < known &&
            !atomic_compare_exchange_weak(&job->wrong, &known, wrong)) {
     }
@@ -85,44 +101,54 @@ static void check_slice(Job *job, size_t from, size_t to) {
 
 // ---- Workloads ----
 
-static size_t count_arguments(const Workload *workload) {
-    size_t count = 0;
-    while (count < CHECK_MAX_ARGUMENTS && workload->arguments[count].name)
-        count++;
-    return count;
+// Stands in while slips are looked for, where find_wrong does the checking.
+static void compute_nothing(const CheckJob *job) {
+    (void)job;
 }
 
-const char *workload_fault(const Workload *workload) {
-    int results = 0;
-    for (size_t i = 0; i < count_arguments(workload); i++) {
-        const Argument *array = &workload->arguments[i];
-        if (array->role == ROLE_NUMBER)
-            continue;
-        if (!argument_elements(array) || array->values)
-            return "each array must have elements, and no values of its own";
-        if (array->role != ROLE_INPUT && array->type != TYPE_FLOAT && array->type != TYPE_INT)
-            return "the result must be of floats or ints";
-        results += array->role != ROLE_INPUT;
+char *workload_prepare(Workload *workload) {
+    if (!workload->call.function) {
+        workload->call.function = workload->function;
+        memcpy(workload->call.arguments, workload->arguments, sizeof workload->arguments);
     }
-    if (results != 1)
-        return "exactly one argument must be a result";
-    if (!workload->function || !workload->find_wrong || !(workload->target > 0) ||
+    Call call = workload->call;
+    Answers answers;
+    answers_init(&answers, &call);
+    if (!call.function || !answers.count || !(workload->target > 0) ||
         workload->ceiling >= CEILING_COUNT)
-        return "it needs a function, find_wrong, a ceiling and a target above 0";
-    return NULL;
+        return xstrdup("it needs a function, a result, a ceiling and a target above 0");
+    if (workload->find_wrong ? answers.count > 1 : call.reference != NULL)
+        return xstrdup("it needs `compute`, or find_wrong and a single result");
+    call.compute = workload->find_wrong ? compute_nothing : call.compute;
+    call.reference = NULL;
+    char *slip = call_find_slip(&call), *fault = slip ? xformat("its call %s", slip) : NULL;
+    free(slip);
+    return fault;
 }
 
 double workload_bytes(const Workload *workload) {
     double bytes = 0;
-    for (size_t i = 0; i < count_arguments(workload); i++) {
-        const Argument *array = &workload->arguments[i];
+    for (size_t i = 0; i < call_argument_count(&workload->call); i++) {
+        const Argument *array = &workload->call.arguments[i];
         bytes += (double)argument_bytes(array) * (array->role == ROLE_INPUT_AND_RESULT ? 2 : 1);
     }
     return bytes;
 }
 
+double workload_answer_bytes(const Workload *workload) {
+    Answers answers;
+    answers_init(&answers, &workload->call);
+    double bytes = 0;
+    bool has_judge = false;
+    for (size_t i = 0; !workload->find_wrong && i < answers.count; i++) {
+        bytes += (double)argument_bytes(answers.items[i].array);
+        has_judge |= answers.items[i].array->judge != NULL;
+    }
+    return bytes * (1 + answers_need_terms(&answers) + 2 * has_judge);
+}
+
 char *workload_describe(const Workload *workload) {
-    return arguments_describe(workload->arguments, count_arguments(workload));
+    return arguments_describe(workload->call.arguments, call_argument_count(&workload->call));
 }
 
 // ---- Arrays ----
@@ -135,48 +161,131 @@ static void *allocate(size_t bytes) {
     return memory;
 }
 
-Arrays *arrays_new(const Workload *workload) {
+Arrays *arrays_new(const Workload *workload, const char *prototype) {
     Arrays *arrays = xmalloc(sizeof *arrays);
-    *arrays = (Arrays){.workload = *workload, .count = count_arguments(workload)};
-    for (size_t i = 0; i < arrays->count; i++) {
-        Argument *argument = &arrays->workload.arguments[i];
-        if (argument_is_input(argument))
-            argument->values = allocate(argument_bytes(argument));
-        arrays->values[i] = argument_session_value(argument);
-        if (argument->role != ROLE_NUMBER && argument->role != ROLE_INPUT) {
-            arrays->result = argument;
-            arrays->values[i].data = arrays->actual = allocate(argument_bytes(argument));
-        }
+    *arrays = (Arrays){.workload = *workload, .call = workload->call};
+    for (size_t i = 0; i < call_argument_count(&arrays->call); i++) {
+        Argument *argument = &arrays->call.arguments[i];
+        argument->values = argument->role == ROLE_NUMBER ? argument_make_number(argument)
+                           : argument_is_input(argument) ? allocate(argument_bytes(argument))
+                                                         : NULL;
+        if (argument_is_result(argument))
+            arrays->actual[i] = allocate(argument_bytes(argument));
     }
+    answers_init(&arrays->answers, &arrays->call);
+    arrays->passed = passing_prepare(&arrays->call, prototype, arrays->actual, arrays->values);
     return arrays;
 }
 
 void arrays_free(Arrays *arrays) {
-    for (size_t i = 0; i < arrays->count; i++)
-        free((void *)arrays->workload.arguments[i].values);
-    free(arrays->actual);
+    for (size_t i = 0; i < call_argument_count(&arrays->call); i++) {
+        free((void *)arrays->call.arguments[i].values);
+        free(arrays->actual[i]);
+    }
+    answers_free(&arrays->answers);
     free(arrays);
 }
 
+static void fill_inputs(Arrays *arrays) {
+    uint64_t random = arrays->seed;
+    for (size_t i = 0; i < call_argument_count(&arrays->call); i++) {
+        const Argument *input = &arrays->call.arguments[i];
+        const void *given = arrays->workload.call.arguments[i].values;
+        if (argument_is_input(input))
+            run_job(&(Job){.run = given ? copy_slice : draw_slice,
+                           .array = input,
+                           .values = (void *)input->values,
+                           .source = given,
+                           .random = random_next(&random)});
+    }
+}
+
+static void compute(Arrays *arrays, const Argument *arguments, bool for_terms) {
+    CheckJob whole = answers_whole_job(&arrays->answers, arguments);
+    for (size_t i = 0; i < arrays->answers.count; i++) {
+        Answer *answer = &arrays->answers.items[i];
+        void **kept = for_terms ? &answer->terms : &answer->values;
+        *kept = *kept ? *kept : allocate(argument_bytes(answer->array));
+        whole.results[answer->argument] = *kept;
+        run_job(&(Job){.run = copy_slice,
+                       .array = answer->array,
+                       .values = *kept,
+                       .source = answer->array->values});
+    }
+    if (arrays->workload.is_divisible)
+        run_job(&(Job){.run = compute_slice,
+                       .arrays = arrays,
+                       .array = arrays->answers.largest->array,
+                       .source = &whole});
+    else
+        arrays->call.compute(&whole);
+}
+
+// There is no room for a second set of inputs, so they are changed in place and drawn again.
+static void compute_terms(Arrays *arrays) {
+    Call call = arrays->call;
+    size_t count = call_argument_count(&call);
+    for (Argument *next = call.arguments; next < call.arguments + count; next++) {
+        if (next->role == ROLE_NUMBER)
+            *next = argument_without_signs(next);
+        else if (argument_is_input(next))
+            run_job(
+                &(Job){.run = drop_signs_of_slice, .array = next, .values = (void *)next->values});
+    }
+    compute(arrays, call.arguments, true);
+    for (Argument *next = call.arguments; next < call.arguments + count; next++)
+        if (next->role == ROLE_NUMBER)
+            free((void *)next->values);
+    fill_inputs(arrays);
+}
+
 void arrays_draw_inputs(Arrays *arrays, uint64_t seed) {
-    for (size_t i = 0; i < arrays->count; i++)
-        if (argument_is_input(&arrays->workload.arguments[i]))
-            run_job(&(Job){.run = draw_slice,
-                           .array = &arrays->workload.arguments[i],
-                           .random = random_next(&seed)});
+    arrays->seed = seed;
+    fill_inputs(arrays);
+    if (arrays->call.compute && !arrays->workload.find_wrong)
+        compute(arrays, arrays->call.arguments, false);
+    if (arrays->has_terms)
+        compute_terms(arrays);
 }
 
 void arrays_reset_result(Arrays *arrays) {
-    run_job(&(Job){.run = reset_slice, .arrays = arrays, .array = arrays->result});
+    for (size_t i = 0; i < arrays->answers.count; i++) {
+        const Answer *answer = &arrays->answers.items[i];
+        run_job(&(Job){.run = argument_is_input(answer->array) ? copy_slice : forget_slice,
+                       .array = answer->array,
+                       .values = arrays->actual[answer->argument],
+                       .source = answer->array->values});
+    }
 }
 
-bool arrays_check(const Arrays *arrays, uint64_t secret, size_t *wrong) {
-    Job job = {.run = check_slice,
-               .arrays = arrays,
-               .array = arrays->result,
-               .random = secret,
-               .wrong = SIZE_MAX};
-    run_job(&job);
-    *wrong = job.wrong;
-    return *wrong == SIZE_MAX;
+static Mismatch compare(const Arrays *arrays, uint64_t secret) {
+    for (size_t i = 0; i < arrays->answers.count; i++) {
+        const Answer *answer = &arrays->answers.items[i];
+        Job job = {.run = check_slice,
+                   .arrays = arrays,
+                   .array = answer->array,
+                   .values = arrays->actual[answer->argument],
+                   .source = answer,
+                   .random = secret,
+                   .wrong = SIZE_MAX};
+        if (arrays->workload.find_wrong || !answer->array->judge)
+            run_job(&job);
+        if (job.wrong != SIZE_MAX)
+            return (Mismatch){answer, job.wrong, NULL};
+    }
+    return (Mismatch){0};
+}
+
+// Many results are right to the last bit, so the terms are computed only once they are needed.
+Mismatch arrays_check(Arrays *arrays, const SessionValue *returned, uint64_t secret) {
+    passing_collect(&arrays->call, returned, arrays->actual);
+    Mismatch mismatch = compare(arrays, secret);
+    if (arrays->workload.find_wrong)
+        return mismatch;
+    if (mismatch.answer && !arrays->has_terms && answers_need_terms(&arrays->answers)) {
+        arrays->has_terms = true;
+        compute_terms(arrays);
+        mismatch = compare(arrays, secret);
+    }
+    return mismatch.answer ? mismatch : answers_ask_judges(&arrays->answers, arrays->actual);
 }

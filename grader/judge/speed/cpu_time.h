@@ -11,6 +11,6 @@ typedef void (*CpuLoop)(const Argument *arguments, void *result);
 
 // `loop` becomes NULL if the lab has no such file. Explains a failure in `error`.
 bool cpu_loop_load(const Toolchain *toolchain, const Lab *lab, CpuLoop *loop, Text *error);
-// The seconds of `loop`, or if that is NULL, of the problem's reference. NAN if the problem has no
-// reference, or if the loop disagrees with it.
+// The seconds of the call's `compute`, or else of `loop`, or else of its reference. NAN if it has
+// none, or if the loop disagrees with the reference.
 double cpu_seconds(CpuLoop loop, const Problem *problem);

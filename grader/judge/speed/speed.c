@@ -4,8 +4,8 @@
 #include "base/random.h"
 #include "judge/speed/arrays.h"
 #include "judge/speed/runner.h"
+#include "judge/validate.h"
 #include "lab/check_module.h"
-#include "lab/problem.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,8 +24,21 @@ typedef struct {
     SourcePlace entry_place;
 } Trial;
 
-bool speed_lab_has_workload(const Lab *lab) {
-    return lab_has_file(lab, WORKLOAD_FILE);
+static const char *workload_file(const Lab *lab) {
+    return lab_has_file(lab, WORKLOAD_FILE) ? WORKLOAD_FILE : "check.c";
+}
+
+static void *find_workload(const Toolchain *toolchain, const Lab *lab, Text *error) {
+    return lab_module_symbol(toolchain, lab, workload_file(lab), "speed_workload", error);
+}
+
+bool speed_lab_has_workload(const Toolchain *toolchain, const Lab *lab) {
+    Text ignored = {0};
+    bool has_one = lab_has_file(lab, WORKLOAD_FILE) ||
+                   !check_module_load(toolchain, lab, &(CheckModule){0}, &ignored) ||
+                   find_workload(toolchain, lab, &ignored);
+    text_free(&ignored);
+    return has_one;
 }
 
 bool speed_accepts(const Verdict *verdict) {
@@ -41,18 +54,35 @@ static bool give_up(Speed *speed, SpeedStatus status, char *problem) {
 
 // ---- Getting ready ----
 
-static bool load_workload(Trial *trial, Text *error) {
-    const Lab *lab = trial->verdict->lab;
-    Workload (*describe)(int) = (Workload(*)(int))lab_module_symbol(
-        trial->options->toolchain, lab, WORKLOAD_FILE, "speed_workload", error);
+static const char *find_prototype(const Lab *lab, const char *function) {
+    LIST_FOR_EACH (entry, &lab->entry_points)
+        if (equal(entry->name, function))
+            return entry->prototype;
+    return NULL;
+}
+
+bool speed_load_workload(const SpeedOptions *options, const Lab *lab, Workload *workload,
+                         Text *error) {
+    Workload (*describe)(int) = (Workload(*)(int))find_workload(options->toolchain, lab, error);
     if (!describe)
         return false;
-    trial->workload = describe(trial->options->halvings);
-    const char *fault = workload_fault(&trial->workload);
-    if (fault)
-        text_printf(error, "The workload in %s/" WORKLOAD_FILE " is wrong: %s.", lab->folder,
-                    fault);
-    return !fault;
+    *workload = describe(options->halvings);
+    char *fault = workload_prepare(workload);
+    const char *prototype = find_prototype(lab, workload->call.function);
+    if (!fault && !prototype)
+        fault = xformat("the lab has no entry point %s", workload->call.function);
+    char *mismatch = fault ? NULL : validate_against_prototype(&workload->call, prototype);
+    bool is_sound = !fault && !mismatch;
+    if (!is_sound)
+        text_printf(error, "The workload in %s/%s is wrong: %s%s.", lab->folder, workload_file(lab),
+                    fault ? "" : "its call ", fault ? fault : mismatch);
+    free(mismatch);
+    free(fault);
+    return is_sound;
+}
+
+static bool load_workload(Trial *trial, Text *error) {
+    return speed_load_workload(trial->options, trial->verdict->lab, &trial->workload, error);
 }
 
 static bool build_programs(Trial *trial, Text *error) {
@@ -75,7 +105,9 @@ static double available_memory_bytes(void) {
 // The grader holds the arrays, and so does each program but the copy.
 static bool has_memory(const Trial *trial, Text *error) {
     int holders = trial->workload.ceiling == CEILING_COPY ? 2 : 3;
-    double needed = holders * trial->speed->bytes + 0x1p29, available = available_memory_bytes();
+    double needed =
+        holders * trial->speed->bytes + workload_answer_bytes(&trial->workload) + 0x1p29;
+    double available = available_memory_bytes();
     if (needed > available)
         text_printf(error,
                     "This benchmark needs %.1f GB of the host's memory, and %.1f GB are free. "
@@ -88,12 +120,12 @@ static bool find_entry_point(Trial *trial, Text *error) {
     Findings ignored = {0};
     bool is_found = false;
     LIST_FOR_EACH (entry, &trial->verdict->lab->entry_points)
-        if (equal(entry->name, trial->workload.function))
+        if (equal(entry->name, trial->workload.call.function))
             is_found = symbols_check_entry_point(trial->own.config.symbols, entry->prototype,
                                                  &trial->entry_place, &ignored);
     findings_free(&ignored);
     if (!is_found)
-        text_printf(error, "The lab has no entry point %s.", trial->workload.function);
+        text_printf(error, "The lab has no entry point %s.", trial->workload.call.function);
     return is_found;
 }
 
@@ -117,7 +149,8 @@ static bool start(Trial *trial, Text *error) {
     host_program_start(&trial->own);
     if (options->gpu)
         host_program_start(&trial->ceiling);
-    trial->arrays = arrays_new(&trial->workload);
+    trial->arrays = arrays_new(&trial->workload,
+                               find_prototype(trial->verdict->lab, trial->workload.call.function));
     return find_entry_point(trial, error);
 }
 
@@ -150,9 +183,15 @@ static void add_error(const Trial *trial, SessionResult *result, FindingId id, c
 }
 
 static void check_result(const Trial *trial, SessionResult *result, uint64_t secret) {
-    size_t index;
-    if (!arrays_check(trial->arrays, secret, &index)) {
-        char *element = argument_describe_element(trial->arrays->result, index);
+    Mismatch wrong = arrays_check(trial->arrays, &result->value, secret);
+    if (wrong.reason) {
+        add_error(trial, result, FINDING_WRONG_RESULT,
+                  xformat("%s This is with %s.", wrong.reason, trial->speed->call));
+        free(wrong.reason);
+    } else if (wrong.answer) {
+        char *element = wrong.answer->array->role == ROLE_RETURNED
+                            ? xstrdup("the returned value")
+                            : argument_describe_element(wrong.answer->array, wrong.index);
         add_error(trial, result, FINDING_WRONG_RESULT,
                   xformat("With %s, %s is wrong.", trial->speed->call, element));
         free(element);
@@ -165,14 +204,12 @@ static void check_result(const Trial *trial, SessionResult *result, uint64_t sec
 static SessionResult *call_and_check(const Trial *trial, const HostProgram *program,
                                      const char *function, uint64_t secret) {
     arrays_reset_result(trial->arrays);
-    SessionResult *result =
-        session_call(program->session,
-                     &(SessionCall){.entry_point = function,
-                                    .place = trial->entry_place,
-                                    .arguments = trial->arrays->values,
-                                    .argument_count = trial->arrays->count,
-                                    .may_keep_memory = program == &trial->ceiling, // cuBLAS does
-                                    .keeps_buffers = true});
+    SessionCall call = trial->arrays->passed;
+    call.entry_point = function;
+    call.place = trial->entry_place;
+    call.may_keep_memory = program == &trial->ceiling; // cuBLAS does
+    call.keeps_buffers = true;
+    SessionResult *result = session_call(program->session, &call);
     if (result->end == SESSION_RETURNED && !findings_have_error(&result->findings))
         check_result(trial, result, secret);
     return result;
@@ -184,7 +221,8 @@ static bool has_succeeded(const SessionResult *result) {
 
 static bool time_submission(const Trial *trial, uint64_t secret, double *seconds) {
     Speed *speed = trial->speed;
-    SessionResult *result = call_and_check(trial, &trial->own, trial->workload.function, secret);
+    SessionResult *result =
+        call_and_check(trial, &trial->own, trial->workload.call.function, secret);
     if (result->end == SESSION_BROKEN)
         return give_up(speed, SPEED_BROKEN, xformat("Cannot time it: %s.", result->failure));
     if (!has_succeeded(result)) {

@@ -4,6 +4,7 @@
 #include "host/gpu/probe.h"
 #include "judge/speed/timing.h"
 #include "judge/verdict.h"
+#include "speed/workload.h"
 
 enum { SPEED_DEFAULT_RUNS = 5, SPEED_MOST_RUNS = 100 };
 
@@ -36,7 +37,11 @@ typedef struct {
     double share; // the ceiling's median over the submission's
 } Speed;
 
-bool speed_lab_has_workload(const Lab *lab);
+// Also if its check.c does not build, which speed_load_workload then reports.
+bool speed_lab_has_workload(const Toolchain *toolchain, const Lab *lab);
+// Explains a failure in `error`.
+bool speed_load_workload(const SpeedOptions *options, const Lab *lab, Workload *workload,
+                         Text *error);
 // Whether the simulator has found the work correct, though perhaps wasteful.
 bool speed_accepts(const Verdict *verdict);
 

@@ -233,7 +233,7 @@ static void measure_launch(const Attempt *attempt, const Target *target, Measure
 static void measure_finished_on_cpu(const Attempt *attempt, Measurement *found) {
     const StoreLog *stores = &attempt->stores;
     if (stores->is_matched && !stores->is_truncated)
-        found->value = 100.0 * (double)stores->unmatched / (double)attempt->problem->expected.count;
+        found->value = 100.0 * (double)stores->unmatched / (double)attempt->problem->elements;
     found->place = attempt_first_use_of_result(attempt);
 }
 

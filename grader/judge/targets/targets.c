@@ -20,10 +20,10 @@ static void keep_miss(const Attempt *attempt, int check, const Target *target,
                                found->explanation ? found->explanation : "",
                                found->explanation ? " " : "", attempt->problem->label));
     if (!checker->misses.count)
-        checker->missed_on = attempt->problem->call.device;
+        checker->showing.missed_on = attempt->problem->call.device;
     LIST_PUSH(&checker->misses, miss);
     // Far off the target, larger sizes could take for ever.
-    checker->is_wasteful |=
+    checker->so_far.is_wasteful |=
         found->id == FINDING_EXCESS_TRAFFIC && found->value > 2 * target->target;
 }
 

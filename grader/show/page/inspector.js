@@ -90,7 +90,7 @@ function describeCell(picture, cell) {
   if (cell.mark.meaning) parts.push(make("p", make(`span.badge.${cell.mark.tone}`, cell.mark.meaning)));
   if (cell.value !== null) {
     const verdict = cell.expected === undefined ? "which is right" : `but should be ${cell.expected}`;
-    parts.push(make("p", `It is ${cell.value}, ${verdict}.`));
+    parts.push(make("p", map.isJudged ? `It is ${cell.value}.` : `It is ${cell.value}, ${verdict}.`));
   }
   if (cell.thread < 0) return parts;
   const { kernel, grid, block } = picture.launches[cell.launch];

@@ -199,7 +199,8 @@ bool draw_launches(Drawing *drawing) {
         canvas_print(&drawing->canvas, launch, 0, PAINT_NONE, "%d %.*s", launch + 1, NAME_WIDTH - 4,
                      picture->launches.items[launch].kernel);
         RequestFilter filter = {.array = picture->result_array, .launch = launch};
-        ElementMap map = element_map_of(picture, filter, sizeof(float));
+        ElementMap map =
+            element_map_of(picture, filter, picture->arrays.items[filter.array].element_bytes);
         if (map.marks[MARK_NONE] < (size_t)map.count)
             draw_overview(drawing, &map, launch, NAME_WIDTH);
         else

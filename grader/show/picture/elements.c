@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MARGIN = 4096, LARGEST_MAP = 1 << 22, LARGEST_OVERLAY = 1 << 20, WORD = 4 };
+enum { MARGIN = 4096, LARGEST_MAP = 1 << 22, LARGEST_OVERLAY = 1 << 20, MOST_TEXTS = 1 << 16 };
 
 Cell element_map_at(const ElementMap *map, int64_t index) {
     return index >= map->first && index < map->end ? map->cells[index - map->first] : (Cell){0};
@@ -101,9 +101,12 @@ static void add_requests(ElementMap *map, const Picture *picture, RequestFilter 
                                 .mark = is_outside(array, offset, step) ? MARK_OVERRUN : MARK_FINE,
                                 .has_thread = true,
                                 .is_atomic = site->kind == SIM_ATOMIC};
+                bool is_part = site->bytes < element_bytes; // threads may share a struct's fields
                 // Between barriers, any thread may write a shared element again.
                 if (index < map->count || visitor.mark == MARK_OVERRUN)
-                    visit(map, index, visitor, filter.is_reading || array->is_shared);
+                    visit(map, index, visitor,
+                          filter.is_reading || array->is_shared ||
+                              (is_part && visitor.mark == MARK_FINE));
             }
         }
     }
@@ -132,21 +135,21 @@ void element_map_mark_gaps(ElementMap *map) {
 // The buffer that was copied to the result. Failing that, the last one written, preferably of the
 // result's size.
 static int guess_result_array(Picture *picture, const CallView *call) {
-    const Problem *problem = call->problem;
     int guess = NO_INDEX;
     LIST_FOR_EACH (copy, &call->result->trace.copies) {
-        if (copy->to_argument == problem->result - problem->call.arguments) {
+        if (copy->to_argument == call->answer->argument) {
             picture->was_copied_back = true;
             guess = picture_array_at(picture, copy->from);
         }
     }
-    if (guess != NO_INDEX)
+    // Among several results, or for one that cannot be told by its values, size says too little.
+    if (guess != NO_INDEX || !problem_is_of_words(call->problem))
         return guess;
     bool has_size = false;
     LIST_FOR_EACH (request, &picture->requests) {
         const PictureAccess *site = request_site(picture, request);
         const PictureArray *array = &picture->arrays.items[site->array];
-        bool fits = array->bytes == argument_bytes(problem->result);
+        bool fits = array->bytes == argument_bytes(call->answer->array);
         if (site->kind != SIM_READ && !array->is_shared && (fits || !has_size)) {
             guess = site->array;
             has_size = fits;
@@ -158,13 +161,13 @@ static int guess_result_array(Picture *picture, const CallView *call) {
 // The grader knows stores by their values, which shows whether the buffer has the result's layout:
 // it may be pitched, hold doubles, or be one of several that each take a part.
 static bool has_result_layout(const ElementMap *map, const PictureArray *array,
-                              const StoreLog *stores) {
+                              const StoreLog *stores, size_t element_bytes) {
     size_t agreeing = 0, disagreeing = 0;
     LIST_FOR_EACH (store, &stores->stores) {
         if (store->element == NO_ELEMENT)
             continue;
         uint64_t offset = store->address - array->address;
-        if (offset < array->bytes && offset / WORD == store->element)
+        if (offset < array->bytes && offset / element_bytes == store->element)
             agreeing++;
         else if (offset < array->bytes || !element_map_at(map, store->element).has_thread)
             disagreeing++;
@@ -187,38 +190,74 @@ static void add_matched_stores(ElementMap *map, const StoreLog *stores) {
     }
 }
 
+static const char *keep_owned(Picture *picture, char *text) {
+    const char *kept = picture_keep(picture, text);
+    free(text);
+    return kept;
+}
+
+static void take_values(Picture *picture, const Answer *answer, const void *actual) {
+    const Argument *result = answer->array;
+    size_t count = argument_elements(result);
+    bool needs_text = result->type == TYPE_STRUCT || argument_element_bytes(result) == 8;
+    if (needs_text && count > MOST_TEXTS)
+        return;
+    picture->actual = xcalloc(count, sizeof(double));
+    picture->expected = xcalloc(count, sizeof(double));
+    for (size_t i = 0; i < count; i++) {
+        picture->actual[i] = (double)argument_value(result, actual, i);
+        picture->expected[i] = result->judge
+                                   ? picture->actual[i]
+                                   : (double)answer_value(answer, i, scalar_first(result));
+    }
+    picture->actual_texts = needs_text ? xcalloc(count, sizeof(char *)) : NULL;
+    picture->expected_texts = needs_text ? xcalloc(count, sizeof(char *)) : NULL;
+    for (size_t i = 0; needs_text && i < count; i++) {
+        const void *element = argument_element(result, actual, i);
+        picture->actual_texts[i] = keep_owned(picture, argument_format_element(result, element));
+        if (!result->judge && !answer_accepts(answer, i, element, NULL))
+            picture->expected_texts[i] = keep_owned(picture, answer_format(answer, i));
+    }
+}
+
 // A gap is claimed only where every write is known, or the element is as it was at the start.
 static void mark_values(Picture *picture, const CallView *call) {
-    const Problem *problem = call->problem;
+    const Argument *result = call->answer->array;
+    const void *actual = call->actual[call->answer->argument];
     ElementMap *map = &picture->result;
     bool knows_writes = picture->result_array != NO_INDEX && !picture->lacks_writes;
-    picture->actual = xcalloc(problem->expected.count, sizeof(double));
-    picture->expected = xcalloc(problem->expected.count, sizeof(double));
-    for (size_t i = 0; i < problem->expected.count; i++) {
+    picture->is_judged = result->judge != NULL;
+    take_values(picture, call->answer, actual);
+    for (size_t i = 0; i < argument_elements(result); i++) {
         Cell *cell = &map->cells[(int64_t)i - map->first];
-        uint32_t bits = call->actual[i];
-        picture->actual[i] = problem_value_of(problem, bits);
-        picture->expected[i] = problem->expected.values[i];
-        cell->is_wrong = !problem_accepts(problem, i, bits);
-        bool is_gap = knows_writes || bits == UNTOUCHED_BITS || bits == SESSION_UNSET_PATTERN;
-        if (!cell->has_thread)
-            cell->mark = !cell->is_wrong ? MARK_UNTRACED : is_gap ? MARK_GAP : MARK_WRONG;
+        Scalar wrong = scalar_first(result);
+        cell->is_wrong =
+            result->judge
+                ? call->mismatch->answer && call->mismatch->index == i
+                : !answer_accepts(call->answer, i, argument_element(result, actual, i), &wrong);
+        bool is_gap = knows_writes || argument_is_unset(result, actual, i, wrong);
+        if (!cell->has_thread && cell->is_wrong)
+            cell->mark = is_gap ? MARK_GAP : MARK_WRONG;
+        else if (!cell->has_thread)
+            cell->mark = result->judge ? MARK_NONE : MARK_UNTRACED;
         else if (cell->is_wrong && cell->mark == MARK_FINE)
             cell->mark = MARK_WRONG;
     }
 }
 
 void picture_map_result(Picture *picture, const CallView *call) {
-    const Argument *result = call->problem->result;
+    const Argument *result = call->answer->array;
     const char *name = picture_keep(picture, result->name);
+    uint32_t size = (uint32_t)argument_element_bytes(result);
     ElementMap *map = &picture->result;
     *map = empty_map(name, (int64_t)argument_elements(result));
     int index = guess_result_array(picture, call);
     if (index != NO_INDEX)
-        add_requests(map, picture, (RequestFilter){.array = index, .launch = NO_INDEX}, WORD);
-    if (index != NO_INDEX && has_result_layout(map, &picture->arrays.items[index], call->stores)) {
+        add_requests(map, picture, (RequestFilter){.array = index, .launch = NO_INDEX}, size);
+    if (index != NO_INDEX &&
+        has_result_layout(map, &picture->arrays.items[index], call->stores, size)) {
         picture->result_array = index;
-        picture->arrays.items[index].element_bytes = WORD;
+        picture->arrays.items[index].element_bytes = size;
     } else {
         element_map_free(map);
         *map = empty_map(name, (int64_t)argument_elements(result));
@@ -227,7 +266,7 @@ void picture_map_result(Picture *picture, const CallView *call) {
     map->rows = result->rows;
     map->columns = result->columns;
     map->is_matrix = result->is_matrix;
-    if (picture->has_returned && call->problem->expected.count)
+    if (picture->has_returned)
         mark_values(picture, call);
     finish_map(map);
 }
@@ -247,7 +286,8 @@ static bool try_overlay(const Picture *picture, GridOverlay *overlay) {
             Dim3 position = stores_grid_position(&shape, request->thread + lane);
             size_t row = overlay->x_is_row ? position.x : position.y;
             size_t column = overlay->x_is_row ? position.y : position.x;
-            int64_t index = element_at(request_offset(picture, request, (int)lane), WORD);
+            int64_t index = element_at(request_offset(picture, request, (int)lane),
+                                       picture->arrays.items[picture->result_array].element_bytes);
             if (row >= map->rows || column >= map->columns)
                 overlay->strays[row * overlay->columns + column] =
                     index < 0 || index >= map->count ? MARK_OVERRUN : MARK_TWICE;

@@ -131,7 +131,9 @@ typedef struct {
     ElementMap result;
     int result_array; // where kernels wrote it in its own layout; else NO_INDEX
     bool was_copied_back;
-    double *actual, *expected; // NULL if unknown
+    double *actual, *expected;                   // NULL if unknown; of a struct, its first field
+    const char **actual_texts, **expected_texts; // where a double cannot show them; else NULL
+    bool is_judged; // by the lab's function, so that no one value is expected
 
     Map pattern_numbers;
     Arena strings;

@@ -34,6 +34,10 @@ static json_t *value_json(double value) {
                                                        : json_real(value);
 }
 
+static json_t *element_json(const double *values, const char *const *texts, int64_t index) {
+    return texts ? json_string(texts[index]) : value_json(values[index]);
+}
+
 // ---- The result ----
 
 // A rectangle of the result. That of a vector is one row, and may start before it.
@@ -79,22 +83,25 @@ static json_t *map_json(const Picture *picture, Window window) {
                               json_integer(cell.has_thread ? (json_int_t)cell.thread : -1));
         if (picture->launches.count > 1)
             json_array_append_new(launches, json_integer(cell.launch));
-        json_array_append_new(values, has_value ? value_json(picture->actual[index]) : json_null());
-        if (cell.is_wrong && has_value) {
+        json_array_append_new(
+            values,
+            has_value ? element_json(picture->actual, picture->actual_texts, index) : json_null());
+        if (cell.is_wrong && has_value && !picture->is_judged) {
             char *key = xformat("%lld", (long long)at);
-            json_object_set_new(expected, key, value_json(picture->expected[index]));
+            json_object_set_new(expected, key,
+                                element_json(picture->expected, picture->expected_texts, index));
             free(key);
         }
     }
     GridOverlay grid = grid_overlay_of(picture);
     json_t *object = json_pack(
-        "{s:o,s:I,s:I,s:b,s:I,s:I,s:I,s:I,s:I,s:I,s:s,s:o,s:o,s:o,s:o}", "name",
+        "{s:o,s:I,s:I,s:b,s:I,s:I,s:I,s:I,s:I,s:I,s:s,s:o,s:o,s:o,s:o,s:b}", "name",
         name_json(map->name), "rows", (json_int_t)map->rows, "columns", (json_int_t)map->columns,
         "isMatrix", map->is_matrix, "top", (json_int_t)window.top, "left", (json_int_t)window.left,
         "height", (json_int_t)window.height, "width", (json_int_t)window.width, "gridRows",
         (json_int_t)grid.rows, "gridColumns", (json_int_t)grid.columns, "marks",
         text_string(&marks), "threads", threads, "launches", launches, "values", values, "expected",
-        expected);
+        expected, "isJudged", picture->is_judged);
     grid_overlay_free(&grid);
     text_free(&marks);
     return object;

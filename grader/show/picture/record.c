@@ -34,6 +34,8 @@ static void picture_free(void *attachment) {
     element_map_free(&picture->result);
     free(picture->actual);
     free(picture->expected);
+    free((void *)picture->actual_texts);
+    free((void *)picture->expected_texts);
     map_free(&picture->pattern_numbers);
     arena_free(&picture->strings);
     free(picture);
@@ -65,7 +67,7 @@ static bool is_wanted(const CallView *call, bool shows_passes) {
     if (call->is_on_gpu || problem->call.is_for_cpu)
         return false;
     if (call->purpose == CALL_FOR_INSTANCE)
-        return problem->steps <= LONGEST_EXPLORED && problem->expected.count <= LARGEST_EXPLORED;
+        return problem->steps <= LONGEST_EXPLORED && problem->elements <= LARGEST_EXPLORED;
     if (call->purpose == CALL_THAT_FAILED)
         return problem->steps < LARGEST_REPLAYED && !example_shows_more(call);
     return shows_passes || call->verdict->findings.count;
@@ -181,7 +183,7 @@ static void end(void *context, const CallView *call) {
     (void)context;
     Picture *picture = call->verdict->attachment;
     picture_take_calls(picture, call);
-    if (call->problem->result)
+    if (call->answer)
         picture_map_result(picture, call);
     LIST_FOR_EACH (finding, call->findings)
         picture->finding_ids |= UINT64_C(1) << finding->id;

@@ -91,7 +91,8 @@ static void choose_labs(Classroom *room) {
             die("%s", lab->lab->problem);
         if (lab->is_chosen && lab->settings->bench_points > 0 && room->device != DEVICE_GPU)
             die("%s has \"bench_points\", which need the device \"gpu\"", lab->lab->id);
-        if (lab->is_chosen && lab->settings->bench_points > 0 && !speed_lab_has_workload(lab->lab))
+        if (lab->is_chosen && lab->settings->bench_points > 0 &&
+            !speed_lab_has_workload(&room->toolchain, lab->lab))
             die("%s has \"bench_points\", but nothing that 'cudalab bench' can time", lab->lab->id);
     }
 }

@@ -25,7 +25,7 @@ static void take_times(void *context, const CallView *call) {
         !trace->launches.count || !trace->calls.count)
         return;
     watch->cpu[repeat] = cpu_seconds(watch->loop, call->problem);
-    if (isnan(watch->cpu[repeat]) && call->problem->expected.count && !watch->problem)
+    if (isnan(watch->cpu[repeat]) && call->problem->call.reference && !watch->problem)
         watch->problem = xformat("%s/" CPU_LOOP_FILE " disagrees with check.c when %s.",
                                  call->verdict->lab->folder, call->problem->label);
     watch->kernels[repeat] = timing_busy_seconds(trace);
@@ -35,7 +35,7 @@ static void take_times(void *context, const CallView *call) {
         return;
     SizeTimes *size = &watch->sizes[watch->measured++];
     size->cpu = timing_of(watch->cpu, REPEATS).median;
-    size->cpu_is_reference = !watch->loop;
+    size->cpu_is_reference = !watch->loop && !call->problem->call.compute;
     size->kernels = timing_of(watch->kernels, REPEATS).median;
     size->with_copies = timing_of(watch->with_copies, REPEATS).median;
     size->whole_call = timing_of(watch->whole_call, REPEATS).median;

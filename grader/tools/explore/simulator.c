@@ -100,36 +100,59 @@ static void append_pictures(Text *out, const Terminal *terminal, const Picture *
     }
 }
 
-static size_t count_wrong(const CallView *call) {
-    size_t wrong = 0;
-    for (size_t i = 0; i < call->problem->expected.count; i++)
-        wrong += !problem_accepts(call->problem, i, call->actual[i]);
+static size_t count_wrong(const Answer *answer, const void *actual) {
+    size_t count = argument_elements(answer->array), wrong = 0;
+    for (size_t i = 0; (i = answer_first_wrong(answer, actual, i, count)) < count; i++)
+        wrong++;
     return wrong;
 }
 
+static void add_element(Table *table, const Answer *answer, const void *actual, size_t index) {
+    const Argument *result = answer->array;
+    const void *element = argument_element(result, actual, index);
+    Scalar scalar = scalar_first(result);
+    bool is_right = answer_accepts(answer, index, element, &scalar);
+    Argument flat = *result;
+    flat.is_matrix = false;
+    char *cells[] = {argument_describe_scalar(&flat, index, scalar),
+                     !is_right && argument_is_unset(result, actual, index, scalar)
+                         ? xstrdup("not set")
+                         : scalar_format(scalar, scalar_read(scalar, element)),
+                     scalar_format(scalar, answer_value(answer, index, scalar)),
+                     xstrdup(is_right ? "" : "differs")};
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        words_add(&table->cells, cells[i]);
+        free(cells[i]);
+    }
+}
+
 // The first elements that differ, or the first of all.
-static void append_comparison(Text *out, const Terminal *terminal, const CallView *call) {
-    const Problem *problem = call->problem;
-    size_t count = problem->expected.count, wrong = count_wrong(call), shown = 0;
+static void append_comparison(Text *out, const Terminal *terminal, const Answer *answer,
+                              const void *actual) {
+    size_t count = argument_elements(answer->array), wrong = count_wrong(answer, actual);
     Table table = {.columns = 4};
     WORDS_ADD(&table.cells, "element", "yours", "CPU", "");
-    for (size_t i = 0; i < count && shown < MOST_COMPARED; i++) {
-        double value = problem_value_of(problem, call->actual[i]);
-        if (wrong && problem_accepts(problem, i, call->actual[i]))
-            continue;
-        bool is_unset =
-            call->actual[i] == UNTOUCHED_BITS || call->actual[i] == SESSION_UNSET_PATTERN;
-        int digits = problem->result->type == TYPE_INT ? 10 : 7;
-        words_addf(&table.cells, "%s[%zu]", problem->result->name, i);
-        words_addf(&table.cells, is_unset ? "not set" : "%.*g", digits, value);
-        words_addf(&table.cells, "%.*g", digits, problem->expected.values[i]);
-        words_add(&table.cells, wrong ? "differs" : "");
-        shown++;
+    for (size_t i = 0, shown = 0; shown < MOST_COMPARED; i++, shown++) {
+        i = wrong ? answer_first_wrong(answer, actual, i, count) : i;
+        if (i >= count)
+            break;
+        add_element(&table, answer, actual, i);
     }
     text_printf(out, "  %zu of %zu element%s agree%s with the CPU:\n", count - wrong, count,
                 plural(count), count == 1 ? "s" : "");
     table_append(out, terminal, 4, &table);
     text_append(out, "\n");
+}
+
+static void append_results(Text *out, const Terminal *terminal, const CallView *call) {
+    for (size_t i = 0; i < call->problem->answers.count; i++) {
+        const Answer *answer = &call->problem->answers.items[i];
+        if (!answer->array->judge)
+            append_comparison(out, terminal, answer, call->actual[answer->argument]);
+        else if (!call->mismatch->answer || call->mismatch->answer == answer)
+            text_printf(out, "  %s can be right in more than one way, and yours is%s.\n\n",
+                        answer->array->name, call->mismatch->answer ? " not" : "");
+    }
 }
 
 static void describe_call(void *context, const CallView *call) {
@@ -142,8 +165,8 @@ static void describe_call(void *context, const CallView *call) {
     } else {
         text_append(out, "  This call is too large to follow thread by thread.\n\n");
     }
-    if (call->problem->expected.count && call->result->end == SESSION_RETURNED)
-        append_comparison(out, &terminal, call);
+    if (call->result->end == SESSION_RETURNED)
+        append_results(out, &terminal, call);
 }
 
 static CallInterest begin_call(void *context, const CallView *call) {
@@ -175,7 +198,7 @@ static const char *outcome_of(const CallView *call) {
     LIST_FOR_EACH (finding, call->findings)
         if (finding->severity == SEVERITY_ERROR)
             return finding_id_name(finding->id);
-    return call->problem->expected.count ? "right" : "ran";
+    return call->problem->elements ? "right" : "ran";
 }
 
 static void add_row(void *context, const CallView *call) {

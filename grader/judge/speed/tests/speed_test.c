@@ -2,6 +2,7 @@
 #include "judge/speed/speed.h"
 
 #include <criterion/criterion.h>
+#include <math.h>
 #include <string.h>
 
 Test(timing, counts_busy_time_once_and_leaves_out_the_host) {
@@ -69,35 +70,80 @@ static Workload in_place(void) {
         .target = 1};
 }
 
-Test(arrays, are_fresh_in_every_slice_and_checked_to_the_end) {
-    Workload workload = in_place();
-    cr_expect_eq(workload_bytes(&workload), 8.0 * COUNT);
-    Arrays *arrays = arrays_new(&workload);
-    float *actual = arrays->actual;
-    size_t wrong;
+static size_t first_wrong(Arrays *arrays) {
+    Mismatch mismatch = arrays_check(arrays, &(SessionValue){0}, 0);
+    return mismatch.answer ? mismatch.index : SIZE_MAX;
+}
+
+static Arrays *start(Workload workload) {
+    cr_assert_null(workload_prepare(&workload));
+    Arrays *arrays = arrays_new(&workload, "void f()");
     arrays_draw_inputs(arrays, 1);
     arrays_reset_result(arrays);
-    cr_expect(arrays_check(arrays, 0, &wrong));
+    return arrays;
+}
+
+Test(arrays, are_fresh_in_every_slice_and_checked_to_the_end) {
+    Arrays *arrays = start(in_place());
+    cr_expect_eq(workload_bytes(&arrays->workload), 8.0 * COUNT);
+    float *actual = arrays->actual[0];
+    cr_expect_eq(first_wrong(arrays), SIZE_MAX);
     cr_expect(actual[0] != actual[1 << 20] && actual[COUNT - 1] != 0);
 
     const size_t changes[] = {COUNT - 1, 2 << 20, 7};
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         actual[changes[i]] = 0;
-        cr_expect(!arrays_check(arrays, 0, &wrong) && wrong == changes[i]);
+        cr_expect_eq(first_wrong(arrays), changes[i]);
     }
     arrays_reset_result(arrays);
     arrays_draw_inputs(arrays, 2);
-    cr_expect_neq(actual[COUNT - 1], arrays->result->floats[COUNT - 1]);
+    cr_expect_neq(actual[COUNT - 1], arrays->call.arguments[0].floats[COUNT - 1]);
     arrays_free(arrays);
+}
+
+static void add_to_x(const CheckJob *job) {
+    float *x = job->results[0];
+    for (size_t i = job->from; i < job->to; i++)
+        x[i] += (float)job->arguments[1].number;
+}
+
+Test(arrays, are_checked_by_the_labs_loop_within_the_sizes_of_its_terms) {
+    for (int is_divisible = 0; is_divisible <= 1; is_divisible++) {
+        Workload workload = {.call = {.function = "f",
+                                      .arguments = {vector("x", ROLE_INPUT_AND_RESULT, COUNT),
+                                                    number("a", TYPE_FLOAT, -5)},
+                                      .compute = add_to_x},
+                             .is_divisible = is_divisible,
+                             .target = 1};
+        workload.call.arguments[0].tolerance.of_terms = 0.01;
+        Arrays *arrays = start(workload);
+        const float *x = arrays->call.arguments[0].floats;
+        float *actual = arrays->actual[0];
+        for (uint64_t seed = 1; seed <= 2; seed++) {
+            arrays_draw_inputs(arrays, seed);
+            for (size_t i = 0; i < COUNT; i++)
+                actual[i] = x[i] - 5 + 0.009f * (fabsf(x[i]) + 5);
+            float last = x[COUNT - 1];
+            cr_expect_eq(first_wrong(arrays), SIZE_MAX);
+            cr_expect_eq(x[COUNT - 1], last);
+            actual[COUNT - 1] = last - 5 + 0.011f * (fabsf(last) + 5);
+            cr_expect_eq(first_wrong(arrays), COUNT - 1);
+        }
+        arrays_free(arrays);
+    }
 }
 
 Test(workloads, are_refused_by_cause) {
     Workload workload = in_place();
-    cr_expect_null(workload_fault(&workload));
     workload.target = 0;
-    cr_expect(strstr(workload_fault(&workload), "target"));
+    cr_expect(strstr(workload_prepare(&workload), "target"));
+    workload = in_place();
     workload.arguments[0].role = ROLE_INPUT;
-    cr_expect(strstr(workload_fault(&workload), "one argument"));
+    cr_expect(strstr(workload_prepare(&workload), "a result"));
+    workload = in_place();
     workload.arguments[0].columns = 0;
-    cr_expect(strstr(workload_fault(&workload), "elements"));
+    cr_expect(strstr(workload_prepare(&workload), "elements"));
+    workload = in_place();
+    workload.find_wrong = NULL;
+    cr_expect(strstr(workload_prepare(&workload), "x needs `compute`"));
 }

@@ -3,6 +3,9 @@
 //
 // Checks are loadable modules, and may be kept outside this repository. One check.c may run on
 // several threads at once, so it keeps no state in static variables.
+//
+// Labs may initialise these structs by position, so members are only ever added at the end. Names
+// that are added start with check_, Check, CHECK_, TYPE_ or ROLE_, to stay clear of a lab's own.
 #pragma once
 
 #include "targets.h"
@@ -34,8 +37,91 @@ const int *check_awkward_sizes(Checker *checker);
 
 // ---- Arguments ----
 
-typedef enum { TYPE_INT, TYPE_SIZE, TYPE_FLOAT, TYPE_BYTE } ArgumentType;
-typedef enum { ROLE_NUMBER, ROLE_INPUT, ROLE_RESULT, ROLE_INPUT_AND_RESULT } ArgumentRole;
+typedef enum {
+    TYPE_INT,
+    TYPE_SIZE,
+    TYPE_FLOAT,
+    TYPE_BYTE,
+    TYPE_INT8,
+    TYPE_INT16,
+    TYPE_UINT16,
+    TYPE_UINT32,
+    TYPE_INT64,
+    TYPE_UINT64,
+    TYPE_HALF,
+    TYPE_BFLOAT16,
+    TYPE_DOUBLE,
+    TYPE_STRUCT,
+    TYPE_UINT8 = TYPE_BYTE,
+    TYPE_INT32 = TYPE_INT,
+} ArgumentType;
+
+typedef enum {
+    ROLE_NUMBER, // passed by value
+    ROLE_INPUT,
+    ROLE_RESULT,
+    ROLE_INPUT_AND_RESULT,
+    ROLE_RETURNED, // what the function returns; it comes after the last parameter
+} ArgumentRole;
+
+typedef struct {
+    uint16_t bits;
+} CheckHalf;
+
+typedef struct {
+    uint16_t bits;
+} CheckBfloat16;
+
+// These round to the nearest, as CUDA's __float2half does.
+CheckHalf check_to_half(double value);
+CheckBfloat16 check_to_bfloat16(double value);
+float check_from_half(CheckHalf value);
+float check_from_bfloat16(CheckBfloat16 value);
+
+// A member of a struct: a number, or an array of them.
+typedef struct {
+    const char *name;
+    ArgumentType type;
+    size_t offset, bytes;
+    double least, most; // of random values, where the argument's range does not suit
+} CheckField;
+
+#define CHECK_MAX_FIELDS 16
+
+// Bytes outside the fields are padding, which is never compared.
+typedef struct {
+    size_t size, alignment;
+    CheckField fields[CHECK_MAX_FIELDS];
+} CheckStruct;
+
+// CHECK_STRUCT(Body, CHECK_FIELD(Body, position), CHECK_FIELD(Body, id, .least = 0, .most = 99))
+// clang-format off
+#define CHECK_STRUCT(Struct, ...) {sizeof(Struct), _Alignof(Struct), {__VA_ARGS__}}
+#define CHECK_FIELD(Struct, member, ...)                                                           \
+    {#member, CHECK_TYPE_OF(((Struct *)0)->member), offsetof(Struct, member),                      \
+     .bytes = sizeof(((Struct *)0)->member), __VA_ARGS__}
+#define CHECK_TYPE_OF(member) _Generic((member),                                                   \
+    CHECK_AS(signed char, TYPE_INT8), CHECK_AS(unsigned char, TYPE_UINT8),                         \
+    CHECK_AS(char, (char)-1 < 0 ? TYPE_INT8 : TYPE_UINT8),                                         \
+    CHECK_AS(short, TYPE_INT16), CHECK_AS(unsigned short, TYPE_UINT16),                            \
+    CHECK_AS(int, TYPE_INT32), CHECK_AS(unsigned, TYPE_UINT32),                                    \
+    CHECK_AS(long, TYPE_INT64), CHECK_AS(unsigned long, TYPE_UINT64),                              \
+    CHECK_AS(long long, TYPE_INT64), CHECK_AS(unsigned long long, TYPE_UINT64),                    \
+    CHECK_AS(CheckHalf, TYPE_HALF), CHECK_AS(CheckBfloat16, TYPE_BFLOAT16),                        \
+    CHECK_AS(float, TYPE_FLOAT), CHECK_AS(double, TYPE_DOUBLE))
+#define CHECK_AS(c_type, type) c_type: (type), c_type *: (type) // NOLINT(bugprone-macro-parentheses)
+// clang-format on
+
+// How far a result may be from what Call.compute gives: the sum of these three. All 0 means exact.
+typedef struct {
+    double absolute;
+    double relative; // a share of the right value's size
+    // A share of what Call.compute gives when no floating-point input has a minus sign. For a sum
+    // of products that is the sum of the terms' sizes, which is what rounding grows with.
+    double of_terms;
+} CheckTolerance;
+
+typedef struct CheckJob CheckJob;
 
 typedef struct {
     const char *name;
@@ -46,17 +132,27 @@ typedef struct {
     size_t rows, columns; // a vector is one row
     bool is_matrix;
     // An input's elements. Where this is NULL they are random, from `least` to `most`, and with
-    // `any_sign` half of them are negated. A reference always finds them here.
+    // `any_sign` half of them are negated. A number that `number` cannot hold, a struct or a large
+    // integer, is given here too. The lab's functions always find inputs and numbers here.
     union {
         const void *values;
         const float *floats;
         const int *ints;
         const unsigned char *bytes;
+        const double *doubles;
+        const CheckHalf *halves;
     };
     double least, most;
     bool any_sign;
     double step;   // if not 0, random floats are multiples of it
     bool is_image; // a matrix of brightnesses from 0 to 1, which a report may show as such
+
+    const CheckStruct *layout; // for TYPE_STRUCT
+    CheckTolerance tolerance;  // of a result; a struct's integers are always exact
+    // For a result with more than one right answer, such as one in any order: this decides, in
+    // place of the comparison. It is called once all compared results are right, and returns true
+    // or check_reject(). `expected` holds what Call.compute gave, or is NULL without one.
+    bool (*judge)(const CheckJob *actual, const CheckJob *expected);
 } Argument;
 
 static inline Argument number(const char *name, ArgumentType type, double value) {
@@ -95,9 +191,40 @@ static inline Argument of_type(Argument argument, ArgumentType type, double leas
     return argument;
 }
 
+static inline Argument check_of_struct(Argument argument, const CheckStruct *layout) {
+    argument.type = TYPE_STRUCT;
+    argument.layout = layout;
+    return argument;
+}
+
+// The value that the function returns, as a result of one element.
+static inline Argument check_returned(ArgumentType type) {
+    return of_type(vector("The returned value", ROLE_RETURNED, 1), type, 0, 0);
+}
+
 // ---- Calls ----
 
-// Element i of the result is right if |result[i] - values[i]| <= tolerances[i], which starts as 0.
+#define CHECK_MAX_ARGUMENTS 16
+#define CHECK_MAX_TARGETS 4
+
+// A call's inputs, and its results in their own types.
+struct CheckJob {
+    const Argument *arguments;          // as they were before the call
+    void *results[CHECK_MAX_ARGUMENTS]; // by argument
+    // The part to compute: rows of the largest result if that is a matrix, else its elements. It
+    // is the whole, except in a Workload that `is_divisible`.
+    size_t from, to;
+    void *grader; // not for the lab
+};
+
+#define CHECK_NO_INDEX SIZE_MAX
+
+// For a judge: says in whole sentences what is wrong, and at which element. Returns false.
+bool check_reject(const CheckJob *actual, size_t index, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// What Call.reference fills in. Element i of the result is right if
+// |result[i] - values[i]| <= tolerances[i], which starts as 0.
 typedef struct {
     size_t count;
     double *values;
@@ -107,7 +234,8 @@ typedef struct {
 // What a typical mistake computes. A wrong result that equals it gets these words.
 typedef struct {
     void (*reference)(const Argument *arguments, Expected *expected);
-    const char *observation, *help; // whole sentences
+    const char *observation, *help;       // whole sentences
+    void (*compute)(const CheckJob *job); // in place of `reference`
 } LookAlike;
 
 // Needed blocks are the result's elements over the block size, rounded up.
@@ -117,7 +245,8 @@ typedef enum {
     GRID_FITS_MATRIX, // 2D blocks in a 2D grid, and the same limit along each axis
 } GridRule;
 
-// A zero means no rule. "Elements" are the result's, in whatever buffer a kernel stores them.
+// A zero means no rule. "Elements" are the largest result's, in whatever buffer a kernel stores
+// them.
 typedef struct {
     GridRule grid;
     int spare_blocks_per_multiprocessor; // an oversized grid within this is only advice
@@ -136,13 +265,10 @@ typedef enum {
     FIND_INPUTS_BY_RUNS,  // any type, where a row's elements stay in their order
 } InputSearch;
 
-#define CHECK_MAX_ARGUMENTS 16
-#define CHECK_MAX_TARGETS 4
-
 typedef struct {
-    const char *function;                    // an entry point in lab.json
-    Argument arguments[CHECK_MAX_ARGUMENTS]; // at most one is a result, of floats or ints
-    // Computes what the result should be. It may be called again with other inputs.
+    const char *function; // an entry point in lab.json
+    Argument arguments[CHECK_MAX_ARGUMENTS];
+    // In place of `compute`, for a single result that needs a tolerance for each element.
     void (*reference)(const Argument *arguments, Expected *expected);
     const LookAlike *look_alikes; // may be NULL; the last is zeroed
     const char *help;             // for a wrong result that nothing explains; may be NULL
@@ -154,6 +280,9 @@ typedef struct {
     Target targets[CHECK_MAX_TARGETS]; // judged on the simulator, if the result is right
     const char *device; // a simulated device other than the lab's; the call is skipped on a GPU
     uint64_t steps; // of the plain algorithm, if more than the elements; it scales the time limits
+    // The lab's job as a plain loop. It gives the right results, checks `bench`, and is the CPU's
+    // time in `explore`. Results start as 0, or as the input. It is also called with other inputs.
+    void (*compute)(const CheckJob *job);
 } Call;
 
 // One thread's printf.

@@ -1,5 +1,6 @@
-// All that a lab's cpu_loop.c needs. It does the lab's job as one would without a GPU, for
-// `cudalab explore` to time. The reference in check.c is slower: it also bounds its errors.
+// For a lab whose call has a `reference`, which is slow because it also bounds its errors: a
+// cpu_loop.c does the job as one would without a GPU, for `cudalab explore` to time. A call that
+// has `compute` needs none.
 #pragma once
 
 #include "grade/check.h"

@@ -1,5 +1,5 @@
-// All that a lab's speed.c needs: the one large call that `cudalab bench` times, how to check it,
-// and what to compare it with. A lab without a speed.c has no benchmark.
+// The one large call that `cudalab bench` times, and what to compare it with. A lab defines it in
+// check.c, or in a speed.c beside that. A lab without one has no benchmark.
 #pragma once
 
 #include "grade/check.h"
@@ -27,16 +27,20 @@ typedef struct {
 } Slice;
 
 typedef struct {
-    const char *function;                    // an entry point in lab.json that returns nothing
-    Argument arguments[CHECK_MAX_ARGUMENTS]; // the inputs are random; exactly one is a result
-    // Returns a wrong element's index, or `to` if there is none. Slices are checked in parallel.
+    // These two stand for a `call` that has nothing else.
+    const char *function;
+    Argument arguments[CHECK_MAX_ARGUMENTS];
+    // Where Call.compute would take too long: a shortcut that checks the call's one result. Returns
+    // a wrong element's index, or `to` if there is none. Slices are checked in parallel.
     size_t (*find_wrong)(const Slice *slice);
     Ceiling ceiling;
     double target;     // the share of the ceiling that tuned code reaches
     double operations; // floating-point ones, where those and not bytes set the pace; else 0
+    Call call;         // of which the function, the arguments and `compute` count
+    bool is_divisible; // `compute` keeps to the job's part, so that all cores can share the work
 } Workload;
 
-// What each speed.c defines. The problem is to have 2^-`halvings` of its full number of elements.
+// The problem is to have 2^-`halvings` of its full number of elements.
 __attribute__((visibility("default"))) Workload speed_workload(int halvings);
 
 #define WORKLOAD_MOST_HALVINGS 14

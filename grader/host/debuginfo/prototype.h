@@ -1,0 +1,33 @@
+// Reads the types in a lab's prototype, such as "void scale(float *x, const half *y, size_t n)".
+#pragma once
+
+#include "base/list.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    DECLARED_VOID,
+    DECLARED_INTEGER,
+    DECLARED_REAL,
+    DECLARED_HALF,
+    DECLARED_BFLOAT16,
+    DECLARED_BY_NAME, // none of C's, <stdint.h>'s or those two: a struct, an enum or a typedef
+} DeclaredKind;
+
+typedef struct {
+    DeclaredKind kind;
+    size_t bytes; // of a number
+    int pointers;
+    bool is_unsigned, is_const, is_reference;
+    const char *text; // the whole declaration, in the prototype
+    int length;
+} DeclaredType;
+
+typedef struct {
+    char *name;
+    DeclaredType result;
+    LIST(DeclaredType) parameters;
+} Prototype;
+
+Prototype prototype_read(const char *text);
+void prototype_free(Prototype *prototype);

@@ -1,0 +1,1 @@
+// The tests grade ../types.cu instead.
