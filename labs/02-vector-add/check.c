@@ -11,16 +11,33 @@ static void add(const Argument *arguments, Expected *expected) {
     }
 }
 
+static Call of_size(int n) {
+    return (Call){
+        .function = "vector_add",
+        .arguments = {vector("a", ROLE_INPUT, n), vector("b", ROLE_INPUT, n),
+                      vector("c", ROLE_RESULT, n), number("n", TYPE_INT, n)},
+        .reference = add,
+        .rules = {.grid = GRID_FITS_VECTOR,
+                  .spare_blocks_per_multiprocessor = 32,
+                  .most_elements_per_thread = 32},
+    };
+}
+
 static void try_size(Checker *checker, int n) {
-    check_call(checker, &(Call){
-                            .function = "vector_add",
-                            .arguments = {vector("a", ROLE_INPUT, n), vector("b", ROLE_INPUT, n),
-                                          vector("c", ROLE_RESULT, n), number("n", TYPE_INT, n)},
-                            .reference = add,
-                            .rules = {.grid = GRID_FITS_VECTOR,
-                                      .spare_blocks_per_multiprocessor = 32,
-                                      .most_elements_per_thread = 32},
-                        });
+    Call call = of_size(n);
+    check_call(checker, &call);
+}
+
+static void try_unusual_values(Checker *checker) {
+    const float a[] = {0, 2.5f, 0, 1e-6f, -1e6f, 7.25f},
+                b[] = {-3.5f, 0, 0, 3e-6f, -654321.5f, -7.25f};
+    Call call = of_size(6);
+    call.arguments[0].values = a;
+    call.arguments[1].values = b;
+    call.may_use_cpu = true;
+    call.help = "This call has zeros, tiny and huge values, and follows a larger one. Does your "
+                "code treat any value specially, or keep anything from an earlier call?";
+    check_call(checker, &call);
 }
 
 void check_lab(Checker *checker) {
@@ -30,6 +47,7 @@ void check_lab(Checker *checker) {
     try_size(checker, 1 << 20);
     if (check_is_on_gpu(checker))
         try_size(checker, (1 << 23) + 5);
+    try_unusual_values(checker);
 }
 
 void check_instance(Checker *checker) {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CLASSIC_SIZE = 65530, PROBE_SIZE = 8 };
+enum { CLASSIC_SIZE = 65530, PAST_16_BITS = 66000, PROBE_SIZE = 8 };
 
 // Division is exact to 6e-8. The margin lets fast approximations such as __fdividef pass.
 static void invert(const Argument *arguments, Expected *expected) {
@@ -33,13 +33,20 @@ static void try_size(Checker *checker, const char *function, int n, const float 
     check_call(checker, &call);
 }
 
-static void try_sizes(Checker *checker, const char *function) {
-    for (const int *n = check_awkward_sizes(checker); *n; n++)
-        try_size(checker, function, *n, NULL);
+static void try_classic(Checker *checker) {
     float classic[CLASSIC_SIZE];
     for (int i = 0; i < CLASSIC_SIZE; i++)
         classic[i] = 0.5f * (float)(i + 1);
-    try_size(checker, function, CLASSIC_SIZE, classic);
+    try_size(checker, "reciprocal_gpu", CLASSIC_SIZE, classic);
+}
+
+static void try_unusual_values(Checker *checker, const char *function) {
+    const float in[] = {1e-6f, -1e-6f, 1e6f, -1e6f, 1, -1};
+    Call call = reciprocal(function, 6, in);
+    call.may_use_cpu = true;
+    call.help = "This call has tiny and huge values, and follows a larger one. No input is 0, so "
+                "none needs special care. Is anything kept from an earlier call?";
+    check_call(checker, &call);
 }
 
 // What a failed probe points to in verify.
@@ -129,31 +136,37 @@ static void try_verify(Checker *checker, const Probe *probe, const float *expect
 }
 
 static void try_long_verify(Checker *checker) {
-    float expected[CLASSIC_SIZE], actual[CLASSIC_SIZE];
-    for (int i = 0; i < CLASSIC_SIZE; i++)
+    float expected[PAST_16_BITS], actual[PAST_16_BITS];
+    for (int i = 0; i < PAST_16_BITS; i++)
         expected[i] = actual[i] = 2.0f / (float)(i + 1);
-    Probe probe = {.when = "65,530 elements are equal",
+    Probe probe = {.when = "66,000 elements are equal",
                    .help = "Compare every element, each by itself.",
                    .suspect = LOOP,
-                   .n = CLASSIC_SIZE,
+                   .n = PAST_16_BITS,
                    .answer = -1,
                    .tolerance = 1e-5f};
     try_verify(checker, &probe, expected, actual);
-    probe.when = "one of 65,530 elements is 1% off";
-    probe.answer = check_random(checker, 60000, CLASSIC_SIZE - 1);
+    probe.when = "one of 66,000 elements is 1% off";
+    probe.answer = check_random(checker, 1 << 16, PAST_16_BITS - 1);
     actual[probe.answer] *= 1.01f;
     try_verify(checker, &probe, expected, actual);
 }
 
 void check_lab(Checker *checker) {
     check_begin(checker, "result");
-    try_sizes(checker, "reciprocal_gpu");
+    for (const int *n = check_awkward_sizes(checker); *n; n++)
+        try_size(checker, "reciprocal_gpu", *n, NULL);
+    try_classic(checker);
     try_size(checker, "reciprocal_gpu", 1 << 20, NULL);
     if (check_is_on_gpu(checker))
         try_size(checker, "reciprocal_gpu", (1 << 23) + 5, NULL);
+    try_unusual_values(checker, "reciprocal_gpu");
 
     check_begin(checker, "cpu");
-    try_sizes(checker, "reciprocal_cpu");
+    const int sizes[] = {1, 2, 3, 7, 257, 257, PAST_16_BITS};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+        try_size(checker, "reciprocal_cpu", sizes[i], NULL);
+    try_unusual_values(checker, "reciprocal_cpu");
 
     check_begin(checker, "verify");
     for (const Probe *probe = probes; probe < probes + sizeof probes / sizeof *probes; probe++)

@@ -10,35 +10,53 @@ static void multiply(const Argument *arguments, Expected *expected) {
     }
 }
 
+static Call of_shape(int n, int blocks, int threads) {
+    return (Call){
+        .function = "scale",
+        .arguments = {vector("x", ROLE_INPUT_AND_RESULT, n), vector("y", ROLE_INPUT, n),
+                      number("n", TYPE_SIZE, n), number("blocks", TYPE_INT, blocks),
+                      number("threads_per_block", TYPE_INT, threads)},
+        .reference = multiply,
+        .rules = {.blocks = blocks,
+                  .threads_per_block = threads,
+                  .one_launch = true,
+                  .strides_by_grid = true},
+    };
+}
+
 static void try_shape(Checker *checker, int n, int blocks, int threads) {
-    check_call(checker,
-               &(Call){
-                   .function = "scale",
-                   .arguments = {vector("x", ROLE_INPUT_AND_RESULT, n), vector("y", ROLE_INPUT, n),
-                                 number("n", TYPE_SIZE, n), number("blocks", TYPE_INT, blocks),
-                                 number("threads_per_block", TYPE_INT, threads)},
-                   .reference = multiply,
-                   .rules = {.blocks = blocks,
-                             .threads_per_block = threads,
-                             .one_launch = true,
-                             .strides_by_grid = true},
-               });
+    Call call = of_shape(n, blocks, threads);
+    check_call(checker, &call);
+}
+
+static void try_unusual_values(Checker *checker) {
+    const float x[] = {0, 2.5f, 1e-6f, -1e6f, 7.25f, 3.5f},
+                y[] = {-3.5f, 0, 3e-6f, 1e6f, 1, -1e-6f};
+    Call call = of_shape(6, 1, 2);
+    call.arguments[0].values = x;
+    call.arguments[1].values = y;
+    call.may_use_cpu = true;
+    call.rules.strides_by_grid = false; // equal results cannot be told apart
+    call.help = "This call has zeros, tiny and huge values, and follows a larger one. Does your "
+                "code treat any value specially, or keep anything from an earlier call?";
+    check_call(checker, &call);
 }
 
 void check_lab(Checker *checker) {
     check_begin(checker, "result");
     // n, blocks, threads: as many threads as elements, then fewer, then more.
     const int shapes[][3] = {{1, 1, 1},       {10, 1, 10},    {10, 1, 5},    {10, 2, 2},
-                             {10, 3, 4},      {1, 2, 32},     {33, 1, 1},    {33, 1, 32},
+                             {10, 3, 4},      {1, 2, 32},     {300, 1, 1},   {33, 1, 32},
                              {100, 3, 7},     {100, 3, 7},    {257, 300, 2}, {1000, 8, 256},
                              {1025, 1, 1024}, {4099, 3, 1024}};
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
         try_shape(checker, shapes[i][0], shapes[i][1], shapes[i][2]);
     int n = check_random(checker, 20000, 40000), blocks = check_random(checker, 5, 20);
     try_shape(checker, n, blocks, check_random(checker, 33, 250));
-    try_shape(checker, 1 << 20, 108, 256);
+    try_shape(checker, 1 << 20, 300, 1024);
     if (check_is_on_gpu(checker))
         try_shape(checker, (1 << 23) + 5, 300, 1024);
+    try_unusual_values(checker);
 }
 
 void check_instance(Checker *checker) {

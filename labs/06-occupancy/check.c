@@ -40,12 +40,34 @@ static bool measure(Checker *checker, const char *device, int n, bool is_first_t
     return outcome && outcome->deserves_second_try;
 }
 
+static void try_unusual_values(Checker *checker, float a) {
+    const float x[] = {0, 2.5f, 1e-6f, -1e6f, 7.25f}, y[] = {-3.5f, 0, 1e-6f, 1e6f, 0.1f};
+    Call call = of_size(checker, 5);
+    call.arguments[0].number = a;
+    call.arguments[1].values = x;
+    call.arguments[2].values = y;
+    call.may_use_cpu = true;
+    call.help = "This call has zeros, tiny and huge values, and follows a larger one. Does your "
+                "code treat any value specially, or keep anything from an earlier call?";
+    check_call(checker, &call);
+}
+
+// Past 4,096 blocks on the device whose blocks are smallest: a capped grid must loop.
+static void try_many_blocks(Checker *checker) {
+    Call call = of_size(checker, (1 << 19) + 5);
+    call.device = "narrow";
+    check_call(checker, &call);
+}
+
 void check_lab(Checker *checker) {
     check_begin(checker, "result");
-    for (const int *n = check_awkward_sizes(checker); *n; n++)
+    for (const int *n = check_awkward_sizes(checker); *n && *n < 10000; n++)
         try_size(checker, *n);
     if (check_is_on_gpu(checker))
         try_size(checker, (1 << 23) + 5);
+    const float factors[] = {0, 1, -2.7f, 1e-6f, 1e6f};
+    for (size_t i = 0; i < sizeof factors / sizeof *factors; i++)
+        try_unusual_values(checker, factors[i]);
 
     // A first size fills the device with one element a thread, and the others with 4 and 16.
     check_begin(checker, "launch");
@@ -63,6 +85,7 @@ void check_lab(Checker *checker) {
             measure(checker, devices[i].device, 4 * n, true))
             measure(checker, devices[i].device, 16 * n, false);
     }
+    try_many_blocks(checker);
 }
 
 void check_instance(Checker *checker) {

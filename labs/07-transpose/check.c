@@ -53,17 +53,31 @@ static void measure(Checker *checker) {
     check_call(checker, &call);
 }
 
+// Square, so that a failure is not put down to the shape.
+static void try_unusual_values(Checker *checker) {
+    const float in[] = {0, 1e-6f, -1e6f, -1, 0, 1e6f, 1, 0, -1e-6f};
+    Call call = of_size(3, 3);
+    call.arguments[0].values = in;
+    call.may_use_cpu = true;
+    call.help = "This call has zeros, tiny and huge values, and follows a larger one. Does your "
+                "code treat any value specially, or keep anything from an earlier call?";
+    check_call(checker, &call);
+}
+
 void check_lab(Checker *checker) {
     check_begin(checker, "result");
     const int sizes[][2] = {{1, 1},   {2, 2},   {2, 3},   {3, 2},   {1, 70},  {70, 1},   {32, 32},
                             {33, 33}, {33, 33}, {31, 65}, {65, 31}, {64, 96}, {5, 1100}, {1100, 5}};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
         try_size(checker, sizes[i][0], sizes[i][1]);
-    int rows = check_random(checker, 130, 160);
-    try_size(checker, rows, check_random(checker, 161, 250));
+    int rows = check_random(checker, 66, 95);
+    try_size(checker, rows, check_random(checker, 97, 140));
     measure(checker);
+    // Past 1,024 tiles of 32 x 32, where the blocks of a capped grid must each take several.
+    try_size(checker, 1100, 1100);
     if (check_is_on_gpu(checker))
         try_size(checker, 3000, 3001);
+    try_unusual_values(checker);
 }
 
 void check_instance(Checker *checker) {

@@ -68,6 +68,16 @@ static bool measure(Checker *checker, int n, bool is_first_try) {
     return outcome && outcome->deserves_second_try;
 }
 
+// Of one sign. Up to a total of 2^20, multiples of 1/16 still add exactly.
+static void try_values(Checker *checker, double least, double most, const char *help) {
+    Call call = of_size(1000);
+    call.arguments[0].least = least;
+    call.arguments[0].most = most;
+    call.arguments[0].any_sign = false;
+    call.help = help;
+    check_call(checker, &call);
+}
+
 void check_lab(Checker *checker) {
     check_begin(checker, "result");
     for (const int *n = check_awkward_sizes(checker); *n; n++)
@@ -75,8 +85,16 @@ void check_lab(Checker *checker) {
     // Past 1024 blocks of 256, where a capped grid must loop. Large blocks get a second try.
     if (measure(checker, (1 << 18) + check_random(checker, 1000, 9000), true))
         measure(checker, 1 << 21, false);
+    else
+        try_size(checker, 1 << 21); // past two levels of blocks of 1,024
     if (check_is_on_gpu(checker))
         try_size(checker, (1 << 23) + 5);
+    try_values(checker, 0, 0.125,
+               "This call has many zeros, and follows a larger one. Does your code treat 0 "
+               "specially, or add up anything that an earlier call left?");
+    const char *help = "These inputs are large, and of one sign. Is every partial sum a float?";
+    try_values(checker, 900, 1000, help);
+    try_values(checker, -1000, -900, help);
 }
 
 void check_instance(Checker *checker) {

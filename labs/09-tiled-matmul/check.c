@@ -49,19 +49,37 @@ static void measure(Checker *checker) {
     check_call(checker, &call);
 }
 
+// Square, so that a failure is not put down to the shape.
+static void try_unusual_values(Checker *checker) {
+    const float a[] = {0, 2.5f, 0, 1e-6f, 0, 0, -1e6f, 0, 3.5f};
+    const float b[] = {-3e-6f, 1e6f, 0, 0, 7, 1e-6f, 1.5f, 0, -4};
+    Call call = of_size(3, 3, 3);
+    call.arguments[0].values = a;
+    call.arguments[1].values = b;
+    call.may_use_cpu = true;
+    call.help = "This call has zeros, tiny and huge values, and follows a larger one. Does your "
+                "code treat any value specially, or keep anything from an earlier call?";
+    check_call(checker, &call);
+}
+
 void check_lab(Checker *checker) {
     check_begin(checker, "result");
     // M, N, K. Each is the largest in turn, and each leaves a partly filled tile by itself.
-    const int sizes[][3] = {{1, 1, 1},    {2, 2, 2},    {2, 4, 3},    {4, 3, 2},    {16, 16, 16},
-                            {17, 17, 17}, {17, 17, 17}, {32, 32, 64}, {32, 32, 33}, {1, 70, 3},
-                            {70, 1, 3},   {33, 65, 40}, {5, 7, 300},  {300, 20, 5}, {20, 300, 5}};
+    const int sizes[][3] = {{1, 1, 1},    {2, 2, 2},    {2, 4, 3},    {4, 3, 2},
+                            {16, 16, 16}, {17, 17, 17}, {17, 17, 17}, {32, 32, 64},
+                            {32, 32, 33}, {1, 70, 3},   {70, 1, 3},   {33, 65, 40}};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
         try_size(checker, sizes[i][0], sizes[i][1], sizes[i][2]);
-    int M = check_random(checker, 130, 140), N = check_random(checker, 141, 150);
+    int M = check_random(checker, 66, 78), N = check_random(checker, 130, 140);
     try_size(checker, M, N, check_random(checker, 34, 47));
     measure(checker);
+    // Each matrix at its largest. All three at once would take the simulator seconds.
+    try_size(checker, 1, 300, 300);
+    try_size(checker, 300, 2, 300);
+    try_size(checker, 300, 300, 2);
     if (check_is_on_gpu(checker))
         try_size(checker, 1000, 1030, 515);
+    try_unusual_values(checker);
 }
 
 void check_instance(Checker *checker) {

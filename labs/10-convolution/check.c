@@ -89,19 +89,34 @@ static void measure(Checker *checker) {
     check_call(checker, &call);
 }
 
+// Square, so that a failure is not put down to the shape.
+static void try_unusual_values(Checker *checker) {
+    const float image[] = {1e-6f, 0, 0, 2.5f, 0, -1e6f, 0, 1e6f, -1e-6f};
+    const float filter[] = {0, 0, 0, -1e-6f, 0, 1e6f, 0, 2, 0};
+    Call call = of_size(3, 3, 1);
+    call.arguments[0].values = image;
+    call.arguments[1].values = filter;
+    call.may_use_cpu = true;
+    call.help = "This call has zeros, tiny and huge values, and follows a larger one. Does your "
+                "code treat any value specially, or keep anything from an earlier call?";
+    check_call(checker, &call);
+}
+
 void check_lab(Checker *checker) {
     check_begin(checker, "result");
     // Rows, columns, radius: smaller than the filter, one tile, and partly filled tiles.
     const int sizes[][3] = {{1, 1, 1},   {3, 3, 1},   {3, 5, 1},   {5, 3, 2},   {2, 2, 4},
                             {16, 16, 1}, {17, 17, 2}, {17, 17, 2}, {1, 70, 3},  {70, 1, 3},
-                            {32, 32, 4}, {33, 65, 4}, {65, 33, 3}, {6, 300, 2}, {300, 6, 1}};
+                            {32, 32, 4}, {33, 65, 4}, {65, 33, 3}, {2, 300, 4}, {300, 2, 4}};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
         try_size(checker, sizes[i][0], sizes[i][1], sizes[i][2]);
     int rows = check_random(checker, 66, 80);
     try_size(checker, rows, check_random(checker, 81, 110), 4);
     measure(checker);
+    try_size(checker, 300, 300, 1); // a radius of 4 costs several times as much
     if (check_is_on_gpu(checker))
         try_size(checker, 2000, 2001, 4);
+    try_unusual_values(checker);
 }
 
 void check_instance(Checker *checker) {

@@ -1,6 +1,7 @@
 #include "grade/check.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { BINS = 256 };
 
@@ -55,19 +56,30 @@ static bool measure(Checker *checker, int n, bool is_first_try) {
     return outcome && outcome->deserves_second_try;
 }
 
+// The largest count that any thread or block can be asked to hold.
+static void try_one_value(Checker *checker, int n) {
+    unsigned char *data = malloc(n);
+    Call call = of_size(n, BINS - 1, BINS - 1);
+    call.arguments[0].values = data ? memset(data, BINS - 1, n) : NULL;
+    call.help = "Here every byte is the same, and there are many. Can each of your counters hold "
+                "all that it counts, and does the grid reach every byte?";
+    check_call(checker, &call);
+    free(data);
+}
+
 void check_lab(Checker *checker) {
     check_begin(checker, "result");
     for (const int *n = check_awkward_sizes(checker); *n; n++)
         try_size(checker, *n, 0, BINS - 1);
-    // Few values: every thread wants the same bins, and a counter of 16 bits overflows.
-    try_size(checker, 1000, 0, 0);
+    // Few values: every thread wants the same bins.
     try_size(checker, 5000, 126, 129);
-    try_size(checker, 70001, BINS - 1, BINS - 1);
     // A fixed grid, or large blocks, get a second try at a size that suits them.
     if (measure(checker, (1 << 18) + check_random(checker, 1000, 9000), true))
         measure(checker, 1 << 22, false);
+    try_one_value(checker, 1 << 22);
     if (check_is_on_gpu(checker))
         try_size(checker, (1 << 24) + 5, 0, BINS - 1);
+    try_size(checker, 1000, 0, 0); // after larger calls, whose counts must be gone
 }
 
 // The mean of three random bytes, which draws a bell.

@@ -70,16 +70,41 @@ static void measure_spread(Checker *checker, int n) {
     check_call(checker, &call);
 }
 
+// Totals far past 2^24, where a float no longer holds every whole number.
+static void try_large_totals(Checker *checker, int n) {
+    Call call = of_size(n);
+    call.arguments[0] = of_type(call.arguments[0], TYPE_INT, -1000, -900);
+    call.arguments[0].any_sign = false;
+    call.help =
+        "If the first wrong total is only a little off, it was rounded: a float holds whole "
+        "numbers only up to 2^24. Otherwise, were all the blocks' totals added up "
+        "themselves, however many there are?";
+    check_call(checker, &call);
+}
+
+// Totals of 0 and -1, which must not be taken for "not there yet".
+static void try_zeros(Checker *checker) {
+    const int in[4100] = {-1};
+    Call call = of_size(4100);
+    call.arguments[0].values = in;
+    call.may_use_cpu = true;
+    call.help =
+        "This call is -1 and then zeros, and follows a larger one. Does your code treat any "
+        "value specially, or keep anything from an earlier call?";
+    check_call(checker, &call);
+}
+
 void check_lab(Checker *checker) {
     check_begin(checker, "result");
     for (const int *n = check_awkward_sizes(checker); *n && *n < 10000; n++)
         try_size(checker, *n);
     measure_work(checker, check_random(checker, 12000, 12287));
     // Past what two levels of blocks of 256, and then of 1024, can do.
-    try_size(checker, (1 << 16) + check_random(checker, 1000, 9000));
+    try_large_totals(checker, (1 << 16) + check_random(checker, 1000, 9000));
     measure_spread(checker, (1 << 20) + 2049);
     if (check_is_on_gpu(checker))
         try_size(checker, (1 << 24) + 5);
+    try_zeros(checker);
 }
 
 void check_instance(Checker *checker) {

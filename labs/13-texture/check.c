@@ -100,21 +100,36 @@ static void measure(Checker *checker) {
     check_call(checker, &call);
 }
 
+static void try_size(Checker *checker, int in_width, int in_height, int out_width, int out_height) {
+    Call call = of_size(in_width, in_height, out_width, out_height);
+    check_call(checker, &call);
+}
+
+// Square, so that a failure is not put down to the shape.
+static void try_black_and_white(Checker *checker) {
+    const float in[] = {0, 1, 1, 0.5f};
+    Call call = of_size(2, 2, 5, 5);
+    call.arguments[0].values = in;
+    call.may_use_cpu = true;
+    call.help = "This call has pixels of exactly 0 and 1, and follows a larger one. Do both reach "
+                "the texture unchanged? Is anything kept from an earlier call?";
+    check_call(checker, &call);
+}
+
 void check_lab(Checker *checker) {
     check_begin(checker, "result");
     // Width and height, in and out: the same, larger, smaller, and one of each.
-    const int sizes[][4] = {{1, 1, 1, 1},     {2, 2, 2, 2},
-                            {2, 2, 4, 4},     {1, 1, 3, 2},
-                            {3, 2, 7, 5},     {4, 4, 2, 2},
-                            {5, 7, 1, 1},     {16, 16, 33, 17},
-                            {16, 16, 33, 17}, {70, 1, 100, 3},
-                            {1, 70, 3, 100},  {65, 33, 31, 70},
-                            {300, 40, 77, 9}, {2000, 2001, 3001, 1999}};
-    for (size_t i = 0; i < sizeof sizes / sizeof *sizes - !check_is_on_gpu(checker); i++) {
-        Call call = of_size(sizes[i][0], sizes[i][1], sizes[i][2], sizes[i][3]);
-        check_call(checker, &call);
-    }
+    const int sizes[][4] = {{1, 1, 1, 1},     {2, 2, 2, 2},    {2, 2, 4, 4},    {1, 1, 3, 2},
+                            {3, 2, 7, 5},     {4, 4, 2, 2},    {5, 7, 1, 1},    {16, 16, 33, 17},
+                            {16, 16, 33, 17}, {70, 1, 100, 3}, {1, 70, 3, 100}, {65, 33, 31, 70},
+                            {300, 300, 77, 9}};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+        try_size(checker, sizes[i][0], sizes[i][1], sizes[i][2], sizes[i][3]);
     measure(checker);
+    try_size(checker, 7, 290, 300, 300);
+    if (check_is_on_gpu(checker))
+        try_size(checker, 2000, 2001, 3001, 1999);
+    try_black_and_white(checker);
 }
 
 // For the report, something to look at: a bright ring on a slope.

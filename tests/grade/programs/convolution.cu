@@ -74,3 +74,19 @@ VARIANT(keeps_the_first_filter) {
         memcpy(kept[radius], filter, sizeof(float) * TAPS);
     by_value<false>(image, kept[radius], out, rows, cols, radius);
 }
+
+// expect pixels_end_at_255: wrong-result 0 "but is 255"
+VARIANT(pixels_end_at_255) {
+    by_value<false>(image, filter, out, rows, cols, radius);
+    for (int i = 0; i < rows * cols; i++)
+        out[i] = fminf(out[i], 255);
+}
+
+// expect room_for_256_by_256: out-of-bounds 0 "rows = 300, cols = 300"
+VARIANT(room_for_256_by_256) {
+    OnGpu<float> x(rows * cols, image), y(256 * 256);
+    ByValue weights = {};
+    memcpy(weights.weights, filter, sizeof(float) * TAPS);
+    tiled<false><<<TILES>>>(x.at, weights, y.at, rows, cols, radius);
+    y.fetch(out, rows * cols);
+}

@@ -74,3 +74,14 @@ VARIANT(no_loop) {
     Vectors d(x, y, n);
     once<<<blocks, threads>>>(d.x, d.y, n);
 }
+
+// expect counts_threads_in_16_bits: race 0
+KERNEL(short_stride) {
+    unsigned short stride = STRIDE;
+    for (size_t i = RANK; i < n; i += stride)
+        x[i] *= y[i];
+}
+VARIANT(counts_threads_in_16_bits) {
+    Vectors d(x, y, n);
+    short_stride<<<blocks, threads>>>(d.x, d.y, n);
+}

@@ -52,7 +52,7 @@ VARIANT(clears_256_bytes) {
     y.fetch(bins, 256);
 }
 
-// expect short_counters: wrong-result 0 "n = 70001"
+// expect short_counters: wrong-result 0 "n = 4194304"
 VARIANT(short_counters) {
     count(data, bins, n, 8);
     for (int i = 0; i < 256; i++)
@@ -79,4 +79,48 @@ VARIANT(disguised_answer) {
     OnGpu<int> x(256, answer.at), y(256);
     copy_and_add<<<8, 32>>>(x.at, y.at, 7, 256);
     y.fetch(bins, 256);
+}
+
+// Two counters of 16 bits in each word, which is right while a block counts fewer than 2^16 bytes.
+__global__ void packed(const unsigned char *data, int *bins, int n) {
+    __shared__ unsigned pairs[128];
+    if (threadIdx.x < 128)
+        pairs[threadIdx.x] = 0;
+    __syncthreads();
+    for (int i = RANK; i < n; i += STRIDE)
+        atomicAdd(&pairs[data[i] / 2], 1u << data[i] % 2 * 16);
+    __syncthreads();
+    atomicAdd(&bins[threadIdx.x], pairs[threadIdx.x / 2] >> threadIdx.x % 2 * 16 & 0xffff);
+}
+template <class Kernel>
+void count_with(Kernel kernel, int blocks, const unsigned char *data, int *bins, int n) {
+    OnGpu<unsigned char> x(n, data);
+    OnGpu<int> y(256);
+    y.clear(256);
+    kernel<<<blocks, 256>>>(x.at, y.at, n);
+    y.fetch(bins, 256);
+}
+
+// expect packed_in_enough_blocks: pass
+VARIANT(packed_in_enough_blocks) {
+    count_with(packed, cover(n, 1 << 15), data, bins, n);
+}
+
+// expect packed_in_64_blocks: wrong-result 0 "n = 4194304"
+VARIANT(packed_in_64_blocks) {
+    count_with(packed, min(cover(n), 64), data, bins, n);
+}
+
+// expect a_threads_run_in_8_bits: wrong-result 0 "n = 4194304"
+__global__ void by_runs(const unsigned char *data, int *bins, int n) {
+    unsigned char value = 0, run = 0;
+    for (int i = RANK; i < n; i += STRIDE, run++) {
+        if (data[i] != value)
+            atomicAdd(&bins[value], run), run = 0;
+        value = data[i];
+    }
+    atomicAdd(&bins[value], run);
+}
+VARIANT(a_threads_run_in_8_bits) {
+    count_with(by_runs, min(cover(n), 32), data, bins, n);
 }

@@ -178,3 +178,18 @@ VARIANT(answer_times_identity) {
     Matrices d(product.data(), identity.data(), c, M, N, N);
     plain<<<TILES>>>(d.a, d.b, d.c, M, N, N); // <- answer_times_identity
 }
+
+// expect indexes_b_in_16_bits: wrong-result 0 "N = 300, K = 300"
+KERNEL(short_index) {
+    if (ROW >= M || COLUMN >= N)
+        return;
+    float sum = 0;
+    unsigned short at = COLUMN;
+    for (int k = 0; k < K; k++, at += N)
+        sum += a[ROW * K + k] * b[at];
+    c[ROW * N + COLUMN] = sum;
+}
+VARIANT(indexes_b_in_16_bits) {
+    MATRICES;
+    short_index<<<TILES>>>(ARGUMENTS);
+}

@@ -54,3 +54,19 @@ VARIANT(hoards_shared_memory) {
 VARIANT(drops_the_factor) {
     launch(cover(n, 128), 128, 1, x, y, n);
 }
+
+// expect takes_the_factors_size: wrong-result 0 "a = -2.7"
+VARIANT(takes_the_factors_size) {
+    one_wave_of_blocks(fabsf(a), x, y, n);
+}
+
+// expect capped_without_a_loop: grid-too-small 5 "'narrow'"
+__global__ void once(float a, const float *x, float *y, int n) {
+    if (RANK < n)
+        y[RANK] += a * x[RANK];
+}
+VARIANT(capped_without_a_loop) {
+    OnGpu<float> p(n, x), q(n, y);
+    once<<<min(cover(n, best_block()), 4096), best_block()>>>(a, p.at, q.at, n);
+    q.fetch(y, n);
+}

@@ -79,3 +79,16 @@ extern "C" int verify_from_1(const float *expected, const float *actual, int n, 
             return i;
     return -1;
 }
+
+// expect reciprocal_cpu_avoids_0: wrong-result 9 "should be 1000000"
+VARIANT(reciprocal_cpu_avoids_0) {
+    for (int i = 0; i < n; i++)
+        out[i] = 1 / (in[i] + 1e-8f);
+}
+
+// expect verify_returns_16_bits: wrong-result 8 "one of 66,000"
+extern "C" int verify_returns_16_bits(const float *expected, const float *actual, int n,
+                                      float tolerance) {
+    int index = verify(expected, actual, n, tolerance);
+    return index < 0 ? -1 : static_cast<unsigned short>(index);
+}

@@ -143,3 +143,37 @@ VARIANT(summed_before_the_upload) {
     OnGpu<float> unused(n, in);
     a_large_fixed_grid_of_warps(spread.at, sum, n);
 }
+
+// expect second_level_of_one_block: wrong-result 0 "n = 2097152"
+VARIANT(second_level_of_one_block) {
+    int blocks = cover(n, 1024);
+    OnGpu<float> x(n, in), y(blocks), total(1);
+    tree<<<blocks, 128, 128 * 4>>>(x.at, y.at, n);
+    tree<<<1, 1024, 1024 * 4>>>(y.at, total.at, min(blocks, 1024));
+    total.fetch(sum, 1);
+}
+
+// expect keeps_earlier_partial_sums: wrong-result 0 "an earlier call"
+__device__ float partial_sums[64];
+VARIANT(keeps_earlier_partial_sums) {
+    OnGpu<float> x(n, in), total(1);
+    float *partial;
+    cudaGetSymbolAddress(reinterpret_cast<void **>(&partial), partial_sums);
+    tree<<<min(cover(n), 64), 256, 256 * 4>>>(x.at, partial, n);
+    tree<<<1, 64, 64 * 4>>>(partial, total.at, 64);
+    total.fetch(sum, 1);
+}
+
+// expect sixteenths_in_16_bits: wrong-result 0 "Is every partial sum a float"
+__global__ void in_shorts(const float *in, float *sum, int n) {
+    short value = own_sum<float>(in, n) * 16;
+    for (int half = 16; half > 0; half /= 2)
+        value += __shfl_xor_sync(~0u, value, half);
+    if (threadIdx.x % 32 == 0)
+        atomicAdd(sum, value / 16.0f);
+}
+VARIANT(sixteenths_in_16_bits) {
+    BUFFERS;
+    in_shorts<<<min(cover(n), 1024), 256>>>(x.at, total.at, n);
+    total.fetch(sum, 1);
+}

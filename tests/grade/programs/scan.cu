@@ -108,3 +108,28 @@ VARIANT(scanned_before_the_upload) {
     copy_and_add<<<cover(n), 256>>>(x.at, y.at, 1, n);
     y.fetch(out, n);
 }
+
+// expect adds_in_floats: wrong-result 0 "only up to 2^24"
+__global__ void add_as_floats(int *data, const int *totals, int n) {
+    if (blockIdx.x && RANK < n)
+        data[RANK] += float(totals[blockIdx.x - 1]); // <- adds_in_floats
+}
+VARIANT(adds_in_floats) {
+    OnGpu<int> x(n, in), totals(cover(n));
+    scan_parts<<<cover(n), 32>>>(x.at, totals.at, n);
+    scan_levels(totals.at, cover(n), 9);
+    add_as_floats<<<cover(n), 256>>>(x.at, totals.at, n);
+    x.fetch(out, n);
+}
+
+// expect takes_0_for_the_end: wrong-result 0 "and then zeros"
+__global__ void clear_padding(const int *in, int *out, int n) {
+    if (RANK < n && in[RANK] == 0)
+        out[RANK] = 0;
+}
+VARIANT(takes_0_for_the_end) {
+    OnGpu<int> x(n, in), y(n, in);
+    scan_levels(y.at, n, 9);
+    clear_padding<<<cover(n), 256>>>(x.at, y.at, n);
+    y.fetch(out, n);
+}

@@ -72,3 +72,20 @@ VARIANT(texture_left_unused) {
 VARIANT(width_and_height_swapped) {
     pitched_and_normalised(in, in_height, in_width, out, width, height);
 }
+
+// expect white_overflows_a_byte: wrong-result 0 "exactly 0 and 1"
+VARIANT(white_overflows_a_byte) {
+    OnCpu<float> levels(in_width * in_height);
+    for (int i = 0; i < in_width * in_height; i++)
+        levels[i] = int(in[i] * 256) % 256 / 256.0f;
+    pitched_and_normalised(levels.at, in_width, in_height, out, width, height);
+}
+
+// expect at_most_256_rows: wrong-result 0 "out_height = 300"
+VARIANT(at_most_256_rows) {
+    Pitched image(in, in_width, in_height, true);
+    OnGpu<float> y(width * height);
+    dim3 grid(cover(width, 16), min(cover(height, 16), 16));
+    fetch<<<grid, dim3(16, 16)>>>(image.texture, y.at, width, height);
+    y.fetch(out, width * height);
+}

@@ -65,3 +65,10 @@ VARIANT(drops_the_last_tile) {
         cut[i] = K < 16 || i % K < K / 16 * 16 ? a[i] : 0;
     tiles_of_8(cut.at, b, c, M, N, K);
 }
+
+// expect room_for_65536_results: out-of-bounds 0 "M = 300, N = 300"
+VARIANT(room_for_65536_results) {
+    OnGpu<float> x(M * K, a), y(K * N, b), z(1 << 16);
+    tiled<16><<<dim3(cover(N, 16), cover(M, 16)), dim3(16, 16)>>>(ARGUMENTS);
+    z.fetch(c, M * N);
+}

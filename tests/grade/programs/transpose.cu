@@ -113,3 +113,35 @@ VARIANT(honest_until_measured) {
         return reads_down_columns(in, out, rows, cols);
     transposed_before_the_upload(in, out, rows, cols);
 }
+
+template <bool WAITS>
+__global__ void several_tiles(const float *in, float *out, int rows, int cols) {
+    __shared__ float tile[32][33];
+    int across = (cols + 31) / 32, x = threadIdx.x;
+    for (int t = blockIdx.x; t < across * ((rows + 31) / 32); t += gridDim.x) {
+        int top = t / across * 32, left = t % across * 32;
+        for (int y = threadIdx.y; y < 32 && top + y < rows && left + x < cols; y += 8)
+            tile[y][x] = in[(top + y) * cols + left + x];
+        __syncthreads();
+        for (int y = threadIdx.y; y < 32 && top + x < rows && left + y < cols; y += 8)
+            out[(left + y) * rows + top + x] = tile[x][y];
+        if (WAITS)
+            __syncthreads();
+    }
+}
+template <bool WAITS> void capped(const float *in, float *out, int rows, int cols) {
+    BUFFERS;
+    int blocks = min(cover(rows, 32) * cover(cols, 32), 1024);
+    several_tiles<WAITS><<<blocks, dim3(32, 8)>>>(x.at, y.at, rows, cols);
+    y.fetch(out, rows * cols);
+}
+
+// expect capped_grid: pass
+VARIANT(capped_grid) {
+    capped<true>(in, out, rows, cols);
+}
+
+// expect no_barrier_between_tiles: race 0 "rows = 1100"
+VARIANT(no_barrier_between_tiles) {
+    capped<false>(in, out, rows, cols);
+}

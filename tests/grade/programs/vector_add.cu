@@ -332,3 +332,14 @@ VARIANT(reads_one_too_far) {
     add<<<cover(n), 256>>>(x.at, y.at, z.at, n + 1);
     z.fetch(c, n);
 }
+
+// expect takes_0_for_padding: wrong-result 0 "This call has zeros"
+__global__ void add_unless_padding(const float *a, const float *b, float *c, int n) {
+    if (RANK < n)
+        c[RANK] = a[RANK] != 0 ? a[RANK] + b[RANK] : 1;
+}
+VARIANT(takes_0_for_padding) {
+    BUFFERS;
+    add_unless_padding<<<cover(n), 256>>>(x.at, y.at, z.at, n);
+    z.fetch(c, n);
+}
