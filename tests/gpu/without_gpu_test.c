@@ -40,24 +40,23 @@ static void expect_noticed(Arrays *arrays, size_t index, const char *lab) {
 static void try_workload(const Lab *lab) {
     Text error = {0};
     Verdict verdict = tuned_solution(lab);
-    Runner runner = {0};
+    HostProgram program = {0};
     Workload workload;
     cr_assert(speed_load_workload(&options, lab, &workload, &error) &&
-                  runner_build_submission(&runner, &options, &verdict, &error),
+                  runner_open_submission(&program, &options, &workload, &verdict, &error),
               "%s", text_string(&error));
     Arrays *arrays = arrays_new(&workload, lab->entry_points.items->prototype);
     arrays_draw_inputs(arrays, 5);
     arrays_reset_result(arrays);
     cr_expect_neq(first_wrong(arrays), SIZE_MAX, "%s: doing nothing passes", lab->id);
 
-    runner_start(&runner, &options, verdict.source, 0);
-    session_call(runner.session, &arrays->passed);
+    session_call(host_program_start(&program), &arrays->passed);
     cr_expect_eq(first_wrong(arrays), SIZE_MAX, "%s: a right result fails", lab->id);
     size_t count = argument_elements(arrays->answers.largest->array);
     expect_noticed(arrays, 0, lab->id);
     expect_noticed(arrays, count / 3, lab->id);
     expect_noticed(arrays, count - 1, lab->id);
-    runner_free(&runner);
+    host_program_close(&program);
     arrays_free(arrays);
 }
 
