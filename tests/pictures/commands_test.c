@@ -19,6 +19,15 @@ Test(explore, sweeps_every_combination) {
     EXPECT_CONTAINS(refused.err, "threads must be from 1 to 1024");
 }
 
+Test(explore, sweeps_the_shapes_of_a_lab_with_a_small_typical_size) {
+    run_program(&(Invocation){.arguments = WORDS("cp", "-R", CUDALAB_SOURCE_DIR "/labs", ".")});
+    const char *manifest = "labs/04-grid-stride/lab.json";
+    scratch_write(manifest, replaced(read_text(scratch_path(manifest)), "1048576", "100"));
+    Ran ran = ON_SIMULATOR("explore", "4", "--labs", "labs", "--file", VECTORS, "--sweep");
+    EXPECT_STATUS(ran, 0);
+    EXPECT_CONTAINS(ran.out, "  10      16    1,024    16,384");
+}
+
 Test(explore, names_what_is_wrong_with_its_arguments) {
     static const struct {
         const char *option, *value, *complaint;

@@ -90,11 +90,13 @@ static int time_on_gpu(Workbench *bench, const GivenSizes *given, const Instance
 }
 
 static Instances choose_instances(const GivenSizes *given, SweepKind sweep) {
+    Instances steps = {0};
     if (sweep == SWEEP_SHAPES)
-        return ladder(given, 1, -3);
-    if (sweep == SWEEP_SIZES && count_sizes(given).open)
-        return ladder(given, SIMULATED_STEPS, 0);
-    return given_sizes_instances(given, lab_instance(given->lab, false));
+        steps = ladder(given, 1, -3);
+    else if (sweep == SWEEP_SIZES && count_sizes(given).open)
+        steps = ladder(given, SIMULATED_STEPS, 0);
+    // A lab whose typical size is small has no step that far below it.
+    return steps.count ? steps : given_sizes_instances(given, lab_instance(given->lab, false));
 }
 
 int explore(Workbench *bench, const GivenSizes *given, SweepKind sweep) {
