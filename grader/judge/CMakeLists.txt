@@ -1,5 +1,5 @@
 cudalab_library(judge FOLDERS targets origin diagnose speed DEPENDS cudalab_lab)
-cudalab_unit_test(grade judge origin diagnose)
+cudalab_unit_test(grade judge diagnose)
 cudalab_unit_test(speed judge speed)
 
 # cudalab compiles a ceiling when it first needs it.

@@ -16,7 +16,7 @@ static bool observe_access(void *context, const SimAccess *access) {
     if (attempt->is_traced)
         stores_observe(&attempt->stores, access);
     if (attempt->takes_census)
-        census_observe(&attempt->census, access);
+        census_observe(&attempt->census, attempt->launch, access);
     if (attempt->view && observer->access)
         observer->access(observer->context, attempt->view, access);
     return true;
@@ -41,8 +41,10 @@ static LaunchShape shape_of(const LaunchEvent *event) {
 
 static bool before_launch(void *context, const LaunchEvent *event) {
     Attempt *attempt = context;
-    if (!rules_check_launch(attempt, shape_of(event)))
+    if (!rules_check_launch(attempt, shape_of(event)) ||
+        (attempt->most_launches && event->index >= attempt->most_launches))
         return false;
+    attempt->launch = event->index;
     // The other checks keep their points if the result is right in spite of an error.
     event->launch->stop_at_first_error = false;
     if (attempt->is_traced) {
@@ -53,21 +55,16 @@ static bool before_launch(void *context, const LaunchEvent *event) {
     if (attempt->is_traced || attempt->takes_census)
         event->launch->observe = observe_access;
     event->launch->observer_context = attempt;
-    if (event->index == 0 && !attempt->swap && problem_is_of_words(attempt->problem))
-        attempt->answer_was_uploaded = swap_finds_answer(attempt->problem, event->device);
     const Observer *observer = attempt->checker->showing.observer;
     if (attempt->view && observer->launch)
         observer->launch(observer->context, attempt->view, event);
-    return !attempt->swap || swap_apply(attempt->swap, event->device, event->parameters,
-                                        event->kernel->parameter_bytes);
+    return true;
 }
 
 static bool after_launch(void *context, const LaunchEvent *event, SimOutcome *outcome) {
     Attempt *attempt = context;
     if (attempt->is_traced)
         stores_end_launch(&attempt->stores, event->device);
-    if (attempt->swap)
-        swap_undo(attempt->swap, event->device);
     if (outcome->output.length)
         rules_check_printing_launch(attempt, shape_of(event));
     if (outcome->status == SIM_COMPLETED) {
@@ -128,6 +125,16 @@ static void prepare_session(Attempt *attempt) {
     session_set_hooks(session, &config->hooks);
 }
 
+static void prepare_census(Attempt *attempt) {
+    const Target *targets = attempt->problem->call.targets;
+    for (size_t i = 0; i < CHECK_MAX_TARGETS && targets[i].check; i++) {
+        Measure measure = targets[i].measure;
+        attempt->census.counts_threads |= measure == MEASURE_OCCUPANCY;
+        attempt->takes_census |= measure == MEASURE_OCCUPANCY || measure == MEASURE_BUSIEST_BLOCK ||
+                                 measure == MEASURE_OWN;
+    }
+}
+
 // No submission can be right about that.
 static void refuse_expected_nan(const Attempt *attempt) {
     const Answer *answer = attempt->mismatch.answer;
@@ -158,7 +165,7 @@ bool attempt_run(Attempt *attempt) {
                       checker->lab->id, problem->call.device);
     if (entry < 0 || checker->is_stopped)
         return false;
-    attempt->takes_census = !attempt->swap && census_init(&attempt->census, problem);
+    prepare_census(attempt);
     for (size_t i = 0; i < problem->answers.count; i++) {
         const Argument *result = problem->answers.items[i].array;
         attempt->actual[problem->answers.items[i].argument] =
@@ -173,6 +180,8 @@ bool attempt_run(Attempt *attempt) {
     call.may_keep_memory = lab_check_covering(checker->lab, FINDING_LEAK) < 0;
     call.fail_kind = attempt->fail_kind;
     call.fail_nth = attempt->fail_nth;
+    call.record = attempt->record;
+    checker->so_far.calls++;
     prepare_session(attempt);
     attempt->result = session_call(checker->program->session, &call);
     session_set_hooks(checker->program->session, &(SessionHooks){0});
@@ -193,6 +202,7 @@ void attempt_free(Attempt *attempt) {
     free(attempt->mismatch.reason);
     stores_free(&attempt->stores);
     census_free(&attempt->census);
+    record_free(attempt->record);
     LIST_FREE(&attempt->prints);
     findings_free(&attempt->findings);
 }

@@ -4,15 +4,15 @@
 
 #include "judge/checker.h"
 #include "judge/origin/stores.h"
-#include "judge/origin/swap.h"
 #include "judge/targets/census.h"
 #include "lab/problem.h"
 
 typedef struct {
     Checker *checker;
     const Problem *problem;
-    bool is_traced; // fill `stores` and `prints`; the simulator only
-    Swap *swap;     // the inputs that kernels see instead; may be NULL
+    bool is_traced;       // fill `stores` and `prints`; the simulator only
+    Record *record;       // may be NULL; the attempt frees it
+    size_t most_launches; // past these it is stopped; 0 for no limit
     CallKind fail_kind;
     uint64_t fail_nth;
     const CallView *view; // if the checker's observer is to see every access
@@ -25,7 +25,7 @@ typedef struct {
     StoreLog stores;
     bool takes_census;
     Census census;
-    bool answer_was_uploaded; // a part of it lay on the device before the first launch
+    size_t launch; // the index of the one that runs
     LIST(KernelPrint) prints;
     Findings findings; // ours, and kernels' errors that the program survived
 } Attempt;

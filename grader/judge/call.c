@@ -2,6 +2,7 @@
 
 #include "judge/diagnose/diagnose.h"
 #include "judge/instances.h"
+#include "judge/origin/libraries.h"
 #include "judge/origin/origin.h"
 #include "judge/passing.h"
 #include "judge/rules.h"
@@ -39,7 +40,7 @@ static void judge_right_result(Attempt *attempt) {
     if (!attempt->checker->is_on_gpu && !findings_find(&attempt->findings, FINDING_NOT_ON_GPU))
         rules_check_elements(attempt);
     if (!attempt->checker->is_on_gpu && needs_kernel && problem->call.rules.own_kernels)
-        targets_check_own_kernels(attempt);
+        libraries_check_kernels(attempt);
     attempt->checker->so_far.square_has_passed |= problem_is_square(problem);
 }
 
@@ -50,7 +51,7 @@ static void gather_findings(const Attempt *attempt, bool has_succeeded, Findings
     LIST_FOR_EACH (finding, &attempt->result->findings) {
         if (finding->id == FINDING_LEAK && !has_succeeded)
             continue;
-        if (targets_refuse_library(attempt, finding, findings))
+        if (libraries_refuse(attempt, finding, findings))
             continue;
         Finding *added = findings_add(findings, finding);
         if (added->id == FINDING_TIMEOUT && attempt->result->output_was_dropped)
@@ -169,7 +170,6 @@ static bool judge(Attempt *attempt, Findings *findings) {
         keep_advice(attempt);
         keep_outcome(attempt);
         checker->lent.outcome.breaks_rule = findings_have_error(findings);
-        checker->lent.outcome.deserves_second_try = !checker->is_on_gpu && targets_judge(attempt);
     }
     return has_succeeded;
 }
@@ -252,17 +252,25 @@ static bool is_worth_a_picture(const Findings *findings) {
     return false;
 }
 
+// How a right result was made, and where. Both may make the call again.
+static void judge_effort(const Attempt *attempt) {
+    Checker *checker = attempt->checker;
+    const Problem *problem = attempt->problem;
+    bool needs_probe = problem->elements && !problem_needs_no_kernel(problem) &&
+                       checker_is_active(checker) && origin_is_due(attempt);
+    checker->lent.outcome.deserves_second_try = targets_judge(attempt);
+    if (needs_probe && checker_is_active(checker))
+        origin_probe(checker, problem);
+}
+
 // Takes over the problem.
 static bool call_for_check(Checker *checker, Problem *problem) {
     Attempt attempt;
     Findings findings = {0};
     bool has_succeeded = run_for_judging(&attempt, checker, problem) && judge(&attempt, &findings);
-    bool needs_probe = has_succeeded && problem_is_of_words(problem) &&
-                       !problem_needs_no_kernel(problem) && checker_is_active(checker);
-    OriginHints hints = needs_probe ? origin_hints(&attempt) : (OriginHints){0};
+    if (has_succeeded && !checker->is_on_gpu)
+        judge_effort(&attempt);
     attempt_free(&attempt);
-    if (needs_probe)
-        origin_probe(checker, problem, hints);
     if (!checker->showing.first_failure && is_worth_a_picture(&findings))
         checker->showing.first_failure = problem;
     else

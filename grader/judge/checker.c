@@ -114,6 +114,8 @@ void checker_free(Checker *checker) {
     LIST_FOR_EACH (miss, &checker->misses)
         findings_free(&miss->finding);
     LIST_FREE(&checker->misses);
+    LIST_FREE(&checker->tries);
+    words_free(&checker->so_far.probed_traits);
     findings_free(&checker->tuning.advice);
     arena_free(&checker->lent.outcome_memory);
 }

@@ -1,6 +1,7 @@
 // The state of one check.c's run against one built program, and which findings it keeps.
 #pragma once
 
+#include "base/words.h"
 #include "host/program.h"
 #include "judge/observer.h"
 #include "lab/check_module.h"
@@ -11,13 +12,22 @@ typedef struct {
     Findings finding; // one
 } Miss;
 
+// The latest value of one of a check's measures.
+typedef struct {
+    int check;
+    Measure measure;
+    double per, value;
+} TargetTry;
+
 // What calls so far have shown, which bears on later ones.
 typedef struct {
     bool is_wasteful;       // a launch rule is broken, so large sizes could take for ever
     bool earns_nothing;     // the GPU did none of the work
     bool has_unsafe_access; // in the current check: it may well be what spoils a later result
     bool square_has_passed;
-    int probes; // calls that looked for where the result comes from
+    size_t calls;
+    int probes;          // of where the results come from
+    Words probed_traits; // what the program did in the calls that those looked at
 } TrackRecord;
 
 // Advice on speed, which is kept only for correct work.
@@ -66,6 +76,7 @@ struct Checker {
     TrackRecord so_far;
     Tuning tuning;
     LIST(Miss) misses; // they are reported last, and only about work that is right
+    LIST(TargetTry) tries;
     Lent lent;
 };
 

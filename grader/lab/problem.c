@@ -92,18 +92,6 @@ const Answer *problem_answer(const Problem *problem, int argument) {
     return NULL;
 }
 
-bool problems_disagree(const Problem *problem, const Problem *other, int argument, size_t index) {
-    const Answer *ours = problem_answer(problem, argument);
-    const Answer *theirs = problem_answer(other, argument);
-    if (theirs->values)
-        return !answer_accepts(ours, index, argument_element(theirs->array, theirs->values, index),
-                               NULL);
-    Scalar scalar = scalar_first(ours->array);
-    return theirs->reference.count &&
-           fabsl(answer_value(theirs, index, scalar) - answer_value(ours, index, scalar)) >
-               answer_tolerance(ours, index, scalar);
-}
-
 // ---- Questions ----
 
 const Argument *call_largest_array(const Call *call) {
@@ -114,14 +102,11 @@ const Argument *call_largest_array(const Call *call) {
     return largest;
 }
 
-const Argument *call_float_input(const Call *call, const char *name) {
-    for (size_t i = 0; i < CHECK_MAX_ARGUMENTS; i++) {
-        const Argument *argument = &call->arguments[i];
-        if (equal(argument->name, name) && argument_is_input(argument) &&
-            argument->type == TYPE_FLOAT)
-            return argument;
-    }
-    return NULL;
+int call_find_input(const Call *call, const char *name) {
+    for (int i = 0; i < CHECK_MAX_ARGUMENTS; i++)
+        if (equal(call->arguments[i].name, name) && argument_is_input(&call->arguments[i]))
+            return i;
+    return -1;
 }
 
 uint64_t problem_input_bytes(const Problem *problem) {
@@ -136,10 +121,6 @@ bool problem_is_of_words(const Problem *problem) {
     const Argument *result = problem->result;
     return problem->answers.count == 1 && result->role != ROLE_RETURNED && !result->judge &&
            result->type != TYPE_STRUCT && argument_element_bytes(result) == sizeof(uint32_t);
-}
-
-bool problem_accepts(const Problem *problem, size_t index, uint32_t bits) {
-    return answer_accepts(problem->answers.largest, index, &bits, NULL);
 }
 
 static bool is_an_input(const Problem *problem, const Answer *answer) {

@@ -30,20 +30,15 @@ Problem *problem_redrawn(const Problem *problem, const InputRange *ranges, size_
                          uint64_t *random);
 // NULL unless the argument is a result.
 const Answer *problem_answer(const Problem *problem, int argument);
-// Whether what `other` expects of this element would be wrong in `problem`, tolerance included.
-// Both come from one call. False where a result has a judge and nothing computes it.
-bool problems_disagree(const Problem *problem, const Problem *other, int argument, size_t index);
 
 // One without elements if the call has no array.
 const Argument *call_largest_array(const Call *call);
-// NULL if there is none of that name.
-const Argument *call_float_input(const Call *call, const char *name);
+// Its index among the arguments, or -1.
+int call_find_input(const Call *call, const char *name);
 uint64_t problem_input_bytes(const Problem *problem);
 
 // Whether there is one result, an array of floats or 32-bit integers without a judge.
 bool problem_is_of_words(const Problem *problem);
-// For such a problem only.
-bool problem_accepts(const Problem *problem, size_t index, uint32_t bits);
 // Whether no kernel need take part: the call says so, or each answer is 0 or an input.
 bool problem_needs_no_kernel(const Problem *problem);
 // Whether it has matrices, and all of them are square and larger than 1 x 1.

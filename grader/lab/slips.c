@@ -1,5 +1,6 @@
 #include "lab/slips.h"
 
+#include "base/finding.h"
 #include "lab/problem.h"
 
 #include <math.h>
@@ -98,6 +99,22 @@ static bool suits_reference(const Answers *answers) {
            (result->type == TYPE_DOUBLE || argument_element_bytes(result) < sizeof(double));
 }
 
+static const char *find_in_target(const Call *call, const Target *target) {
+    FindingId id;
+    if ((unsigned)target->measure > MEASURE_OWN)
+        return "has a target whose measure is none of MEASURE_";
+    if (target->argument ? call_find_input(call, target->argument) < 0
+                         : target->measure == MEASURE_LOADS_OF)
+        return "has a target whose argument is no input";
+    if ((target->measure == MEASURE_OWN) != (target->formula != NULL))
+        return "has a target that needs both MEASURE_OWN and a formula, or neither";
+    if (target->formula && !target->name)
+        return "has a target with a formula but no name";
+    if (target->finding && !finding_id_parse(target->finding, &id))
+        return "has a target whose finding is no finding id";
+    return NULL;
+}
+
 static const char *find_in_whole(const Call *call) {
     Answers answers;
     answers_init(&answers, call);
@@ -112,10 +129,10 @@ static const char *find_in_whole(const Call *call) {
         return "has a reference, which is for one result that doubles can hold: use `compute`";
     if (!answers.count && call->rules.grid != GRID_ANY)
         return "has a rule for the grid, but no result for it to fit";
-    for (size_t i = 0; i < CHECK_MAX_TARGETS && call->targets[i].check; i++)
-        if (call->targets[i].argument && !call_float_input(call, call->targets[i].argument))
-            return "has a target whose argument is no input of floats";
-    return NULL;
+    const char *slip = NULL;
+    for (size_t i = 0; i < CHECK_MAX_TARGETS && call->targets[i].check && !slip; i++)
+        slip = find_in_target(call, &call->targets[i]);
+    return slip;
 }
 
 char *call_find_slip(const Call *call) {

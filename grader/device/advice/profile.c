@@ -17,7 +17,7 @@ static void add_traffic(SimTraffic *sum, const SimTraffic *more) {
     sum->ideal_transactions += more->ideal_transactions;
 }
 
-static void add_counters(SimLineCounters *sum, const SimLineCounters *more) {
+void profile_add_counters(SimLineCounters *sum, const SimLineCounters *more) {
 #define X(kind) add_traffic(&sum->kind, &more->kind);
     TRAFFIC_KINDS(X)
 #undef X
@@ -83,7 +83,11 @@ void profile_add_launch(Profile *profile, const SimLimits *device, const SimKern
     kernel->threads += threads;
     kernel->instructions += outcome->instructions;
     LIST_FOR_EACH (line, &outcome->lines)
-        add_counters(counters_for(profile, kernel, line->place), line);
+        profile_add_counters(counters_for(profile, kernel, line->place), line);
+}
+
+void profile_add_line(Profile *profile, const SimKernelInfo *info, const SimLineCounters *line) {
+    profile_add_counters(counters_for(profile, profile_of(profile, info), line->place), line);
 }
 
 void profile_free(Profile *profile) {
@@ -97,7 +101,7 @@ void profile_free(Profile *profile) {
 SimLineCounters profile_total(const KernelProfile *kernel) {
     SimLineCounters total = {0};
     LIST_FOR_EACH (line, &kernel->lines)
-        add_counters(&total, line);
+        profile_add_counters(&total, line);
     return total;
 }
 

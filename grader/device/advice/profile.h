@@ -31,6 +31,9 @@ typedef struct {
 // `registers` is from fatbin_kernel_registers.
 void profile_add_launch(Profile *profile, const SimLimits *device, const SimKernelInfo *kernel,
                         int registers, const SimLaunch *launch, const SimOutcome *outcome);
+// Only the counters, for a profile of some of what launches did.
+void profile_add_line(Profile *profile, const SimKernelInfo *info, const SimLineCounters *line);
+void profile_add_counters(SimLineCounters *sum, const SimLineCounters *more);
 void profile_free(Profile *profile);
 
 // The sum over a kernel's lines, with no place.

@@ -100,6 +100,8 @@ void record_trace_back(Record *record, uint8_t *marks, Tracing tracing);
 // follows no control.
 void record_trace_forward(Record *record, uint8_t *marks, Tracing tracing);
 
+void record_clear_flags(Record *record, uint8_t flags);
+
 // A part of one warp's instruction.
 typedef struct {
     size_t launch; // among the call's

@@ -9,6 +9,11 @@ uint64_t record_warp_instructions(const Record *record, size_t warp) {
     return record->warps.items[warp].instructions;
 }
 
+void record_clear_flags(Record *record, uint8_t flags) {
+    LIST_FOR_EACH (step, &record->steps)
+        step->flags &= ~flags;
+}
+
 static void count(SimLineCounters *line, const TapeStep *step, uint32_t elements) {
     SimTraffic *traffic[] = {&line->global_loads,   &line->global_stores,  &line->global_atomics,
                              &line->shared_loads,   &line->shared_stores,  &line->shared_atomics,

@@ -1,4 +1,5 @@
-// Whether a right answer really came from the GPU: `not-on-gpu`.
+// Whether a right result came from the GPU: `not-on-gpu`. Shown to be the CPU's, it is an error.
+// Shown to be the GPU's, it passes. Anything else passes with advice (docs/findings.md).
 #pragma once
 
 #include "judge/attempt.h"
@@ -6,14 +7,8 @@
 // For an attempt with the right result: adds a finding if no kernel can have produced it.
 void origin_check_launches(Attempt *attempt);
 
-// What origin_probe needs to know of that attempt, which it outlives.
-typedef struct {
-    bool is_suspicious; // some of the result was stored by no kernel
-    bool has_answer;    // a telling part of it lay on the device beforehand
-    size_t printed_bytes;
-} OriginHints;
-
-OriginHints origin_hints(const Attempt *attempt);
-// Where it is worth the time, makes the call again with swapped inputs (swap.h), and records
-// whether the result followed them.
-void origin_probe(Checker *checker, const Problem *problem, OriginHints hints);
+// Whether the program has done something in this attempt that no probe has looked at yet: a new
+// kernel, another way of copying, a larger size. It then counts as looked at.
+bool origin_is_due(const Attempt *attempt);
+// Makes the call a few more times, and records where its results come from.
+void origin_probe(Checker *checker, const Problem *problem);

@@ -1,57 +1,42 @@
 #include "judge/targets/census.h"
 
-#include <string.h>
+enum { MOST_THREADS_IN_A_BLOCK = 1024 };
 
-enum { WORD = 4 };
-
-bool census_init(Census *census, const Problem *problem) {
-    *census = (Census){0};
-    for (size_t i = 0; i < CHECK_MAX_TARGETS && problem->call.targets[i].check; i++) {
-        const Target *target = &problem->call.targets[i];
-        census->counts_blocks |= target->measure == MEASURE_BUSIEST_BLOCK;
-        if (target->argument)
-            census->argument = call_float_input(&problem->call, target->argument);
+void census_add(Census *census, CensusEntry entry) {
+    while (census->launches.count <= entry.launch) {
+        LIST_PUSH(&census->launches, (LaunchCensus){0});
+        map_free(&census->bytes_by_block);
+        map_free(&census->lanes_by_warp);
     }
-    for (size_t i = 0; census->argument && i < argument_elements(census->argument); i++)
-        map_slot(&census->values, ((const uint32_t *)census->argument->values)[i]);
-    return census->counts_blocks || census->argument;
-}
-
-// A warp's lanes read one array, so the first speaks for all.
-static bool loads_the_argument(const Census *census, const SimAccess *access) {
-    const SimBuffer *buffer = access->buffer;
-    uint64_t offset = (uint64_t)access->offsets[__builtin_ctz(access->lanes)];
-    if (access->kind != SIM_READ || !buffer->bytes || offset >= buffer->size ||
-        buffer->size - offset < WORD)
-        return false;
-    uint32_t bits;
-    memcpy(&bits, buffer->bytes + offset, WORD);
-    return map_find(&census->values, bits) != NULL;
-}
-
-void census_observe(Census *census, const SimAccess *access) {
-    if (!access->buffer || access->buffer->kind == SIM_MEMORY_CONSTANT || !access->lanes)
-        return;
-    uint64_t bytes = (uint64_t)__builtin_popcount(access->lanes) * access->bytes;
-    if (census->argument && loads_the_argument(census, access))
-        *map_slot(&census->loads_by_line, (uint64_t)access->place.line) += bytes / WORD;
-    if (!census->counts_blocks)
-        return;
-    uint64_t of_block = *map_slot(&census->bytes_by_block, access->block) += bytes;
-    census->bytes += bytes;
-    if (of_block > census->busiest_bytes) {
-        census->busiest_bytes = of_block;
-        census->busiest_block = access->block;
+    LaunchCensus *launch = LIST_LAST(&census->launches);
+    uint64_t of_block = *map_slot(&census->bytes_by_block, entry.block) += entry.global_bytes;
+    launch->blocks = census->bytes_by_block.count;
+    launch->bytes += entry.global_bytes;
+    if (of_block > launch->busiest_bytes) {
+        launch->busiest_bytes = of_block;
+        launch->busiest_block = entry.block;
     }
+    if (!census->counts_threads)
+        return;
+    uint64_t *lanes = map_slot(&census->lanes_by_warp,
+                               entry.block * MOST_THREADS_IN_A_BLOCK + entry.first_thread);
+    launch->threads += (uint64_t)__builtin_popcountll(entry.lanes & ~*lanes);
+    *lanes |= entry.lanes;
 }
 
-uint64_t census_loads_on_line(const Census *census, int line) {
-    const uint64_t *loads = map_find(&census->loads_by_line, (uint64_t)line);
-    return loads ? *loads : 0;
+void census_observe(Census *census, size_t launch, const SimAccess *access) {
+    if (access->buffer && access->buffer->kind != SIM_MEMORY_CONSTANT)
+        census_add(census,
+                   (CensusEntry){launch, access->block, access->first_thread, access->lanes,
+                                 (uint64_t)__builtin_popcount(access->lanes) * access->bytes});
+}
+
+LaunchCensus census_of(const Census *census, size_t launch) {
+    return launch < census->launches.count ? census->launches.items[launch] : (LaunchCensus){0};
 }
 
 void census_free(Census *census) {
-    map_free(&census->values);
-    map_free(&census->loads_by_line);
+    LIST_FREE(&census->launches);
     map_free(&census->bytes_by_block);
+    map_free(&census->lanes_by_warp);
 }

@@ -1,23 +1,31 @@
-// What targets need to know about a call's accesses, and the counters by line do not tell.
+// How each launch's accesses are spread over its blocks and threads, which the counters by line do
+// not tell.
 #pragma once
 
 #include "base/map.h"
 #include "device/sim.h"
-#include "lab/problem.h"
 
 typedef struct {
-    const Argument *argument; // whose values are looked for, or NULL
-    Map values;
-    Map loads_by_line; // words of them that ordinary loads fetched from global memory
+    uint64_t bytes, busiest_bytes, busiest_block; // in global memory
+    uint64_t blocks, threads;                     // that make any access
+} LaunchCensus;
 
-    bool counts_blocks;
-    Map bytes_by_block; // by rank, over all launches
-    uint64_t bytes, busiest_bytes, busiest_block;
+// A zeroed one is empty.
+typedef struct {
+    LIST(LaunchCensus) launches;
+    bool counts_threads;
+    Map bytes_by_block, lanes_by_warp; // of the last launch
 } Census;
 
-// Prepares for the problem's targets. Returns whether they need to see any access.
-bool census_init(Census *census, const Problem *problem);
-void census_observe(Census *census, const SimAccess *access);
-void census_free(Census *census);
+// What one warp does in memory.
+typedef struct {
+    size_t launch; // it never falls
+    uint64_t block;
+    uint32_t first_thread, lanes;
+    uint64_t global_bytes;
+} CensusEntry;
 
-uint64_t census_loads_on_line(const Census *census, int line);
+void census_add(Census *census, CensusEntry entry);
+void census_observe(Census *census, size_t launch, const SimAccess *access);
+LaunchCensus census_of(const Census *census, size_t launch);
+void census_free(Census *census);

@@ -1,12 +1,9 @@
 #include "judge/targets/measures.h"
 
-#include "judge/rules.h"
-
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { WORD = 4, REQUEST_BYTES = 128 };
+enum { WORD = 4 };
 
 // A clause is `before`, the number, and `after`, in which "(s)" follows the number.
 static const struct {
@@ -27,7 +24,32 @@ static const struct {
     [MEASURE_DIVERGENT_BRANCHES] = {FINDING_DIVERGENCE, "a branch splits a warp", " time(s)"},
     [MEASURE_TEXTURE_FETCHES] = {FINDING_MEMORY_SPACE, "a texture is read", " time(s)"},
     [MEASURE_DOWNLOADS] = {FINDING_EXCESS_TRAFFIC, "it copies back", " value(s)"},
+    [MEASURE_OWN] = {FINDING_EXCESS_TRAFFIC, "is", ""},
 };
+
+uint64_t job_bytes(const Problem *problem, bool is_write) {
+    uint64_t written = 0;
+    for (size_t i = 0; i < problem->answers.count; i++)
+        written += argument_bytes(problem->answers.items[i].array);
+    return is_write ? written : problem_input_bytes(problem);
+}
+
+const KernelProfile *work_kernel(const Work *work, const KernelProfile *kernel) {
+    for (size_t i = 0; work && i < work->profile.kernels.count; i++)
+        if (equal(work->profile.kernels.items[i].mangled_name, kernel->mangled_name))
+            return &work->profile.kernels.items[i];
+    return NULL;
+}
+
+SimLineCounters work_line(const Work *work, const KernelProfile *kernel, SourcePlace place) {
+    const KernelProfile *same = work_kernel(work, kernel);
+    for (size_t i = 0; same && i < same->lines.count; i++) {
+        const SimLineCounters *line = &same->lines.items[i];
+        if (line->place.line == place.line && equal(line->place.file, place.file))
+            return *line;
+    }
+    return (SimLineCounters){0};
+}
 
 // ---- Counts for each unit of work ----
 
@@ -35,17 +57,17 @@ static double words(uint64_t bytes) {
     return (double)bytes / WORD;
 }
 
-static double count_on_line(const Attempt *attempt, const Target *target,
-                            const SimLineCounters *line) {
-    double of_argument =
-        target->argument ? (double)census_loads_on_line(&attempt->census, line->place.line) : 0;
+static double count_on_line(const Measured *measured, const Target *target,
+                            const KernelProfile *kernel, const SimLineCounters *line) {
     double loads = words(line->global_loads.bytes),
            fetches = (double)line->texture_fetches.accesses;
+    double of_argument =
+        words(work_line(measured->of_argument, kernel, line->place).global_loads.bytes);
     switch (target->measure) {
     case MEASURE_LOADS:
-        return fmax(loads - of_argument, 0) + fetches;
+        return loads - of_argument + fetches;
     case MEASURE_LOADS_OF:
-        return fmin(loads, of_argument);
+        return measured->of_argument ? of_argument : loads;
     case MEASURE_GLOBAL_ACCESSES:
         return loads + fetches + words(line->global_stores.bytes + line->global_atomics.bytes);
     case MEASURE_SHARED_ACCESSES:
@@ -56,24 +78,15 @@ static double count_on_line(const Attempt *attempt, const Target *target,
     case MEASURE_DIVERGENT_BRANCHES:
         return (double)line->divergent_branches;
     default:
-        return fetches;
+        return (double)work_line(measured->useful, kernel, line->place).texture_fetches.accesses;
     }
 }
 
-static double units_of_work(const Attempt *attempt, const Target *target) {
-    double elements = (double)argument_elements(call_largest_array(&attempt->problem->call));
-    double threads = 0;
-    LIST_FOR_EACH (kernel, &attempt->result->profile.kernels)
-        threads = fmax(threads, (double)(dim3_volume(kernel->grid) * dim3_volume(kernel->block)));
-    double units = target->per > 0 ? target->per : 1;
-    return target->counts_spare_threads && threads > elements ? units * threads / elements : units;
-}
-
-static void measure_count(const Attempt *attempt, const Target *target, Measurement *found) {
-    double units = units_of_work(attempt, target), most = 0;
-    LIST_FOR_EACH (kernel, &attempt->result->profile.kernels) {
+static void measure_count(const Measured *measured, const Target *target, Measurement *found) {
+    double most = 0;
+    LIST_FOR_EACH (kernel, &measured->charged->profile.kernels) {
         LIST_FOR_EACH (line, &kernel->lines) {
-            double count = count_on_line(attempt, target, line) / units;
+            double count = count_on_line(measured, target, kernel, line);
             found->value += count;
             if (count > most && line->place.line) {
                 most = count;
@@ -89,145 +102,16 @@ static void measure_count(const Attempt *attempt, const Target *target, Measurem
                 : xstrdup("This line accounts for all of that.");
 }
 
-static void measure_downloads(const Attempt *attempt, const Target *target, Measurement *found) {
+static void measure_downloads(const Measured *measured, Measurement *found) {
     const TraceCopy *largest = NULL;
-    LIST_FOR_EACH (copy, &attempt->result->trace.copies) {
-        if (copy->direction != COPY_DEVICE_TO_HOST)
-            continue;
-        found->value += words(copy->bytes) / units_of_work(attempt, target);
-        largest = !largest || copy->bytes > largest->bytes ? copy : largest;
-    }
+    LIST_FOR_EACH (copy, &measured->attempt->result->trace.copies)
+        if (copy->direction == COPY_DEVICE_TO_HOST && (!largest || copy->bytes > largest->bytes))
+            largest = copy;
+    found->value = words(measured->charged->downloaded_bytes);
     if (largest) {
-        found->place = attempt_place(attempt, largest->site);
+        found->site = largest->site;
         found->explanation = xformat("This copy brings back %.0f.", words(largest->bytes));
     }
-}
-
-// ---- Transactions, over the fewest that could do ----
-
-static const SimTraffic *traffic_of(const SimLineCounters *line, bool is_shared, bool is_write) {
-    if (is_shared)
-        return is_write ? &line->shared_stores : &line->shared_loads;
-    return is_write ? &line->global_stores : &line->global_loads;
-}
-
-// By bytes rather than by warps, so that wide accesses and idle lanes are counted fairly.
-static double ideal_of(const SimTraffic *traffic, bool is_shared) {
-    return is_shared ? (double)traffic->ideal_transactions : (double)traffic->bytes / REQUEST_BYTES;
-}
-
-static void measure_direction(const Attempt *attempt, bool is_shared, bool is_write,
-                              Measurement *found) {
-    double transactions = 0, ideal = 0, most_excess = -1;
-    const SimLineCounters *worst = NULL;
-    const char *worst_kernel = NULL;
-    LIST_FOR_EACH (kernel, &attempt->result->profile.kernels) {
-        LIST_FOR_EACH (line, &kernel->lines) {
-            const SimTraffic *traffic = traffic_of(line, is_shared, is_write);
-            double excess = (double)traffic->transactions - ideal_of(traffic, is_shared);
-            transactions += (double)traffic->transactions;
-            ideal += ideal_of(traffic, is_shared);
-            if (traffic->requests && excess > most_excess) {
-                most_excess = excess;
-                worst = line;
-                worst_kernel = kernel->name;
-            }
-        }
-    }
-    if (!worst || ideal <= 0 || transactions / ideal <= found->value)
-        return;
-    const SimTraffic *traffic = traffic_of(worst, is_shared, is_write);
-    double requests = (double)traffic->requests;
-    found->value = transactions / ideal;
-    found->place = worst->place;
-    found->kernel = worst_kernel;
-    free(found->explanation);
-    found->explanation =
-        xformat(is_shared ? "A warp's %s on this line takes %.3g passes for its %.3g bytes."
-                          : "A warp's %s on this line touches %.3g sectors of 32 bytes, to move "
-                            "%.3g bytes.",
-                is_write ? "write" : "read", (double)traffic->transactions / requests,
-                (double)traffic->bytes / requests);
-}
-
-// ---- Launches ----
-
-static uint64_t bytes_moved(const TraceLaunch *launch) {
-    uint64_t bytes = 0;
-    LIST_FOR_EACH (line, &launch->lines)
-        bytes += line->global_loads.bytes + line->global_stores.bytes;
-    return bytes;
-}
-
-// The one that moves the most data, or NULL.
-static const TraceLaunch *main_launch(const Attempt *attempt) {
-    const TraceLaunch *found = attempt_last_launch(attempt);
-    LIST_FOR_EACH (launch, &attempt->result->trace.launches)
-        found = bytes_moved(launch) > bytes_moved(found) ? launch : found;
-    return found;
-}
-
-// The one whose blocks move the most data each.
-static const TraceLaunch *most_crowded_launch(const Attempt *attempt) {
-    const TraceLaunch *found = attempt_last_launch(attempt);
-    LIST_FOR_EACH (launch, &attempt->result->trace.launches)
-        if (!launch->was_refused && bytes_moved(launch) / dim3_volume(launch->grid) >
-                                        bytes_moved(found) / dim3_volume(found->grid))
-            found = launch;
-    return found;
-}
-
-static void measure_busiest_block(const Attempt *attempt, const TraceLaunch *launch,
-                                  Measurement *found) {
-    const Census *census = &attempt->census;
-    char *shape = rules_describe_shape(launch->grid, launch->block);
-    found->value =
-        census->bytes ? 100.0 * (double)census->busiest_bytes / (double)census->bytes : 0;
-    found->explanation =
-        xformat("That is block %" PRIu64 ", and this launch has %s.", census->busiest_block, shape);
-    free(shape);
-}
-
-static char *explain_occupancy(const SimLimits *device, const TraceLaunch *launch, double blocks) {
-    static const char *const limits[] = {
-        [OCCUPANCY_LIMITED_BY_THREADS] = "the warps of one more do not fit",
-        [OCCUPANCY_LIMITED_BY_BLOCKS] = "it has no room for more blocks, however small",
-        [OCCUPANCY_LIMITED_BY_REGISTERS] = "its registers run out",
-        [OCCUPANCY_LIMITED_BY_SHARED_MEMORY] = "its shared memory runs out"};
-    char *cause = blocks < launch->occupancy.blocks
-                      ? xformat("the grid has only %" PRIu64 " for %d multiprocessors",
-                                dim3_volume(launch->grid), device->multiprocessors)
-                      : xstrdup(limits[launch->occupancy.limit]);
-    char *text =
-        xformat("A multiprocessor there holds %u threads, but gets %.3g of this launch's "
-                "blocks of %" PRIu64 ": %s.",
-                device->threads_per_multiprocessor, blocks, dim3_volume(launch->block), cause);
-    free(cause);
-    return text;
-}
-
-// Threads count, not warps: the idle lanes of a partly filled warp hide no waiting.
-static void measure_occupancy(const Attempt *attempt, const TraceLaunch *launch,
-                              Measurement *found) {
-    const SimLimits *device = attempt->checker->program->config.device;
-    double blocks =
-        fmin(launch->occupancy.blocks, (double)dim3_volume(launch->grid) / device->multiprocessors);
-    found->value =
-        100 * blocks * (double)dim3_volume(launch->block) / device->threads_per_multiprocessor;
-    found->explanation = explain_occupancy(device, launch, blocks);
-}
-
-static void measure_launch(const Attempt *attempt, const Target *target, Measurement *found) {
-    const TraceLaunch *launch =
-        target->measure == MEASURE_OCCUPANCY ? main_launch(attempt) : most_crowded_launch(attempt);
-    if (!launch)
-        return;
-    found->kernel = launch->kernel.name;
-    if (target->measure == MEASURE_OCCUPANCY)
-        measure_occupancy(attempt, launch, found);
-    else
-        measure_busiest_block(attempt, launch, found);
-    found->place = attempt_place(attempt, launch->site);
 }
 
 static void measure_finished_on_cpu(const Attempt *attempt, Measurement *found) {
@@ -237,11 +121,15 @@ static void measure_finished_on_cpu(const Attempt *attempt, Measurement *found) 
     found->place = attempt_first_use_of_result(attempt);
 }
 
+// ---- Any measure ----
+
 static char *describe(const Target *target, const Measurement *found) {
     const char *after = kinds[target->measure].after, *plural = strstr(after, "(s)");
     Text text = {0};
     if (target->measure == MEASURE_LOADS_OF)
-        text_printf(&text, "`%s` ", target->argument ? target->argument : "");
+        text_printf(&text, "`%s` ", target->argument);
+    if (target->measure == MEASURE_OWN)
+        text_printf(&text, "%s ", target->name);
     text_printf(&text, found->value < 1000 ? "%s %.3g" : "%s %.0f", kinds[target->measure].before,
                 found->value);
     if (plural)
@@ -258,27 +146,32 @@ static char *describe(const Target *target, const Measurement *found) {
     return text_take(&text);
 }
 
-Measurement measure(const Attempt *attempt, const Target *target) {
+static void find_value(const Measured *measured, const Target *target, Measurement *found) {
+    Measure kind = target->measure;
+    if (kind == MEASURE_SECTORS || kind == MEASURE_BANK_PASSES)
+        measure_transactions(measured, kind == MEASURE_BANK_PASSES, found);
+    else if (kind == MEASURE_BUSIEST_BLOCK)
+        measure_busiest_block(measured, found);
+    else if (kind == MEASURE_OCCUPANCY)
+        measure_occupancy(measured, found);
+    else if (kind == MEASURE_FINISHED_ON_CPU)
+        measure_finished_on_cpu(measured->attempt, found);
+    else if (kind == MEASURE_DOWNLOADS)
+        measure_downloads(measured, found);
+    else if (kind == MEASURE_OWN)
+        measure_own(measured, target, found);
+    else
+        measure_count(measured, target, found);
+}
+
+Measurement measure(const Measured *measured, const Target *target) {
     Measure kind = target->measure;
     Measurement found = {.id = kinds[kind].id,
                          .is_minimum =
                              kind == MEASURE_OCCUPANCY || kind == MEASURE_TEXTURE_FETCHES};
-    if (kind == MEASURE_SECTORS || kind == MEASURE_BANK_PASSES) {
-        found.value = kind == MEASURE_BANK_PASSES;
-        measure_direction(attempt, kind == MEASURE_BANK_PASSES, false, &found);
-        measure_direction(attempt, kind == MEASURE_BANK_PASSES, true, &found);
-    } else if (kind == MEASURE_BUSIEST_BLOCK || kind == MEASURE_OCCUPANCY) {
-        measure_launch(attempt, target, &found);
-    } else if (kind == MEASURE_FINISHED_ON_CPU) {
-        measure_finished_on_cpu(attempt, &found);
-    } else if (kind == MEASURE_DOWNLOADS) {
-        measure_downloads(attempt, target, &found);
-    } else {
-        measure_count(attempt, target, &found);
-    }
-    const TraceLaunch *launch = main_launch(attempt);
-    if (!found.place.line && launch)
-        found.place = launch->kernel.place;
+    find_value(measured, target, &found);
+    if (kind >= MEASURE_LOADS && target->per > 0)
+        found.value /= target->per;
     found.summary = describe(target, &found);
     return found;
 }

@@ -1,7 +1,17 @@
-// The number behind each Measure of check.h, and the line that is most to blame for it.
+// The number behind each Measure of targets.h, and the line that is most to blame for it.
 #pragma once
 
-#include "judge/attempt.h"
+#include "judge/targets/work.h"
+
+// What a target is measured on: an attempt on the simulator that gave the right result.
+typedef struct {
+    const Attempt *attempt;
+    const Work *charged; // whose costs count
+    // What a share or a minimum may be credited with. With NULL it is credited only with what any
+    // right program must do, so the value is at least as bad as the true one.
+    const Work *useful;
+    const Work *of_argument; // the loads of Target.argument; NULL likewise assumes the worst
+} Measured;
 
 typedef struct {
     FindingId id;
@@ -9,10 +19,31 @@ typedef struct {
     double value;
     char *summary;     // "occupancy is 50%; the target is at least 90%"
     char *explanation; // whole sentences, about the blamed line
-    SourcePlace place;
+    SourcePlace place; // in a kernel; else `site` is the host's call, if there is one
+    CallSite site;
     const char *kernel; // may be NULL
 } Measurement;
 
-// Of an attempt on the simulator that gave the right result.
-Measurement measure(const Attempt *attempt, const Target *target);
+Measurement measure(const Measured *measured, const Target *target);
 void measurement_free(Measurement *measurement);
+
+static inline bool measurement_meets(const Measurement *found, const Target *target) {
+    return found->is_minimum ? found->value >= target->target : found->value <= target->target;
+}
+
+// ---- For measures.c ----
+
+// In transactions.c.
+void measure_transactions(const Measured *measured, bool is_shared, Measurement *found);
+// In launches.c.
+void measure_busiest_block(const Measured *measured, Measurement *found);
+void measure_occupancy(const Measured *measured, Measurement *found);
+// In own.c.
+void measure_own(const Measured *measured, const Target *target, Measurement *found);
+
+// What any right program reads, or writes.
+uint64_t job_bytes(const Problem *problem, bool is_write);
+// The same kernel in another part of the work; NULL if it has no share in that.
+const KernelProfile *work_kernel(const Work *work, const KernelProfile *kernel);
+// Likewise; all zero if it has none.
+SimLineCounters work_line(const Work *work, const KernelProfile *kernel, SourcePlace place);

@@ -1,20 +1,25 @@
 #include "judge/targets/targets.h"
 
+#include "judge/origin/experiment.h"
+#include "judge/origin/links.h"
 #include "judge/targets/measures.h"
 
-// From this size on, a library that only finishes the blocks' totals reads far less than the input.
-enum { LARGE_INPUT_BYTES = 100000 };
+// A cost that is fixed falls, for each unit of work, at least this far from one try to the next.
+#define FIXED_COST_FALLS_TO 0.75
 
-static bool is_met(const Target *target, const Measurement *found) {
-    return found->is_minimum ? found->value >= target->target : found->value <= target->target;
-}
+// ---- From a measurement to a check ----
 
 static void keep_miss(const Attempt *attempt, int check, const Target *target,
                       const Measurement *found) {
     Checker *checker = attempt->checker;
+    const TraceLaunch *last = attempt_last_launch(attempt);
     Miss miss = {.check = check};
     Finding finding = {
         .id = found->id, .place = found->place, .help = target->help, .kernel = found->kernel};
+    if (!finding.place.line)
+        finding.place = found->site ? attempt_place(attempt, found->site)
+                        : last      ? last->kernel.place
+                                    : attempt->entry_place;
     findings_add_owned(&miss.finding, finding,
                        xformat("The result is right, but %s. %s%sMeasured with %s.", found->summary,
                                found->explanation ? found->explanation : "",
@@ -23,81 +28,190 @@ static void keep_miss(const Attempt *attempt, int check, const Target *target,
         checker->showing.missed_on = attempt->problem->call.device;
     LIST_PUSH(&checker->misses, miss);
     // Far off the target, larger sizes could take for ever.
-    checker->so_far.is_wasteful |=
-        found->id == FINDING_EXCESS_TRAFFIC && found->value > 2 * target->target;
+    checker->so_far.is_wasteful |= found->id == FINDING_EXCESS_TRAFFIC && !found->is_minimum &&
+                                   found->value > 2 * target->target;
 }
 
-// A check shows the number that failed it, or else its first.
-static void record(const Attempt *attempt, int check, const Target *target,
-                   const Measurement *found) {
-    Verdict *verdict = attempt->checker->verdict;
-    if (verdict->checks[check] == CHECK_FAILED)
-        return;
-    verdict->checks[check] = is_met(target, found) ? CHECK_PASSED : CHECK_FAILED;
-    if (!is_met(target, found))
-        keep_miss(attempt, check, target, found);
-    else if (verdict->measured[check])
-        return;
-    free(verdict->measured[check]);
-    verdict->measured[check] = xstrdup(found->summary);
+// Remembers this try, and returns whether a larger one might meet the target.
+static bool may_improve(Checker *checker, int check, const Target *target, double value) {
+    TargetTry now = {check, target->measure, target->per, value};
+    LIST_FOR_EACH (before, &checker->tries) {
+        if (before->check != check || before->measure != target->measure)
+            continue;
+        bool is_count = target->measure >= MEASURE_LOADS && target->measure != MEASURE_OWN &&
+                        target->measure != MEASURE_TEXTURE_FETCHES;
+        bool has_stalled =
+            is_count && now.per >= 1.5 * before->per && value > FIXED_COST_FALLS_TO * before->value;
+        *before = now;
+        return !has_stalled;
+    }
+    LIST_PUSH(&checker->tries, now);
+    return true;
+}
+
+// A check shows the number that failed it, or else its first. Returns whether to try again.
+static bool conclude(const Measured *measured, int check, const Target *target) {
+    Checker *checker = measured->attempt->checker;
+    Verdict *verdict = checker->verdict;
+    Measurement found = measure(measured, target);
+    bool is_met = measurement_meets(&found, target);
+    bool tries_again =
+        may_improve(checker, check, target, found.value) && target->is_first_try && !is_met;
+    if (!tries_again) {
+        verdict->checks[check] = is_met ? CHECK_PASSED : CHECK_FAILED;
+        if (!is_met)
+            keep_miss(measured->attempt, check, target, &found);
+        if (!is_met || !verdict->measured[check]) {
+            free(verdict->measured[check]);
+            verdict->measured[check] = xstrdup(found.summary);
+        }
+    }
+    measurement_free(&found);
+    return tries_again;
+}
+
+// ---- With a record ----
+
+static bool is_of_argument(const void *context, int argument, size_t index, size_t rank) {
+    (void)index, (void)rank;
+    return argument == *(const int *)context;
+}
+
+static bool uploads_other_things(const Attempt *attempt) {
+    uint8_t *marks = marks_new(attempt);
+    marks_set_inputs(marks, attempt, MARK_REACHED);
+    bool has_other = false;
+    LIST_FOR_EACH (crossing, &record_crossings(attempt->record)->list)
+        for (size_t i = 0; crossing->kind == CROSSING_UPLOAD && i < crossing->size; i++)
+            has_other |= !marks[crossing->position + i];
+    free(marks);
+    return has_other;
+}
+
+// The uploaded bytes that are this input, or that the host made from it. They follow its values,
+// unlike addresses, which change anyway.
+static uint8_t *mark_input(const Experiment *recorded, int argument) {
+    enum { CHANGES_ANYWAY = 0x80 };
+    const Attempt *attempt = &recorded->attempt;
+    uint8_t *marks = marks_new(attempt);
+    if (uploads_other_things(attempt)) {
+        Problem *redrawn = experiment_redraw(attempt->problem, is_of_argument, &argument);
+        const Problem *problems[] = {redrawn, attempt->problem};
+        for (size_t i = 0; i < COUNT_OF(problems); i++) {
+            Experiment other =
+                experiment_run(attempt->checker, problems[i], (RecordOptions){0}, NULL);
+            experiment_mark_changes(recorded, &other, marks, i ? CHANGES_ANYWAY : MARK_REACHED);
+            experiment_free(&other);
+        }
+        problem_free(redrawn);
+    }
+    for (size_t i = 0; i < record_crossings(attempt->record)->bytes.length; i++)
+        marks[i] = marks[i] == MARK_REACHED ? MARK_REACHED : 0;
+    ArrayLinks links = links_to_input(attempt, argument);
+    marks_set_links(marks, &links, MARK_REACHED);
+    LIST_FREE(&links);
+    return marks;
+}
+
+static Experiment run_recorded(Checker *checker, const Problem *problem) {
+    return experiment_run(checker, problem, (RecordOptions){.follows_values = true}, NULL);
+}
+
+// A target that is still to be judged.
+typedef struct {
+    const Target *target;
+    int check;
+    uint8_t *argument_marks;
+} OpenTarget;
+
+typedef LIST(OpenTarget) OpenTargets;
+
+// Finding an input may take further calls, and only the last call's trace is there to read.
+static Experiment record_call(Checker *checker, const Problem *problem, OpenTargets *open) {
+    Experiment recorded = run_recorded(checker, problem);
+    size_t calls = checker->so_far.calls;
+    LIST_FOR_EACH (each, open)
+        if (each->target->argument && recorded.is_right && record_has_flow(recorded.attempt.record))
+            each->argument_marks =
+                mark_input(&recorded, call_find_input(&problem->call, each->target->argument));
+    if (checker->so_far.calls == calls)
+        return recorded;
+    size_t size = record_crossings(recorded.attempt.record)->bytes.length;
+    experiment_free(&recorded);
+    recorded = run_recorded(checker, problem);
+    LIST_FOR_EACH (each, open) {
+        if (record_crossings(recorded.attempt.record)->bytes.length != size) {
+            free(each->argument_marks);
+            each->argument_marks = NULL;
+        }
+    }
+    return recorded;
+}
+
+// A call that is too long for a record is judged on all of its work.
+static bool conclude_recorded(const Attempt *attempt, const OpenTargets *open) {
+    bool has_flow = record_has_flow(attempt->record), tries_again = false;
+    Work all = work_of_attempt(attempt), nothing = {0};
+    SiftedWork sifted = has_flow ? work_sift(attempt) : (SiftedWork){0};
+    LIST_FOR_EACH (each, open) {
+        Work loads = has_flow && each->argument_marks ? work_loading(attempt, each->argument_marks)
+                                                      : nothing;
+        Measured measured = {attempt, has_flow ? &sifted.charged : &all,
+                             has_flow ? &sifted.useful : &all, &loads};
+        if (attempt->checker->verdict->checks[each->check] != CHECK_FAILED)
+            tries_again |= conclude(&measured, each->check, each->target);
+        work_free(&loads);
+    }
+    work_free(&sifted.charged);
+    work_free(&sifted.useful);
+    return tries_again;
+}
+
+// With new inputs, so that a remembered answer saves no work.
+static bool judge_with_record(Checker *checker, const Problem *first, OpenTargets *open) {
+    Problem *problem = experiment_redraw(first, NULL, NULL);
+    Experiment recorded = record_call(checker, problem, open);
+    bool tries_again = recorded.is_right && conclude_recorded(&recorded.attempt, open);
+    if (!recorded.is_right && !checker->is_stopped)
+        check_fail(checker, "wrong-result", recorded.attempt.entry_place.line,
+                   "Look for something that is kept from one call to the next.",
+                   "With %s, the result was right in one call and not in the next.",
+                   problem->label);
+    LIST_FOR_EACH (each, open)
+        free(each->argument_marks);
+    experiment_free(&recorded);
+    problem_free(problem);
+    return tries_again;
+}
+
+// ---- Without one ----
+
+// Leaving out work lowers the costs, so a target that is met with no credit at all is met.
+static bool is_beyond_doubt(const Attempt *attempt, const Work *all, const Target *target) {
+    Measurement worst = measure(&(Measured){attempt, all, NULL, NULL}, target);
+    bool is_met = measurement_meets(&worst, target);
+    measurement_free(&worst);
+    return is_met || target->measure == MEASURE_FINISHED_ON_CPU;
 }
 
 bool targets_judge(const Attempt *attempt) {
+    Checker *checker = attempt->checker;
     const Target *targets = attempt->problem->call.targets;
-    bool deserves_second_try = false;
+    Work all = work_of_attempt(attempt);
+    OpenTargets open = {0};
+    bool tries_again = false;
     for (const Target *target = targets; target < targets + CHECK_MAX_TARGETS && target->check;
          target++) {
-        int check = checker_find_check(attempt->checker, target->check);
-        Measurement found = measure(attempt, target);
-        if (check >= 0 && target->is_first_try && !is_met(target, &found))
-            deserves_second_try |= attempt->checker->verdict->checks[check] != CHECK_FAILED;
-        else if (check >= 0)
-            record(attempt, check, target, &found);
-        measurement_free(&found);
+        int check = checker_find_check(checker, target->check);
+        if (check < 0 || checker->verdict->checks[check] == CHECK_FAILED)
+            continue;
+        if (is_beyond_doubt(attempt, &all, target))
+            tries_again |= conclude(&(Measured){attempt, &all, &all, NULL}, check, target);
+        else
+            LIST_PUSH(&open, (OpenTarget){target, check, NULL});
     }
-    return deserves_second_try;
-}
-
-// With the student's functor inlined, a library's kernel is still the library's.
-static bool is_from_library(const Attempt *attempt, const SimKernelInfo *kernel) {
-    const char *file = kernel->place.file;
-    return kernel->is_library || starts_with(kernel->mangled_name, "_ZN3cub") ||
-           starts_with(kernel->mangled_name, "_ZN6thrust") ||
-           (file && toolchain_is_library_file(attempt->checker->program->config.toolchain, file));
-}
-
-static void add_library_call(Findings *findings, SourcePlace place, const char *message) {
-    findings_add(findings, &(Finding){.id = FINDING_LIBRARY_CALL,
-                                      .place = place,
-                                      .message = message,
-                                      .help = "In real work, that is the thing to do. This lab is "
-                                              "about how such a kernel works, so write your own."});
-}
-
-void targets_check_own_kernels(Attempt *attempt) {
-    const TraceLaunch *busiest = NULL;
-    uint64_t own_bytes = 0, library_bytes = 0, most = 0;
-    LIST_FOR_EACH (launch, &attempt->result->trace.launches) {
-        uint64_t bytes = 0;
-        LIST_FOR_EACH (line, &launch->lines)
-            bytes += line->global_loads.bytes + sizeof(float) * line->texture_fetches.accesses;
-        bool is_library = is_from_library(attempt, &launch->kernel);
-        *(is_library ? &library_bytes : &own_bytes) += bytes;
-        if (is_library && bytes > most) {
-            most = bytes;
-            busiest = launch;
-        }
-    }
-    uint64_t input_bytes = problem_input_bytes(attempt->problem);
-    bool reads_it_all = input_bytes >= LARGE_INPUT_BYTES && library_bytes >= input_bytes;
-    if (busiest && (reads_it_all || !own_bytes))
-        add_library_call(&attempt->findings, attempt_place(attempt, busiest->site),
-                         "The result is right, but a library's kernels computed it.");
-}
-
-bool targets_refuse_library(const Attempt *attempt, const Finding *finding, Findings *findings) {
-    if (finding->cause != CAUSE_COMPUTE_LIBRARY || !attempt->problem->call.rules.own_kernels)
-        return false;
-    add_library_call(findings, finding->place, "This hands the job to a library.");
-    return true;
+    if (open.count)
+        tries_again |= judge_with_record(checker, attempt->problem, &open);
+    LIST_FREE(&open);
+    return tries_again;
 }

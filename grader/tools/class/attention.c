@@ -6,6 +6,7 @@
 const char *attention_heading(AttentionKind kind) {
     static const char *const headings[] = {
         [ATTENTION_NOT_JUDGED] = "Could not be judged, so left blank",
+        [ATTENTION_ORIGIN] = "Given the points, but the CPU may have done the work",
         [ATTENTION_MOVED] = "Scores that moved",
         [ATTENTION_UNMATCHED] = "Unmatched students",
         [ATTENTION_GRADEBOOK] = "The gradebook",
@@ -31,6 +32,17 @@ void attention_add(Attention *attention, AttentionKind kind, const char *format,
     free(line);
 }
 
+static void add_doubtful_origin(Attention *attention, const char *name, const LabResult *result) {
+    json_t *findings = result_findings(result);
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        json_t *finding = json_array_get(findings, i);
+        if (equal(field(finding, "id"), finding_id_name(FINDING_NOT_ON_GPU)) &&
+            equal(field(finding, "severity"), "advice"))
+            attention_add(attention, ATTENTION_ORIGIN, "%s, %s: %.300s", name, result->lab->lab->id,
+                          field(finding, "message"));
+    }
+}
+
 static void add_result(Attention *attention, const char *name, const LabResult *result) {
     const char *id = result->lab->lab->id, *handed_in = field(result->work, "handed_in");
     const Override *override = result->override;
@@ -44,6 +56,8 @@ static void add_result(Attention *attention, const char *name, const LabResult *
                       result_why_not_judged(result));
     else if (result->outcome == OUTCOME_TODO)
         attention_add(attention, ATTENTION_UNTOUCHED, "%s, %s", name, id);
+    if (!override && result->score > 0)
+        add_doubtful_origin(attention, name, result);
     if (*field(result->work, "doubt"))
         attention_add(attention, ATTENTION_UNSURE, "%s, %s: %s", name, id,
                       field(result->work, "doubt"));

@@ -49,7 +49,7 @@ VARIANT(doubles_finished_on_the_cpu) {
     *sum = back[0];
 }
 
-// expect uploaded_as_doubles: pass not-on-gpu
+// expect uploaded_as_doubles: pass
 __global__ void add_doubles(const double *in, double *sum, int n) {
     double value = 0;
     for (int i = RANK; i < n; i += STRIDE)

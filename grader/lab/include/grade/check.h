@@ -258,12 +258,8 @@ typedef struct {
     bool strides_by_grid; // thread t of T writes t, t + T, t + 2T, ...
 } LaunchRules;
 
-// To see that a result comes from the GPU, the grader changes the inputs there. Integers and very
-// large arrays are always found by runs.
-typedef enum {
-    FIND_INPUTS_BY_VALUE, // floats, in any layout; for results that differ from every input
-    FIND_INPUTS_BY_RUNS,  // any type, where a row's elements stay in their order
-} InputSearch;
+// Has no effect: inputs are followed wherever they go. Labs may still set it.
+typedef enum { FIND_INPUTS_BY_VALUE, FIND_INPUTS_BY_RUNS } InputSearch;
 
 typedef struct {
     const char *function; // an entry point in lab.json

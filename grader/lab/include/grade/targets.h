@@ -1,4 +1,7 @@
 // Targets grade how the work is done, by the simulator's counters. check.h includes this.
+//
+// Only the work that made the result is measured. Warps that carry none of the inputs into it cost
+// nothing, and accesses whose values never reach it improve nothing.
 #pragma once
 
 #include <stdbool.h>
@@ -7,7 +10,7 @@
 typedef enum {
     MEASURE_SECTORS,         // for each 128 bytes of global memory; reads or writes, the worse
     MEASURE_BANK_PASSES,     // for each pass that is needed; reads or writes, the worse
-    MEASURE_BUSIEST_BLOCK,   // its percentage of all accesses to global memory
+    MEASURE_BUSIEST_BLOCK,   // its percentage of its kernel's accesses to global memory
     MEASURE_OCCUPANCY,       // percent, of the launch that moves the most data; at least the target
     MEASURE_FINISHED_ON_CPU, // the percentage of the result that no kernel stored
     // These are divided by `per`.
@@ -19,18 +22,41 @@ typedef enum {
     MEASURE_DIVERGENT_BRANCHES,
     MEASURE_TEXTURE_FETCHES, // at least the target
     MEASURE_DOWNLOADS,       // words copied to the host
+    MEASURE_OWN,             // what `formula` gives
 } Measure;
+
+typedef struct {
+    double requests; // warp instructions
+    double accesses; // threads that took part
+    double bytes;
+    // Sectors of 32 bytes, or passes through shared memory's banks, and the fewest that could do.
+    double transactions, ideal_transactions;
+} CheckTraffic;
+
+typedef struct {
+    CheckTraffic global_loads, global_stores, global_atomics;
+    CheckTraffic shared_loads, shared_stores, shared_atomics;
+    CheckTraffic constant_loads, texture_fetches;
+    double branches, divergent_branches, barriers, shuffles, instructions; // by warp
+    double launches;
+} CheckCounters;
 
 typedef struct {
     const char *check; // in lab.json: the one that it earns
     Measure measure;
     double target;
-    double per;           // how many units of work the call has
-    const char *unit;     // "element"
-    const char *argument; // the name of an input of floats, whose values no other input has
-    // Threads past the largest array's elements count as work too, for a cost that each thread has:
-    // a fixed grid is then judged as it would be on an array that fills it.
-    bool counts_spare_threads;
-    bool is_first_try; // a miss does not count yet, but sets CallOutcome.deserves_second_try
-    const char *help;  // what to try
+    double per;                // how many units of work the call has
+    const char *unit;          // "element"
+    const char *argument;      // the name of an input
+    bool counts_spare_threads; // has no effect: threads without work never count
+    // A miss does not count yet, but sets CallOutcome.deserves_second_try. It does count if a count
+    // has not fallen since the try before, since it is then no fixed cost.
+    bool is_first_try;
+    const char *help; // what to try
+
+    // For MEASURE_OWN.
+    double (*formula)(const CheckCounters *counters);
+    const char *name;    // "the number of barriers"
+    bool is_minimum;     // more is better
+    const char *finding; // the id that a miss gets; by default "excess-traffic"
 } Target;

@@ -1,0 +1,178 @@
+#include "judge/origin/evidence.h"
+
+#include "base/random.h"
+
+#include <string.h>
+
+enum { WORD = 4, ADDRESS_BYTES = 8 };
+
+static Experiment run(const Evidence *evidence, const Problem *problem, DisturbanceKind kind) {
+    return experiment_run(evidence->checker, problem, (RecordOptions){.disturbance = kind},
+                          kind ? &evidence->first : NULL);
+}
+
+// Some bytes of a changing address or value stay the same by chance.
+static void widen(const Evidence *evidence, uint8_t flag, size_t width) {
+    LIST_FOR_EACH (crossing, &evidence->crossings->list) {
+        for (size_t at = 0; crossing->kind != CROSSING_RETURN && at < crossing->size; at += width) {
+            size_t size = crossing->size - at < width ? crossing->size - at : width;
+            uint8_t found = 0;
+            for (size_t i = 0; i < size; i++)
+                found |= evidence->kinds[crossing->position + at + i];
+            marks_set(evidence->kinds, crossing->position + at, size, found & flag);
+        }
+    }
+}
+
+static bool sends_after_a_return(const Crossings *crossings) {
+    for (size_t i = 1; i < crossings->list.count; i++)
+        if (crossings->list.items[i - 1].kind == CROSSING_RETURN &&
+            crossings->list.items[i].kind != CROSSING_RETURN)
+            return true;
+    return false;
+}
+
+// What the host relays changes only when the returned values do, and noise changes in any case.
+static void find_unsteady(Evidence *evidence) {
+    const Experiment *first = &evidence->first;
+    bool may_relay = sends_after_a_return(evidence->crossings);
+    experiment_mark_changes(first, &evidence->scrambled, evidence->kinds,
+                            BYTE_IS_UNSTEADY | (may_relay ? 0 : BYTE_IS_NOISE));
+    if (may_relay) {
+        Experiment again = run(evidence, evidence->problem, DISTURB_NOTHING);
+        experiment_mark_changes(first, &again, evidence->kinds, BYTE_IS_UNSTEADY | BYTE_IS_NOISE);
+        experiment_free(&again);
+    }
+    widen(evidence, BYTE_IS_UNSTEADY, WORD);
+    widen(evidence, BYTE_IS_NOISE, ADDRESS_BYTES);
+}
+
+bool evidence_gather(Evidence *evidence, Checker *checker, const Problem *problem) {
+    *evidence = (Evidence){.checker = checker, .problem = problem};
+    evidence->first =
+        experiment_run(checker, problem, (RecordOptions){.follows_values = true}, NULL);
+    if (!evidence->first.is_right)
+        return false;
+    evidence->crossings = record_crossings(evidence->first.attempt.record);
+    evidence->kinds = marks_new(&evidence->first.attempt);
+    marks_set_inputs(evidence->kinds, &evidence->first.attempt, BYTE_IS_INPUT);
+
+    evidence->redrawn_problem = experiment_redraw(problem, NULL, NULL);
+    evidence->redrawn = run(evidence, evidence->redrawn_problem, DISTURB_NOTHING);
+    experiment_mark_changes(&evidence->first, &evidence->redrawn, evidence->kinds, BYTE_VARIES);
+    widen(evidence, BYTE_VARIES, WORD);
+    evidence->scrambled = run(evidence, problem, DISTURB_SCRAMBLE);
+    find_unsteady(evidence);
+    return evidence->redrawn.has_returned && !checker->is_stopped;
+}
+
+bool evidence_host_complains(const Evidence *evidence) {
+    // Printed numbers grow and shrink with their values, so only a silent program's words count.
+    size_t before = evidence->first.printed_bytes, after = evidence->scrambled.printed_bytes;
+    return !evidence->scrambled.has_returned ||
+           (after != before && evidence->redrawn.printed_bytes == before);
+}
+
+// ---- Groups ----
+
+size_t evidence_group_of(int argument, size_t index, size_t count) {
+    uint64_t state = index;
+    return (size_t)((random_next(&state) >> 32) + (uint64_t)argument) % count;
+}
+
+typedef struct {
+    size_t group, count;
+} GroupChoice;
+
+static bool is_in_group(const void *context, int argument, size_t index, size_t rank) {
+    (void)rank;
+    const GroupChoice *choice = context;
+    return evidence_group_of(argument, index, choice->count) == choice->group;
+}
+
+Problem *evidence_redraw_group(const Evidence *evidence, size_t group, size_t count) {
+    return experiment_redraw(evidence->problem, is_in_group, &(GroupChoice){group, count});
+}
+
+void evidence_find_groups(Evidence *evidence) {
+    if (evidence->groups)
+        return;
+    evidence->groups = marks_new(&evidence->first.attempt);
+    for (size_t group = 0; group < INPUT_GROUPS; group++) {
+        evidence->group_problems[group] = evidence_redraw_group(evidence, group, INPUT_GROUPS);
+        Experiment other = run(evidence, evidence->group_problems[group], DISTURB_NOTHING);
+        if (other.has_returned)
+            experiment_mark_changes(&evidence->first, &other, evidence->groups, 1u << group);
+        experiment_free(&other);
+    }
+}
+
+void evidence_free(Evidence *evidence) {
+    experiment_free(&evidence->first);
+    experiment_free(&evidence->scrambled);
+    experiment_free(&evidence->redrawn);
+    if (evidence->redrawn_problem)
+        problem_free(evidence->redrawn_problem);
+    for (size_t group = 0; evidence->groups && group < INPUT_GROUPS; group++)
+        problem_free(evidence->group_problems[group]);
+    free(evidence->groups);
+    free(evidence->kinds);
+}
+
+// ---- Tracing ----
+
+static bool is_relayed(uint8_t kind) {
+    return (kind & (BYTE_IS_INPUT | BYTE_IS_UNSTEADY | BYTE_IS_NOISE)) == BYTE_IS_UNSTEADY;
+}
+
+static bool is_made(uint8_t kind) {
+    return kind == BYTE_VARIES;
+}
+
+static void count_source(const Evidence *evidence, const Crossing *crossing, size_t position,
+                         Sources *sources) {
+    uint8_t kind = evidence->kinds[position];
+    uint8_t groups = evidence->groups ? evidence->groups[position] : 0;
+    if (!(kind & BYTE_IS_INPUT) && !is_made(kind)) {
+        sources->unsteady_bytes += kind & BYTE_IS_UNSTEADY && crossing->kind == CROSSING_UPLOAD;
+        return;
+    }
+    sources->first = sources->end ? sources->first : position;
+    sources->end = position + 1;
+    sources->groups |= groups;
+    *(is_made(kind) ? &sources->made_bytes : &sources->input_bytes) += 1;
+    if (!is_made(kind) || __builtin_popcount(groups) < 2)
+        return;
+    sources->first_mixed = sources->mixed_bytes++ ? sources->first_mixed : position;
+    sources->group_sets[groups / 64] |= UINT64_C(1) << groups % 64;
+}
+
+Sources evidence_sources(const Evidence *evidence, uint8_t *marks, Following following) {
+    Record *record = evidence->first.attempt.record;
+    size_t size = evidence->crossings->bytes.length;
+    for (size_t i = 0; i < size; i++)
+        marks[i] |= is_relayed(evidence->kinds[i]) ? MARK_RELAYED : 0;
+    if (record_has_flow(record))
+        record_trace_back(record, marks, (Tracing){.following = following});
+    else
+        memset(marks, MARK_REACHED, size);
+
+    Sources sources = {0};
+    LIST_FOR_EACH (crossing, &evidence->crossings->list)
+        for (size_t i = 0; crossing->kind != CROSSING_RETURN && i < crossing->size; i++)
+            if (marks[crossing->position + i] & MARK_REACHED)
+                count_source(evidence, crossing, crossing->position + i, &sources);
+    free(marks);
+    return sources;
+}
+
+uint8_t *evidence_returned_values(const Evidence *evidence) {
+    uint8_t *marks = marks_new(&evidence->first.attempt);
+    for (size_t i = 0; i < evidence->crossings->bytes.length; i++) {
+        uint8_t kind = evidence->kinds[i];
+        marks[i] = kind & BYTE_IS_INPUT || is_made(kind) || is_relayed(kind) ? MARK_REACHED : 0;
+    }
+    record_trace_forward(evidence->first.attempt.record, marks,
+                         (Tracing){.following = FOLLOW_DATA});
+    return marks;
+}
