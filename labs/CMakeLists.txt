@@ -22,7 +22,7 @@ foreach(manifest IN LISTS manifests)
   target_include_directories(check_${lab} PRIVATE ${lab_headers})
   target_compile_definitions(check_${lab} PRIVATE LAB_HEADER_NAMES=${header_names})
   target_compile_options(check_${lab} PRIVATE -Wno-missing-field-initializers) # check.h may grow
-  target_link_libraries(check_${lab} PRIVATE m)
+  target_link_libraries(check_${lab} PRIVATE m -Wl,-Bsymbolic)
   set_target_properties(check_${lab} PROPERTIES PREFIX "" OUTPUT_NAME ${lab}
                                                 LIBRARY_OUTPUT_DIRECTORY "${checks_folder}")
   add_custom_command(TARGET check_${lab} POST_BUILD VERBATIM

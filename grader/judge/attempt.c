@@ -3,7 +3,6 @@
 #include "judge/passing.h"
 #include "judge/rules.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { MOST_PRINTS = 100000 };
@@ -141,10 +140,11 @@ static void refuse_expected_nan(const Attempt *attempt) {
     if (!answer || !answer->values || answer->array->judge)
         return;
     FOR_EACH_SCALAR (scalar, answer->array) {
-        if (!isnan(answer_value(answer, attempt->mismatch.index, scalar)))
+        if (!answer_is_unusable(answer, attempt->mismatch.index, scalar))
             continue;
         char *element = argument_describe_scalar(answer->array, attempt->mismatch.index, scalar);
-        checker_break(attempt->checker, "in the check.c of %s, `compute` gives NaN for %s, with %s",
+        checker_break(attempt->checker,
+                      "in the check.c of %s, `compute` gives NaN or infinite terms for %s, with %s",
                       attempt->checker->lab->id, element, attempt->problem->label);
         free(element);
     }
@@ -210,7 +210,8 @@ void attempt_free(Attempt *attempt) {
 // ---- Questions ----
 
 const Answer *attempt_answer(const Attempt *attempt) {
-    return attempt->mismatch.answer ? attempt->mismatch.answer : attempt->problem->answers.largest;
+    const Answer *wrong = attempt->mismatch.answer;
+    return wrong && wrong->array->role != ROLE_RETURNED ? wrong : attempt->problem->answers.largest;
 }
 
 void attempt_match_stores(Attempt *attempt) {

@@ -42,7 +42,7 @@ static inline bool attempt_is_right(const Attempt *attempt) {
     return attempt_returned(attempt) && !attempt->mismatch.answer;
 }
 
-// The result that is wrong, or else the largest. NULL if there is none.
+// The array that is wrong, or else the largest result. NULL if there is none.
 const Answer *attempt_answer(const Attempt *attempt);
 // Finds the stores that wrote that result.
 void attempt_match_stores(Attempt *attempt);

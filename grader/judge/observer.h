@@ -30,8 +30,8 @@ typedef struct {
     const SessionResult *result; // trace, profile, output; `end` tells whether it returned
     void *const *actual;         // each result's elements, by argument
     const Mismatch *mismatch;
-    const Answer *answer;     // the result that is wrong, or else the largest; NULL without one
-    const StoreLog *stores;   // matched with that result; NULL unless SEE_ACCESSES
+    const Answer *answer;   // the array that is wrong, or else the largest result; NULL without one
+    const StoreLog *stores; // matched with that result; NULL unless SEE_ACCESSES
     const Findings *findings; // of this call alone
 } CallView;
 

@@ -16,6 +16,8 @@ static DeclaredKind kind_of(ArgumentType type) {
 
 // The three released integer types stand for either sign, and an int for any narrower number.
 static bool has_type(const Argument *argument, const DeclaredType *declared) {
+    if (declared->kind == DECLARED_VOID)
+        return declared->pointers > 0;
     if (declared->kind == DECLARED_BY_NAME || argument->type == TYPE_STRUCT)
         return declared->kind == DECLARED_BY_NAME;
     const TypeTraits *traits = type_traits(argument->type);

@@ -1,4 +1,5 @@
 cudalab_library(lab DEPENDS cudalab_host ${CMAKE_DL_LIBS})
+cudalab_unit_test(lab lab .)
 
 # include/ has the headers that labs are written against, under the names that they were released by.
 target_include_directories(cudalab_lab PUBLIC include)

@@ -129,15 +129,24 @@ static double tolerance_of(const CheckTolerance *tolerance, double value, double
            (isfinite(terms) ? tolerance->of_terms * fabs(terms) : 0);
 }
 
+static double terms_of(const Answer *answer, size_t index, Scalar scalar) {
+    return answer->terms
+               ? (double)scalar_read(scalar, argument_element(answer->array, answer->terms, index))
+               : 0;
+}
+
 double answer_tolerance(const Answer *answer, size_t index, Scalar scalar) {
     if (scalar.field && !type_traits(scalar.type)->is_real)
         return 0;
-    long double terms =
-        answer->terms ? scalar_read(scalar, argument_element(answer->array, answer->terms, index))
-                      : 0;
     return tolerance_of(&answer->array->tolerance, (double)answer_value(answer, index, scalar),
-                        (double)terms) +
+                        terms_of(answer, index, scalar)) +
            (answer->reference.count ? answer->reference.tolerances[index] : 0);
+}
+
+bool answer_is_unusable(const Answer *answer, size_t index, Scalar scalar) {
+    long double value = answer_value(answer, index, scalar);
+    return isnan(value) || (isfinite(value) && answer->array->tolerance.of_terms &&
+                            !isfinite(terms_of(answer, index, scalar)));
 }
 
 // Call.compute has had to round as well, perhaps the other way.

@@ -52,6 +52,8 @@ Mismatch answers_ask_judges(const Answers *answers, void *const *actual);
 // These are for a result without a judge. `element` need not be aligned.
 long double answer_value(const Answer *answer, size_t index, Scalar scalar);
 double answer_tolerance(const Answer *answer, size_t index, Scalar scalar);
+// Whether Call.compute has given a NaN there, or terms that overflow their type.
+bool answer_is_unusable(const Answer *answer, size_t index, Scalar scalar);
 // Never for a NaN. If not, `wrong`, unless NULL, gets the first scalar that is wrong.
 bool answer_accepts(const Answer *answer, size_t index, const void *element, Scalar *wrong);
 // `to` if all from `from` on are right. `actual` is the whole result.

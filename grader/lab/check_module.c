@@ -50,7 +50,8 @@ static bool compile(const Toolchain *toolchain, const char *path, const char *di
     char *include = xformat("-I%s/include", toolchain->client);
     char *draft = xformat("%s.%d.tmp", module, (int)gettid());
     Words argv = {0};
-    WORDS_ADD(&argv, toolchain->host_compiler, "-O2", "-shared", "-fPIC", include, "-o", draft);
+    WORDS_ADD(&argv, toolchain->host_compiler, "-O2", "-shared", "-Wl,-Bsymbolic", "-fPIC", include,
+              "-o", draft);
     WORDS_ADD(&argv, "-Werror=implicit-function-declaration", "-xc", path, "-lm");
     Text messages = {0}, after = {0};
     ProcessResult result = process_run(&(ProcessSpec){.argv = argv.items}, &messages, &messages);

@@ -262,9 +262,9 @@ char *argument_format_element(const Argument *argument, const void *element) {
 char *arguments_describe(const Argument *arguments, size_t count) {
     Text label = {0};
     for (const Argument *number = arguments; number < arguments + count; number++) {
-        if (number->role != ROLE_NUMBER)
+        if (number->role != ROLE_NUMBER || number->type == TYPE_STRUCT)
             continue;
-        bool is_real = number->type != TYPE_STRUCT && type_traits(number->type)->is_real;
+        bool is_real = type_traits(number->type)->is_real;
         char *value = number->values && !is_real ? argument_format_element(number, number->values)
                                                  : xformat(is_real ? "%g" : "%.0f", number->number);
         text_printf(&label, "%s%s = %s", label.length ? ", " : "", number->name, value);

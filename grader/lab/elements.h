@@ -73,7 +73,7 @@ void argument_fill_untouched(const Argument *result, void *values, size_t count)
 bool argument_is_unset(const Argument *result, const void *values, size_t index, Scalar scalar);
 
 // The caller frees these.
-// The numbers among them: "n = 33".
+// The numbers among them, but for structs: "n = 33".
 char *arguments_describe(const Argument *arguments, size_t count);
 // "c[5]", or "c[5] (row 1, column 2)".
 char *argument_describe_element(const Argument *array, size_t index);

@@ -48,10 +48,13 @@ static const char *find_in_values(const Argument *argument) {
     if (argument->values || argument->type <= TYPE_BYTE)
         return NULL;
     if (argument->role == ROLE_NUMBER) {
-        if (argument->type == TYPE_STRUCT ||
-            (!type_traits(argument->type)->is_real && fabs(argument->number) >= 0x1p53))
-            return "is a struct or an integer from 2^53 on, so its value must come by with_values";
-        return holds(argument->type, argument->number) ? NULL : "is too large for its type";
+        if (argument->type == TYPE_STRUCT)
+            return "is a struct, so its value must come by with_values";
+        if (!holds(argument->type, argument->number))
+            return "does not fit its type";
+        if (!type_traits(argument->type)->is_real && fabs(argument->number) >= 0x1p53)
+            return "is too large for a double to be exact, so it must come by with_values";
+        return NULL;
     }
     FOR_EACH_SCALAR (scalar, argument) {
         bool has_own = scalar.field && (scalar.field->least || scalar.field->most);

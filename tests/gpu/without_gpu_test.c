@@ -5,6 +5,8 @@
 #include "show/writers/bench_report.h"
 #include "support/support.h"
 
+#include <stdlib.h>
+
 static SpeedOptions options = {
     .toolchain = &toolchain, .seed = 1, .runs = 2, .halvings = WORKLOAD_MOST_HALVINGS};
 
@@ -66,6 +68,34 @@ Test(speed, each_workload_tells_right_from_one_wrong_element) {
         if (speed_lab_has_workload(&toolchain, *lab))
             try_workload(*lab), tried++;
     cr_expect_geq(tried, 8);
+}
+
+static Speed time_typed(const char *function, const char *mistake) {
+    setenv("ONLY", function, 1);
+    setenv("BENCH_MISTAKE", mistake, 1);
+    char *path = CUDALAB_SOURCE_DIR "/tests/typed/types.cu";
+    Verdict verdict = {.lab = lab_load(CUDALAB_SOURCE_DIR "/tests/typed/90-types"),
+                       .status = STATUS_PASS,
+                       .path = path,
+                       .source = (char *)read_text(path)};
+    Speed speed;
+    speed_measure(&options, &verdict, &speed);
+    return speed;
+}
+
+Test(speed, checks_results_of_every_kind) {
+    const char *cases[][3] = {{"add_uint64", "1", "out[35] is wrong"},
+                              {"add_half", "2", "the returned value is wrong"},
+                              {"move", "1", "bodies[35] is wrong"},
+                              {"centre", "1", "means[35] is wrong"},
+                              {"keep_positive", "8", "out holds 1 too often"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Speed speed = time_typed(cases[i][0], "0");
+        cr_expect_eq(speed.status, SPEED_MEASURED, "%s: %s", cases[i][0], speed.problem);
+        speed = time_typed(cases[i][0], cases[i][1]);
+        cr_assert_eq(speed.status, SPEED_FAILED, "%s: %s", cases[i][0], speed.problem);
+        EXPECT_CONTAINS(speed.findings.items->message, cases[i][2]);
+    }
 }
 
 Test(speed, checks_every_run_on_fresh_inputs) {

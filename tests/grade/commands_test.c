@@ -13,14 +13,14 @@ static const char manifest[] =
 
 static const char check[] =
     "#include \"grade/check.h\"\n"
-    "static void twice(const Argument *arguments, Expected *expected) {\n"
-    "    for (size_t i = 0; i < expected->count; i++)\n"
-    "        expected->values[i] = 2 * arguments[0].floats[i];\n"
+    "static void twice(const CheckJob *job) {\n"
+    "    for (size_t i = job->from; i < job->to; i++)\n"
+    "        ((float *)job->results[1])[i] = 2 * job->arguments[0].floats[i];\n"
     "}\n"
     "void check_lab(Checker *checker) {\n"
     "    check_begin(checker, \"result\");\n"
     "    int n = check_random(checker, 100, 900);\n"
-    "    check_call(checker, &(Call){.function = \"twice\", .reference = twice, .arguments = {\n"
+    "    check_call(checker, &(Call){.function = \"twice\", .compute = twice, .arguments = {\n"
     "        vector(\"in\", ROLE_INPUT, n), vector(\"out\", ROLE_RESULT, n),\n"
     "        number(\"n\", TYPE_INT, n)}});\n"
     "}\n";

@@ -71,7 +71,9 @@ bool speed_load_workload(const SpeedOptions *options, const Lab *lab, Workload *
     const char *prototype = find_prototype(lab, workload->call.function);
     if (!fault && !prototype)
         fault = xformat("the lab has no entry point %s", workload->call.function);
-    char *mismatch = fault ? NULL : validate_against_prototype(&workload->call, prototype);
+    // The first form of a workload has never been held to the prototype.
+    char *mismatch =
+        fault || workload->function ? NULL : validate_against_prototype(&workload->call, prototype);
     bool is_sound = !fault && !mismatch;
     if (!is_sound)
         text_printf(error, "The workload in %s/%s is wrong: %s%s.", lab->folder, workload_file(lab),

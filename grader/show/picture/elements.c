@@ -233,7 +233,7 @@ static void mark_values(Picture *picture, const CallView *call) {
         Scalar wrong = scalar_first(result);
         cell->is_wrong =
             result->judge
-                ? call->mismatch->answer && call->mismatch->index == i
+                ? call->mismatch->answer == call->answer && call->mismatch->index == i
                 : !answer_accepts(call->answer, i, argument_element(result, actual, i), &wrong);
         bool is_gap = knows_writes || argument_is_unset(result, actual, i, wrong);
         if (!cell->has_thread && cell->is_wrong)

@@ -183,7 +183,7 @@ static void end(void *context, const CallView *call) {
     (void)context;
     Picture *picture = call->verdict->attachment;
     picture_take_calls(picture, call);
-    if (call->answer)
+    if (call->answer && call->answer->array->role != ROLE_RETURNED)
         picture_map_result(picture, call);
     LIST_FOR_EACH (finding, call->findings)
         picture->finding_ids |= UINT64_C(1) << finding->id;

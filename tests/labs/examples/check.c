@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void twice(const Argument *arguments, Expected *expected) {
-    for (size_t i = 0; i < expected->count; i++)
-        expected->values[i] = 2.0 * arguments[0].floats[i];
+static void twice(const CheckJob *job) {
+    float *out = job->results[1];
+    for (size_t i = job->from; i < job->to; i++)
+        out[i] = 2 * job->arguments[0].floats[i];
 }
 
 static bool is_about(const char *id) {
@@ -23,7 +24,7 @@ void check_lab(Checker *checker) {
         .arguments = {vector("in", ROLE_INPUT, n), vector("out", ROLE_RESULT, n),
                       number("n", TYPE_INT, n),
                       number("example", TYPE_INT, example ? strtod(example, NULL) : 0)},
-        .reference = twice,
+        .compute = twice,
         .rules = {.grid = GRID_FITS_VECTOR, .most_elements_per_thread = 32, .own_kernels = true},
     };
     if (is_about("excess-traffic"))

@@ -192,7 +192,8 @@ static void filter(const CheckJob *job) {
             out[(*count)++] = in[i];
 }
 
-static int by_value(const void *a, const void *b) {
+// The grader has a function of this name too, which must not be called in its place.
+int answer_value(const void *a, const void *b) {
     return *(const int *)a - *(const int *)b;
 }
 
@@ -202,8 +203,8 @@ static bool has_the_same_values(const CheckJob *actual, const CheckJob *expected
     for (int i = 0; i < count; i++)
         if (given[i] <= 0 || given[i] > 1000)
             return check_reject(actual, i, "out[%d] is no positive element of in.", i);
-    qsort(given, count, sizeof *given, by_value);
-    qsort(wanted, count, sizeof *wanted, by_value);
+    qsort(given, count, sizeof *given, answer_value);
+    qsort(wanted, count, sizeof *wanted, answer_value);
     for (int i = 0; i < count; i++)
         if (given[i] != wanted[i])
             return check_reject(actual, CHECK_NO_INDEX, "out holds %d too %s.",
