@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     uint32_t lanes;
     int32_t offsets[LANES];
-} LanePattern;
+} AccessPattern;
 
 // One warp's access.
 typedef struct {
@@ -119,7 +119,7 @@ typedef struct {
     LIST(PictureArgument) arguments;
     LIST(PictureArray) arrays;
     LIST(PictureAccess) sites;
-    LIST(LanePattern) patterns;
+    LIST(AccessPattern) patterns;
     LIST(WarpRequest) requests;
     LIST(PictureLaunch) launches; // those that ran
     LIST(PicturePrint) prints;

@@ -133,7 +133,7 @@ static json_t *images_json(const Picture *picture, size_t most_bytes) {
 
 // ---- Accesses ----
 
-static json_t *pattern_json(const LanePattern *pattern) {
+static json_t *pattern_json(const AccessPattern *pattern) {
     json_t *array = json_array();
     for (int lane = 0; lane < LANES && pattern->lanes >> lane; lane++)
         json_array_append_new(

@@ -129,7 +129,7 @@ static uint32_t find_site(Picture *picture, const SimAccess *access) {
 }
 
 static uint32_t find_pattern(Picture *picture, const SimAccess *access, int64_t base) {
-    LanePattern pattern = {.lanes = access->lanes};
+    AccessPattern pattern = {.lanes = access->lanes};
     uint64_t hash = access->lanes;
     FOR_EACH_LANE (lane, access->lanes) {
         pattern.offsets[lane] = (int32_t)(access->offsets[lane] - base);

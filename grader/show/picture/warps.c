@@ -10,7 +10,7 @@ enum { SAMPLES_OF_A_SITE = 256, MOST_STEPS = 200, BANK_BYTES = 4 };
 
 RequestCost request_cost(const Picture *picture, const WarpRequest *request) {
     const PictureAccess *site = request_site(picture, request);
-    const LanePattern *pattern = &picture->patterns.items[request->pattern];
+    const AccessPattern *pattern = &picture->patterns.items[request->pattern];
     Shape shape;
     memcpy(shape.offsets, pattern->offsets, sizeof shape.offsets);
     shape_build(&shape, pattern->lanes, site->bytes);
