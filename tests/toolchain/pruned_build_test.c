@@ -32,13 +32,14 @@ static Build slow_build_of(const char *source, const char *setting) {
     return build_of(source);
 }
 
-// Up to the names of the files, which include the temporary folder's.
+// Up to the names of inlined functions, in which plain nvcc has a digest of the temporary folder.
 static const char *ptx_of(const Build *build) {
     Text program = {0};
     cr_assert(file_read(build->program, SIZE_MAX, &program));
     const char *start = memmem(program.data, program.length, "\n.version ", 10);
     cr_assert(start && strstr(start, ".entry"));
-    return xstrndup(start, (size_t)(strstr(start, "\t.file") - start));
+    const char *names = strstr(start, ".debug_str");
+    return xstrndup(start, names ? (size_t)(names - start) : strlen(start));
 }
 
 Test(pruned, gives_the_ptx_and_the_warnings_of_the_whole_headers) {
