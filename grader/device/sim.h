@@ -8,6 +8,9 @@
 #include "device/alu/texture.h"
 #include "device/limits.h"
 
+// Work that grows with a size counts against a budget at this rate.
+enum { SIM_BYTES_PER_INSTRUCTION = 1024 };
+
 typedef struct SimDevice SimDevice;
 typedef struct SimModule SimModule;
 typedef struct SimKernel SimKernel;
@@ -172,7 +175,7 @@ typedef struct {
     const void *parameters; // parameter_bytes long
     bool is_cooperative;
 
-    uint64_t instruction_budget; // in warp instructions, past which it is a `timeout`; 0 for none
+    uint64_t instruction_budget; // for SimOutcome.work, past which it is a `timeout`; 0 for none
     size_t output_limit;         // printf bytes past this are dropped; 0 for none
     bool stop_at_first_error;
     bool forbid_repeated_writes; // threads storing one value to one global place: error, not advice
@@ -245,6 +248,7 @@ typedef struct {
     Text error_output; // failed assertions, as CUDA prints them
     bool output_was_dropped;
     uint64_t instructions;       // by warp
+    uint64_t work;               // those, and all else that the launch cost, as so many more
     LIST(SimLineCounters) lines; // in source order
     LIST(SimFootprint) footprints;
 } SimOutcome;

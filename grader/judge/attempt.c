@@ -118,7 +118,7 @@ static void prepare_session(Attempt *attempt) {
         host_program_stop(checker->program);
     config->device = device;
     config->limits = limits_for(checker, attempt->problem);
-    config->hooks = (SessionHooks){attempt, before_launch, after_launch, keep_going};
+    config->hooks = (SessionHooks){attempt, before_launch, after_launch, keep_going, NULL};
     Session *session = host_program_start(checker->program);
     session_set_limits(session, &config->limits);
     session_set_hooks(session, &config->hooks);

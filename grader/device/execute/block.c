@@ -30,6 +30,8 @@ Block *block_start(Worker *worker, uint64_t rank) {
     Block *block = worker->idle_blocks.count
                        ? worker->idle_blocks.items[--worker->idle_blocks.count]
                        : block_new(launch);
+    worker->block_began = worker->instructions + worker->overhead;
+    worker_charge(worker, launch->block_overhead);
     block->rank = rank;
     block->position = dim3_position(launch->request->grid, rank);
     block->started = block->finished = 0;
@@ -86,6 +88,7 @@ void block_retire(Worker *worker, Block *block) {
     FOR_EACH_LANE (index, block->started & ~block->finished)
         warp_retire(block->warps[index]);
     block->asleep = 0;
+    worker->blocks_retired++;
     LIST_PUSH(&worker->idle_blocks, block);
 }
 

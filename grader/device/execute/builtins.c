@@ -136,6 +136,9 @@ static void call_malloc(const Caller *caller) {
         buffer = (Buffer *)sim_alloc(device, SIM_MEMORY_HEAP, size, NULL);
     if (buffer)
         buffer->region.is_writable = true;
+    enum { INSTRUCTIONS_PER_CALL = 8 }; // with its free
+    worker_charge(caller->warp->worker,
+                  INSTRUCTIONS_PER_CALL + (buffer ? size / SIM_BYTES_PER_INSTRUCTION : 0));
     give_result(caller, buffer ? buffer->public.address : 0);
 }
 

@@ -104,6 +104,10 @@ static void enter(Warp *warp, const Op *op, uint32_t lanes, uint32_t depth,
                     "Check that the recursion has a case in which it ends.");
         return;
     }
+    uint64_t saved =
+        (uint64_t)(callee->end_slot - callee->first_slot) * __builtin_popcount(recursing);
+    uint64_t searched = recursing == lanes ? 0 : depth;
+    worker_charge(warp->worker, stacks_frame_overhead(callee) + saved / WARP_SIZE + searched / 8);
     stacks_push(warp, lanes, function, op->site, base);
     FrameRow *row = &stacks->rows.items[depth + 1];
     row->saved_registers = (row->saved_registers & ~lanes) | recursing;

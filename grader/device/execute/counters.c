@@ -12,6 +12,7 @@ static void add_traffic(SimTraffic *total, const SimTraffic *part) {
 
 void counters_add_worker(Worker *total, const Worker *part) {
     total->instructions += part->instructions;
+    total->overhead += part->overhead;
     for (size_t i = 0; i < total->launch->program->ops.count; i++) {
         SiteState *sum = &total->sites[i];
         const SiteState *more = &part->sites[i];

@@ -4,6 +4,8 @@
 #include "device/checks/blame.h"
 #include "device/checks/race.h"
 
+#include <inttypes.h>
+
 #define PROGRESS_SECONDS 0.1
 
 // So many turns of all resident blocks without a change to memory, and we look for a deadlock.
@@ -24,6 +26,30 @@ static void report_progress(Warp *warp) {
         launch_stop(warp, SIM_CANCELLED);
 }
 
+// Only a block that has run far longer than those before it speaks of a loop.
+static void report_spent_budget(Warp *warp, const Op *op, uint32_t lane) {
+    const Worker *worker = warp->worker;
+    const Launch *launch = warp->launch;
+    uint64_t earlier = worker->blocks_retired;
+    uint64_t latest = worker->instructions + worker->overhead - worker->block_began;
+    bool is_loop =
+        !earlier || earlier < warp->block->rank || latest > 4 * (worker->block_began / earlier);
+    double millions = (double)launch->request->instruction_budget / 1e6;
+    char *what = is_loop ? xformat("is still running after about %.0f million instructions, far "
+                                   "more than this size needs",
+                                   millions)
+                         : xformat("is still running after the work of about %.0f million "
+                                   "instructions, far more than this size needs, with %" PRIu64
+                                   " of %" PRIu64 " blocks finished",
+                                   millions, earlier, launch->blocks);
+    blame_fatal(warp, op, lane, FINDING_TIMEOUT, SIM_TIMED_OUT, what,
+                is_loop ? "Look for a loop that cannot end: does its variable change in every "
+                          "round, in every thread, and towards the bound?"
+                        : "Blocks do finish. Is the grid far larger than the data, or does each "
+                          "thread do work that one could do for all?");
+    free(what);
+}
+
 void grid_checkpoint(Warp *warp, const Op *op, uint32_t lane) {
     Worker *worker = warp->worker;
     uint64_t budget = warp->launch->request->instruction_budget;
@@ -33,16 +59,8 @@ void grid_checkpoint(Warp *warp, const Op *op, uint32_t lane) {
     parallel_unlock(worker);
     report_progress(warp);
     race_checkpoint(warp);
-    if (!budget || total <= budget)
-        return;
-    char *what = xformat("is still running after about %.0f million instructions, far more than "
-                         "this size needs",
-                         (double)budget / 1e6);
-    blame_fatal(
-        warp, op, lane, FINDING_TIMEOUT, SIM_TIMED_OUT, what,
-        "Look for a loop that cannot end: does its variable change in every round, in every "
-        "thread, and towards the bound?");
-    free(what);
+    if (budget && total > budget)
+        report_spent_budget(warp, op, lane);
 }
 
 static size_t resident_limit(const Launch *launch) {

@@ -4,6 +4,7 @@
 #include "device/checks/race.h"
 #include "device/memory/footprint.h"
 #include "device/memory/pages.h"
+#include "device/memory/stacks.h"
 #include "device/record/listen.h"
 
 void worker_init(Worker *worker, Launch *launch, size_t index) {
@@ -98,6 +99,29 @@ static void number_threads(Launch *launch) {
     }
 }
 
+// ---- What a launch costs besides its instructions ----
+
+static uint64_t block_overhead(const Launch *launch) {
+    const Program *program = launch->program;
+    uint64_t bytes = program->slot_kinds.count * sizeof(Unset) * launch->warps_per_block;
+    LIST_FOR_EACH (array, &program->shared_arrays)
+        bytes += array->is_dynamic ? launch->request->dynamic_shared_bytes : array->size;
+    return bytes / SIM_BYTES_PER_INSTRUCTION +
+           stacks_frame_overhead(&program->functions.items[0]) * launch->warps_per_block;
+}
+
+static uint64_t launch_overhead(const Launch *launch) {
+    const Program *program = launch->program;
+    uint64_t warp_bytes = program->slot_kinds.count * SLOT_BYTES +
+                          frame_bytes(&program->functions.items[0]) / 4 * sizeof(StackWord);
+    uint64_t bytes = program->ops.count * sizeof(SiteState) + warp_bytes * launch->warps_per_block;
+    LIST_FOR_EACH (footprint, &launch->outcome->footprints)
+        bytes += footprint->buffer->size / 8;
+    return bytes / SIM_BYTES_PER_INSTRUCTION + launch->device->live_buffers;
+}
+
+// ---- The launch ----
+
 void sim_launch(SimDevice *device, const SimLaunch *request, SimOutcome *outcome) {
     const SimKernelInfo *info = sim_kernel_info(request->kernel);
     uint32_t threads = (uint32_t)dim3_volume(request->block);
@@ -119,6 +143,7 @@ void sim_launch(SimDevice *device, const SimLaunch *request, SimOutcome *outcome
                                     .all_set = true},
                      .last_progress = clock_seconds(),
                      .setup_lock = PTHREAD_MUTEX_INITIALIZER};
+    launch.block_overhead = block_overhead(&launch);
     number_threads(&launch);
     if (request->is_cooperative)
         prepare_workspace(device);
@@ -140,6 +165,7 @@ void sim_launch(SimDevice *device, const SimLaunch *request, SimOutcome *outcome
     finish_buffers(&launch);
     if (launch.record)
         listen_end_launch(&launch);
+    outcome->work = worker.instructions + worker.overhead + launch_overhead(&launch);
 }
 
 void sim_outcome_free(SimOutcome *outcome) {

@@ -39,6 +39,8 @@ ALWAYS_INLINE void mark(Stacks *stacks, uint32_t lanes, uint32_t offset, uint32_
         uint32_t *set = set_lanes(stacks, (offset & -bytes) + i);
         *set = (*set | lanes) & ~(unset.lanes & lanes);
     }
+    // An aligned access lies within one element of `used`.
+    stacks->used[offset / 256] |= ((1ull << (bytes + 3) / 4) - 1) << (offset & -bytes) / 4 % 64;
     for (uint32_t i = 0; unset.lanes & lanes && i < bytes; i += 4)
         stacks->words[(offset + i) / 4].cause = unset.cause;
 }

@@ -110,11 +110,14 @@ struct Worker {
     Shape *shapes;
     SiteState *sites;
     uint64_t instructions; // by warp
-    uint64_t checked_at;   // `instructions` at the last checkpoint
-    uint64_t clock;        // see WarpOrder
-    LogCursor cursor;      // in the device's log
-    uint64_t new_stamps;   // in global memory, since the last checkpoint
-    bool changed_memory;   // tells work from waiting
+    uint64_t overhead;     // see worker_charge
+    uint64_t checked_at;   // `instructions` at the last checkpoint, less the overhead since
+    uint64_t block_began;  // `instructions` and `overhead` at the latest block's start
+    uint64_t blocks_retired;
+    uint64_t clock;      // see WarpOrder
+    LogCursor cursor;    // in the device's log
+    uint64_t new_stamps; // in global memory, since the last checkpoint
+    bool changed_memory; // tells work from waiting
     LIST(Warp *) idle_warps;
     LIST(Block *) idle_blocks;
     struct Stripe *stripe; // that it has locked, or NULL
@@ -137,6 +140,7 @@ struct Launch {
     bool checks;
     bool has_stopped; // read by every worker
     uint64_t blocks;
+    uint64_t block_overhead; // of starting one and its warps
     uint32_t threads_per_block, warps_per_block;
     uint32_t thread_indices[3][MAX_WARPS * WARP_SIZE];
     Region parameters;
@@ -235,6 +239,13 @@ bool parallel_forbids(Warp *warp);
 // waited.
 void parallel_lock(Worker *worker, uint64_t key);
 void parallel_unlock(Worker *worker);
+
+// Counts work against the budget that is no instruction of the program's. The amount must not
+// depend on which worker does it. The next checkpoint comes sooner by as much, and finds it.
+ALWAYS_INLINE void worker_charge(Worker *worker, uint64_t instructions) {
+    worker->overhead += instructions;
+    worker->checked_at -= instructions;
+}
 
 ALWAYS_INLINE bool launch_has_stopped(const Launch *launch) {
     return __atomic_load_n(&launch->has_stopped, __ATOMIC_RELAXED);

@@ -236,7 +236,7 @@ bool parallel_run(Launch *launch, Worker *first) {
     uint64_t budget = launch->request->instruction_budget;
     bool is_done = launch->outcome->status == SIM_CANCELLED ||
                    (!launch->has_stopped && race_count_stamps(first) &&
-                    (!budget || first->instructions <= budget));
+                    (!budget || first->instructions + first->overhead <= budget));
     launch->request->kernel->resists_threads = !is_done;
     if (!is_done)
         rewind_launch(launch, first, &snapshots);

@@ -39,6 +39,13 @@ void *pages_alloc(size_t size) {
     return pages;
 }
 
+void *pages_alloc_sparse(size_t size) {
+    void *pages = pages_alloc(size);
+    if (size >= HUGE_PAGE)
+        madvise(pages, mapped_size(size), MADV_NOHUGEPAGE);
+    return pages;
+}
+
 void *pages_alloc_ready(size_t size) {
     if (size < SMALLEST_MAPPING || size >= HUGE_PAGE)
         return pages_alloc(size);

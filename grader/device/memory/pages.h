@@ -8,6 +8,8 @@ void *pages_try_alloc(size_t size);
 void *pages_alloc(size_t size) __attribute__((returns_nonnull));
 // Takes the faults of a small mapping at once, which is quicker than one by one.
 void *pages_alloc_ready(size_t size);
+// For memory of which little may ever be touched.
+void *pages_alloc_sparse(size_t size);
 void pages_free(void *pages, size_t size);
 // Zeroed, on cache lines that no other host thread uses. For free().
 void *pages_alloc_lines(size_t size);

@@ -1,27 +1,49 @@
 #include "device/memory/stacks.h"
 
 #include "device/execute/vectors.h"
+#include "device/memory/pages.h"
 
 const Region local_region = {.kind = REGION_LOCAL, .all_set = true};
 
+// Large frames are seldom used whole, and fresh pages cost nothing until they are.
 static void reserve(Stacks *stacks, uint32_t words) {
-    if (words <= stacks->word_count)
+    uint32_t old = stacks->word_count;
+    if (words <= old)
         return;
-    words = words > 2 * stacks->word_count ? words : 2 * stacks->word_count;
-    stacks->words = xrealloc(stacks->words, words * sizeof(StackWord));
-    memset(stacks->words + stacks->word_count, 0, (words - stacks->word_count) * sizeof(StackWord));
-    stacks->word_count = words;
+    words = words > 2 * old ? words : 2 * old;
+    StackWord *grown = pages_alloc_sparse(words * sizeof *grown);
+    uint64_t *used = xcalloc(words / 64 + 1, sizeof *used);
+    for (uint32_t i = 0; i < old; i++)
+        if ((used[i / 64] = stacks->used[i / 64]) >> i % 64 & 1)
+            grown[i] = stacks->words[i];
+    pages_free(stacks->words, old * sizeof *grown);
+    free(stacks->used);
+    stacks->words = grown, stacks->used = used, stacks->word_count = words;
 }
 
-static void clear(Stacks *stacks, uint32_t lanes, uint32_t start, uint32_t end) {
+static void clear_word(StackWord *word, uint32_t lanes) {
     static const uint32_t zeros[WARP_SIZE];
-    reserve(stacks, end / 4);
-    for (uint32_t i = start / 4; i < end / 4; i++) {
-        StackWord *word = &stacks->words[i];
-        lanes_blend(word->values, zeros, lanes, 4);
-        for (int byte = 0; byte < 4; byte++)
-            word->set[byte] &= ~lanes;
-        word->cause = 0;
+    lanes_blend(word->values, zeros, lanes, 4);
+    for (int byte = 0; byte < 4; byte++)
+        word->set[byte] &= ~lanes;
+    word->cause = 0;
+}
+
+// The words from `start` up to `end`.
+static void clear(Stacks *stacks, uint32_t lanes, uint32_t start, uint32_t end) {
+    reserve(stacks, end);
+    for (uint32_t first = start / 64 * 64; first < end; first += 64) {
+        uint64_t bits = stacks->used[first / 64];
+        if (!bits)
+            continue;
+        bits &= first < start ? UINT64_MAX << (start - first) : UINT64_MAX;
+        bits &= end - first < 64 ? (1ull << (end - first)) - 1 : UINT64_MAX;
+        for (; bits; bits &= bits - 1) {
+            StackWord *word = &stacks->words[first + __builtin_ctzll(bits)];
+            clear_word(word, lanes);
+            if (lanes == ALL_LANES || !memcmp(word, &(StackWord){0}, sizeof *word))
+                stacks->used[first / 64] &= ~(bits & -bits);
+        }
     }
 }
 
@@ -46,7 +68,8 @@ static void open_frame(Warp *warp, uint32_t lanes, uint32_t depth, uint32_t func
     assign(stacks->rows.items[depth].function, lanes, function);
     assign(stacks->rows.items[depth].base, lanes, base);
     set_depth(warp, lanes, depth);
-    clear(stacks, lanes, base, base + frame_bytes(frame_function(warp, depth, first_lane(lanes))));
+    uint32_t end = base + frame_bytes(frame_function(warp, depth, first_lane(lanes)));
+    clear(stacks, lanes, base / 4, end / 4);
 }
 
 void stacks_start(Warp *warp) {
@@ -63,7 +86,8 @@ void stacks_free(Stacks *stacks) {
     for (int lane = 0; lane < WARP_SIZE; lane++)
         LIST_FREE(&stacks->saved[lane]);
     LIST_FREE(&stacks->rows);
-    free(stacks->words);
+    pages_free(stacks->words, stacks->word_count * sizeof(StackWord));
+    free(stacks->used);
     free(stacks);
 }
 
@@ -92,6 +116,7 @@ void stacks_copy(Stacks *stacks, uint32_t lanes, uint32_t to, uint32_t from, uin
     for (uint32_t i = 0; i < (bytes + 3) / 4; i++) {
         StackWord *target = &stacks->words[to / 4 + i];
         const StackWord *source = &stacks->words[from / 4 + i];
+        stacks->used[(to / 4 + i) / 64] |= 1ull << (to / 4 + i) % 64;
         lanes_blend(target->values, source->values, lanes, 4);
         for (int byte = 0; byte < 4; byte++)
             target->set[byte] = (target->set[byte] & ~lanes) | (source->set[byte] & lanes);

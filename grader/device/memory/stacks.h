@@ -21,6 +21,7 @@ typedef struct Stacks {
     LIST(FrameRow) rows;
     uint32_t depth[WARP_SIZE]; // each lane's top row
     StackWord *words;
+    uint64_t *used; // a bit for each word that may not be all zero, so that a frame opens quickly
     uint32_t word_count;
     LIST(uint64_t) saved[WARP_SIZE];
 } Stacks;
@@ -48,6 +49,11 @@ static inline const Function *frame_function(const Warp *warp, uint32_t depth, u
 static inline uint32_t frame_parameters(const Warp *warp, uint32_t depth, uint32_t lane) {
     return warp->stacks->rows.items[depth].base[lane] +
            frame_part_bytes(frame_function(warp, depth, lane)->local_bytes);
+}
+
+// Of looking through `used` for one frame, in instructions. The stores pay for what is cleared.
+static inline uint64_t stacks_frame_overhead(const Function *function) {
+    return frame_bytes(function) / 32 / SIM_BYTES_PER_INSTRUCTION;
 }
 
 // ---- stacks.c ----

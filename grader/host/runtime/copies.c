@@ -37,6 +37,11 @@ static void add_hazard(const Request *request, const CopyEnd *region, Extent ext
                     (Hazard){.use = use, .touch = transfer_touch(region, extent)});
 }
 
+static void charge_for(Session *session, Extent extent) {
+    uint64_t rows = extent.height * extent.depth;
+    spending_add(session, WORK_COPYING, rows + rows * extent.width / SIM_BYTES_PER_INSTRUCTION);
+}
+
 // In a 3D copy that involves an array, the width and both sides' x count its elements.
 static void count_in_bytes(const Session *session, CopyRequest *copy) {
     const CopySide *side = copy->to.kind == SIDE_ARRAY ? &copy->to : &copy->from;
@@ -77,6 +82,7 @@ cudaError_t serve_copy(Request *request) {
                        (!(copy.flags & COPY_IS_ASYNC) || !to.region.buffer ||
                         (!region_is_on_device(&to.region) && !region_is_on_device(&from.region)));
     if (!session->pending_fault) {
+        charge_for(session, extent);
         add_hazard(request, &from.region, extent, USE_READ);
         add_hazard(request, &to.region, extent, USE_WRITE);
         trace_copy(request, &to.region, &from.region, extent);
@@ -107,6 +113,7 @@ cudaError_t serve_set(Request *request) {
         return graph_record(request);
 
     stream_advance(session, request->stream);
+    charge_for(session, to.extent);
     add_hazard(request, &to.region, to.extent, USE_WRITE);
     trace_copy(request, &to.region, NULL, to.extent);
     repeats_forget(&session->repeats);

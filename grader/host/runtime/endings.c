@@ -67,6 +67,23 @@ void end_for_too_many_calls(const Request *request) {
                   " If there is a call for each element, copy or launch once for all of them."});
 }
 
+void end_for_too_much_work(const Request *request, WorkKind kind) {
+    static const char *const doings[WORK_KIND_COUNT] = {
+        [WORK_LAUNCHING] = "launching kernels",
+        [WORK_COPYING] = "copying or filling memory",
+        [WORK_ALLOCATING] = "allocating memory",
+        [WORK_ON_GRAPHS] = "building or launching graphs"};
+    Session *session = request->session;
+    end_with(session, SESSION_STOPPED, request->site,
+             (Finding){.id = FINDING_TIMEOUT,
+                       .message = say(session,
+                                      "The program had not finished after far more work than this "
+                                      "size needs, most of it in %s.",
+                                      doings[kind]),
+                       .help = "Look for a loop on the host that never ends, or that does the "
+                               "whole job again in each round."});
+}
+
 static Finding explain_host_memory(Session *session) {
     uint64_t limit = session->config.limits.host_memory_bytes;
     return (Finding){

@@ -1,13 +1,15 @@
 // The ways in which a program ends early, and their findings.
 #pragma once
 
-#include "host/runtime/request.h"
+#include "host/runtime/spending.h"
 
 void end_as_broken(Session *session, const char *why);
 // It sent something that the client libraries never send.
 void end_for_nonsense(Session *session);
 void end_for_cpu_time(Session *session, CallSite site);
 void end_for_wall_time(Session *session);
+// `kind` is what most of the work was.
+void end_for_too_much_work(const Request *request, WorkKind kind);
 void end_for_too_many_calls(const Request *request);
 void end_for_host_memory(Session *session, CallSite site);
 void end_for_flood(Session *session);

@@ -6,6 +6,8 @@
 
 // Further nodes share the first branch, which can only hide a race.
 enum { MAX_BRANCHES = 16 };
+// Nodes are no calls, whose number is limited. Each costs about as much as so many instructions.
+enum { WORK_PER_NODE = 200 };
 
 typedef struct {
     bool is_entered, is_placed;
@@ -88,6 +90,8 @@ static cudaError_t run_node(Session *session, const Graph *graph, Node *node, St
     work.is_replayed = true;
     cudaError_t error =
         node->child ? run_graph(session, node->child, stream) : request_replay(&work);
+    spending_add(session, WORK_ON_GRAPHS, WORK_PER_NODE + node->after.count);
+    spending_check_work(&work);
     if (graph->branches.count)
         clock_join(&node->clock, &stream->clock);
     return error;

@@ -37,6 +37,7 @@ static void free_work(Session *session, Request *work) {
 
 static Request copy_work(Session *session, const Request *original) {
     take_room(session, original->site, sizeof(Node) + original->payload_size);
+    spending_add(session, WORK_ON_GRAPHS, 4 + original->payload_size / SIM_BYTES_PER_INSTRUCTION);
     Request work = *original;
     work.payload = memcpy(xmalloc(work.payload_size + 1), original->payload, work.payload_size);
     return work;

@@ -100,6 +100,10 @@ static void compare_with_pending(const Request *request, Allocation *allocation,
         bool is_ordered = clock_has_seen(&request->stream->clock, old->moment);
         bool could_conflict = old->use != new->use || new->use == USE_WRITE;
         if (!is_ordered && could_conflict && !has_raced) {
+            uint64_t start = larger_of(old->touch.start, new->touch.start);
+            uint64_t end = larger_of(start, smaller_of(old->touch.end, new->touch.end));
+            spending_add(request->session, new->kernel ? WORK_LAUNCHING : WORK_COPYING,
+                         (end - start) / SIM_BYTES_PER_INSTRUCTION);
             uint64_t offset = touches_first_common_byte(&old->touch, &new->touch, UINT64_MAX);
             has_raced = offset != UINT64_MAX;
             if (has_raced)

@@ -93,10 +93,7 @@ static void act_on_status(Session *session, SimStatus status) {
 
 bool launch_keep_going(void *context, uint64_t blocks_done, uint64_t blocks) {
     Session *session = context;
-    const SessionHooks *hooks = &session->config.hooks;
-    if (hooks->keep_going &&
-        !hooks->keep_going(hooks->context, session->running_kernel, blocks_done, blocks))
-        session_end(session, SESSION_CANCELLED);
+    spending_look_in_kernel(session, blocks_done, blocks);
     return !session->is_over;
 }
 
@@ -105,21 +102,20 @@ static SimLaunch describe_launch(const Request *request, const Kernel *kernel,
     const Session *session = request->session;
     const SessionConfig *config = &session->config;
     LaunchRequest launch = launch_of(request);
-    uint64_t budget = config->limits.instructions;
-    return (SimLaunch){
-        .kernel = kernel->code,
-        .grid = launch.grid,
-        .block = launch.block,
-        .dynamic_shared_bytes = (uint32_t)launch.shared_bytes,
-        .parameters = parameters,
-        .is_cooperative = launch.is_cooperative,
-        .instruction_budget = budget ? budget - smaller_of(session->instructions, budget - 1) : 0,
-        .output_limit = output_room_for_kernel(session),
-        .stop_at_first_error = config->is_lab && !session->result.injected_failure,
-        .record = session_record(session),
-        .record_site = request->site,
-        .footprint_host_visible = !config->unchecked,
-        .footprint_all = !config->unchecked && stream_may_overlap(session, request->stream)};
+    return (SimLaunch){.kernel = kernel->code,
+                       .grid = launch.grid,
+                       .block = launch.block,
+                       .dynamic_shared_bytes = (uint32_t)launch.shared_bytes,
+                       .parameters = parameters,
+                       .is_cooperative = launch.is_cooperative,
+                       .instruction_budget = config->limits.instructions,
+                       .output_limit = output_room_for_kernel(session),
+                       .stop_at_first_error = config->is_lab && !session->result.injected_failure,
+                       .record = session_record(session),
+                       .record_site = request->site,
+                       .footprint_host_visible = !config->unchecked,
+                       .footprint_all =
+                           !config->unchecked && stream_may_overlap(session, request->stream)};
 }
 
 // The simulator blames the kernel's line for a bad pointer, but the mistake is usually the host's.
@@ -178,8 +174,6 @@ static void launch_or_repeat(const Request *request, const LaunchEvent *event,
 static void simulate(const Request *request, const LaunchEvent *event, SimOutcome *outcome) {
     Session *session = request->session;
     const SessionHooks *hooks = &session->config.hooks;
-    bool counts_cpu = session->config.limits.cpu_seconds; // asking costs as much as a small launch
-    double started = clock_seconds(), cpu_started = counts_cpu ? clock_thread_cpu_seconds() : 0;
     session->running_kernel = event->kernel->name;
     bool goes_on = !hooks->before_launch || hooks->before_launch(hooks->context, event);
     if (goes_on) {
@@ -190,10 +184,6 @@ static void simulate(const Request *request, const LaunchEvent *event, SimOutcom
     }
     if (!goes_on)
         session_end(session, SESSION_STOPPED);
-    session->instructions += outcome->instructions;
-    session->link.kernel_seconds += clock_seconds() - started;
-    if (counts_cpu)
-        session->link.kernel_cpu_seconds += clock_thread_cpu_seconds() - cpu_started;
 }
 
 static void run(const Request *request, const Kernel *kernel) {
@@ -217,6 +207,7 @@ static void run(const Request *request, const Kernel *kernel) {
                     .moment = request->stream->latest, .site = request->site, .kernel = info->name},
                 &outcome);
     act_on_status(session, outcome.status);
+    spending_add(session, WORK_LAUNCHING, outcome.work);
     sim_outcome_free(&outcome);
 }
 

@@ -11,10 +11,8 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#define CHECK_SECONDS 0.1
 #define FAREWELL_SECONDS 5.0
 #define MAX_CONFINED_TASKS 256
 #define MAX_SCRATCH_BYTES (64 << 20)
@@ -135,52 +133,14 @@ static void drain_outputs(Session *session) {
     drain_output(session, 1);
 }
 
-void link_start_clocks(Session *session) {
-    Link *link = &session->link;
-    link->started = clock_seconds();
-    link->next_check = link->started + CHECK_SECONDS;
-    link->kernel_seconds = link->kernel_cpu_seconds = 0;
-    link->own_cpu_at_start = clock_thread_cpu_seconds();
-    if (link->process && session->config.limits.cpu_seconds)
-        link->cpu_at_start = process_usage(link->process).cpu_seconds;
-}
-
-// The program's own timer comes first and knows the line. This catches one that has disabled it,
-// and an endless loop of calls that cost the grader far more than the program.
-static bool has_used_too_much_cpu(Session *session) {
-    Link *link = &session->link;
-    double limit = session->config.limits.cpu_seconds;
-    double own = clock_thread_cpu_seconds() - link->own_cpu_at_start - link->kernel_cpu_seconds;
-    return limit && (own > 2 * limit ||
-                     process_usage(link->process).cpu_seconds - link->cpu_at_start > limit + 1);
-}
-
-static bool has_filled_memory_file(const Session *session) {
-    struct stat status;
-    uint64_t limit = session->config.limits.host_memory_bytes;
-    return limit && fstat(session->link.memory, &status) == 0 &&
-           (uint64_t)status.st_blocks * 512 > session->link.shared_bytes + limit;
-}
-
-static void check_limits(Session *session, double now) {
-    Link *link = &session->link;
-    const SessionHooks *hooks = &session->config.hooks;
-    double wall_limit = session->config.limits.wall_seconds;
-    link->next_check = now + CHECK_SECONDS;
-    if (hooks->keep_going && !hooks->keep_going(hooks->context, NULL, 0, 0))
-        session_end(session, SESSION_CANCELLED);
-    else if (has_used_too_much_cpu(session))
-        end_for_cpu_time(session, 0);
-    else if (wall_limit && now - link->started - link->kernel_seconds > wall_limit)
-        end_for_wall_time(session);
-    else if (has_filled_memory_file(session))
-        end_for_host_memory(session, 0);
+bool link_has_message(const Session *session) {
+    return poll(&(struct pollfd){session->link.socket, POLLIN, 0}, 1, 0) > 0;
 }
 
 typedef enum { EVENT_NONE, EVENT_MESSAGE, EVENT_EXIT } LinkEvent;
 
 // Takes the program's output meanwhile.
-static LinkEvent wait_briefly(Session *session) {
+static LinkEvent wait_briefly(Session *session, double seconds) {
     Link *link = &session->link;
     struct pollfd watched[] = {{link->socket, POLLIN, 0},
                                {process_exit_fd(link->process), POLLIN, 0},
@@ -191,7 +151,8 @@ static LinkEvent wait_briefly(Session *session) {
          link->reply.is_eager && clock_seconds() < until &&
          !(ready = poll(watched, COUNT_OF(watched), 0));)
         sched_yield();
-    if (ready <= 0 && poll(watched, COUNT_OF(watched), (int)(CHECK_SECONDS * 1000)) <= 0)
+    if (ready <= 0 &&
+        poll(watched, COUNT_OF(watched), seconds > 0 ? 1 + (int)(seconds * 1000) : 0) <= 0)
         return EVENT_NONE;
     for (int stream = 0; stream < 2; stream++)
         if (watched[2 + stream].revents)
@@ -203,12 +164,11 @@ static LinkEvent wait_briefly(Session *session) {
 static size_t receive(Session *session, uint8_t bytes[MAX_REQUEST_BYTES]) {
     Link *link = &session->link;
     while (!session->is_over) {
-        LinkEvent event = wait_briefly(session);
+        // The looks come at their own times, not with messages, so that they find a sleeper asleep.
+        LinkEvent event = wait_briefly(session, session->spending.next_look - clock_seconds());
         if (event == EVENT_EXIT)
             session_end(session, SESSION_EXITED);
-        double now = clock_seconds();
-        if (now >= link->next_check && !session->is_over)
-            check_limits(session, now);
+        spending_look(session);
         if (event != EVENT_MESSAGE || session->is_over)
             continue;
         ssize_t size = recv(link->socket, bytes, MAX_REQUEST_BYTES, MSG_DONTWAIT);
@@ -335,8 +295,9 @@ static void let_program_end(Session *session) {
         send_reply(link, true);
     int socket = link->socket;
     link->socket = -1;
-    double deadline = clock_seconds() + FAREWELL_SECONDS;
-    while (clock_seconds() < deadline && wait_briefly(session) != EVENT_EXIT) {
+    FairStopwatch waited = stopwatch_start(0);
+    while (stopwatch_look(&waited, true, 0) < FAREWELL_SECONDS &&
+           wait_briefly(session, 0.1) != EVENT_EXIT) {
     }
     link->socket = socket;
 }

@@ -16,15 +16,11 @@ typedef struct {
     bool is_dying;        // of a signal, which it is left to do
 
     uint64_t next_offset, shared_bytes;
-
-    // For the limits on the current call.
-    double started, next_check, cpu_at_start, own_cpu_at_start;
-    double kernel_seconds, kernel_cpu_seconds;
 } Link;
 
 // Without `start_program` the link is detached. On failure the session is SESSION_BROKEN.
 void link_open(Session *session, bool start_program);
-void link_start_clocks(Session *session);
+bool link_has_message(const Session *session);
 // Serves requests until the program is ready for an entry point or the session is over.
 void link_serve(Session *session);
 // Ends the program, letting it flush its output, and fills in result.process.

@@ -180,6 +180,9 @@ cudaError_t memory_allocate(Request *request, AllocationKind kind, uint64_t size
     allocation->allocated_at = request->site;
     allocation->call_number = session->call_number;
     trace_allocation(request, allocation);
+    // Pages that the program shares are slow to get, and are filled at once.
+    uint64_t weight = buffer_is_host_visible(buffer) ? 8 : 2;
+    spending_add(session, WORK_ALLOCATING, weight * size / SIM_BYTES_PER_INSTRUCTION);
     return cudaSuccess;
 }
 

@@ -219,6 +219,7 @@ static cudaError_t serve_cuda_call(Request *request, const Service *service) {
 
     uint64_t explained = session->failures.explained;
     cudaError_t error = carry_out(request, service);
+    spending_check_work(request);
     if (!trace->is_truncated)
         trace->calls.items[index].error = error;
     if (error && error != session->sticky_error && explained == session->failures.explained)

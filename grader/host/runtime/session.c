@@ -100,9 +100,9 @@ static bool begin(Session *session, const SessionCall *call) {
         return false;
     }
     session->call = call;
-    session->launches = session->instructions = session->traced_lines = session->memory.steps = 0;
+    session->launches = session->traced_lines = session->memory.steps = 0;
     session->output.captured_bytes = session->output.kernel_bytes = 0;
-    link_start_clocks(session);
+    spending_start(session);
     link_serve(session); // its static constructors, if this is the first call
     return true;
 }

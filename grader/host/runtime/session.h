@@ -7,6 +7,7 @@
 #include "host/debuginfo/symbols.h"
 #include "host/runtime/trace.h"
 #include "host/sandbox/process.h"
+#include "host/sandbox/stopwatch.h"
 
 typedef struct Session Session;
 
@@ -33,6 +34,8 @@ typedef struct {
     // About ten times a second; returning false ends the program as SESSION_CANCELLED. Between
     // launches `kernel` is NULL and the counts are 0.
     bool (*keep_going)(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks);
+    // Gets the time of the current call, its kernels included, before each `keep_going`.
+    FairStopwatch *stopwatch;
 } SessionHooks;
 
 // For a program that is linked with NVIDIA's runtime. Its part in the program is described in
@@ -52,8 +55,8 @@ typedef struct {
 // Zero means no limit. All but the memory limits apply to each session_call by itself.
 typedef struct {
     double cpu_seconds;    // of the program's host code
-    double wall_seconds;   // the backstop for one that sleeps; time in kernels does not count
-    uint64_t instructions; // warp instructions, of all launches together
+    double wall_seconds;   // that it sleeps or blocks, but not for an answer of ours
+    uint64_t instructions; // SimLaunch's budget; all of the simulator's work may be twice as much
     uint64_t calls;        // CUDA calls
     // Captured output is dropped past `output_bytes`, with output-limit as advice. Past
     // `output_flood_bytes` of the host's output, that is an error and ends the program.

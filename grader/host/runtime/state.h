@@ -10,6 +10,7 @@
 #include "host/runtime/repeats.h"
 #include "host/runtime/report.h"
 #include "host/runtime/sites.h"
+#include "host/runtime/spending.h"
 #include "host/runtime/streams.h"
 
 #define DEVICE_LIMIT_COUNT 7 // the values of cudaLimit
@@ -28,7 +29,8 @@ struct Session {
 
     const SessionCall *call; // NULL in main()
     uint64_t call_number;
-    uint64_t launches, instructions, traced_lines; // in this call
+    uint64_t launches, traced_lines; // in this call
+    Spending spending;
     const char *running_kernel;
     CallSite exit_site;
     HostArguments arguments;

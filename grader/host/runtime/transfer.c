@@ -91,7 +91,7 @@ static void note_cause(Transfer *transfer, const Finding *cause) {
 // `to` is where the bytes for the program's address `target` go.
 static void download(Transfer *transfer, uint8_t *to, uint64_t target, uint64_t from,
                      uint64_t size) {
-    const Session *session = transfer->request->session;
+    Session *session = transfer->request->session;
     memmove(to, bytes_at(transfer->from, from), size);
     if (!region_is_device_only(transfer->from) || session->config.unchecked)
         return;
@@ -100,6 +100,7 @@ static void download(Transfer *transfer, uint8_t *to, uint64_t target, uint64_t 
     SimUnsetRun run;
     for (uint64_t at = start; at < end && sim_find_unset(buffer, at, end - at, &run);
          at = run.offset + run.size) {
+        spending_add(session, WORK_COPYING, 4);
         if (run.cause)
             note_cause(transfer, run.cause);
         else

@@ -120,6 +120,7 @@ ProcessUsage process_usage(Process *process) {
         usage->cpu_seconds = process->tree.cpu_seconds;
     if (process->tree.memory_bytes > usage->peak_memory_bytes)
         usage->peak_memory_bytes = process->tree.memory_bytes;
+    usage->activity = process->tree.activity;
     usage->wall_seconds = clock_seconds() - process->started;
     return *usage;
 }

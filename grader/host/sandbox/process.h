@@ -1,8 +1,9 @@
 // The one way the grader starts other programs: with limits, optionally confined, and never
 // leaving a process behind, even if the grader itself is killed.
 //
-// Each program runs below a small supervisor process. Everything here may be called from several
-// threads and from forked workers; one Process belongs to one thread at a time.
+// Each program runs below a small supervisor process, which stops it while the grader is stopped.
+// Everything here may be called from several threads and from forked workers; one Process belongs
+// to one thread at a time.
 #pragma once
 
 #include "base/text.h"
@@ -13,7 +14,7 @@
 // For the program and all that it starts, together. Zero means no limit.
 typedef struct {
     double cpu_seconds;
-    double wall_seconds;
+    double wall_seconds;   // by a FairStopwatch: being stopped or starved does not count
     uint64_t memory_bytes; // resident; address space is never limited
     int tasks;             // processes and threads at one time; CUDA and nvcc need a few dozen
     uint64_t disk_bytes;   // any one file, and the growth of the scratch folder
@@ -72,9 +73,18 @@ typedef enum {
     PROCESS_LIMIT_OUTPUT,
 } ProcessLimit;
 
+// What its threads are doing. Where they differ, it is the last of these that one of them does.
+typedef enum {
+    PROCESS_WAITING,   // of its own accord
+    PROCESS_IN_DRIVER, // or waiting for a disk
+    PROCESS_RUNNABLE,
+    PROCESS_STOPPED,
+} ProcessActivity;
+
 typedef struct {
     double cpu_seconds, wall_seconds;
     uint64_t peak_memory_bytes;
+    ProcessActivity activity; // just now; from process_usage only
 } ProcessUsage;
 
 typedef struct {

@@ -14,7 +14,8 @@ enum { MAX_DEPTH = 4096 };
 
 // Fields of /proc/PID/stat, numbered as in proc(5).
 enum {
-    STAT_PARENT = 4,
+    STAT_STATE = 3,
+    STAT_PARENT,
     STAT_SESSION = 6,
     STAT_USER_TICKS = 14,
     STAT_SYSTEM_TICKS,
@@ -37,6 +38,7 @@ static bool read_stat_file(const char *path, long long fields[STAT_FIELDS]) {
     char *cursor = strrchr(line, ')');
     if (!cursor || strlen(cursor) < sizeof ") S")
         return false;
+    fields[STAT_STATE] = (unsigned char)cursor[strlen(") ")];
     cursor += strlen(") S");
     for (int field = STAT_PARENT; field < STAT_FIELDS; field++)
         fields[field] = strtoll(cursor, &cursor, 10);
@@ -49,18 +51,35 @@ static bool read_stat(pid_t pid, long long fields[STAT_FIELDS]) {
     return read_stat_file(path, fields);
 }
 
-// A process whose first thread has ended shows no memory of its own; its other threads do.
-static long long resident_pages_of_threads(pid_t pid) {
+bool pid_is_stopped(pid_t pid) {
+    long long fields[STAT_FIELDS];
+    return read_stat(pid, fields) && fields[STAT_STATE] == 'T';
+}
+
+static void note_state(Tree *tree, long long state) {
+    ProcessActivity activity = state == 'T' || state == 't' ? PROCESS_STOPPED
+                               : state == 'R'               ? PROCESS_RUNNABLE
+                               : state == 'D'               ? PROCESS_IN_DRIVER
+                                                            : PROCESS_WAITING;
+    tree->activity = activity > tree->activity ? activity : tree->activity;
+}
+
+// A process shows the state of its first thread only, and no memory if that one has ended. Returns
+// its resident pages.
+static long long read_threads(Tree *tree, pid_t pid) {
     char path[320];
     snprintf(path, sizeof path, "/proc/%d/task", pid);
     DIR *threads = opendir(path);
     if (!threads)
         return 0;
     long long pages = 0, fields[STAT_FIELDS];
-    for (struct dirent *entry; pages == 0 && (entry = readdir(threads));) {
+    for (struct dirent *entry;
+         (!pages || tree->activity < PROCESS_RUNNABLE) && (entry = readdir(threads));) {
         snprintf(path, sizeof path, "/proc/%d/task/%s/stat", pid, entry->d_name);
-        if (read_stat_file(path, fields))
-            pages = fields[STAT_RESIDENT_PAGES];
+        if (entry->d_name[0] != '.' && read_stat_file(path, fields)) {
+            pages = pages ? pages : fields[STAT_RESIDENT_PAGES];
+            note_state(tree, fields[STAT_STATE]);
+        }
     }
     closedir(threads);
     return pages;
@@ -94,9 +113,9 @@ static void add_member(Tree *tree, pid_t pid) {
     long long ticks = fields[STAT_REAPED_USER_TICKS] + fields[STAT_REAPED_SYSTEM_TICKS];
     if (pid != tree->root) {
         ticks += fields[STAT_USER_TICKS] + fields[STAT_SYSTEM_TICKS];
-        long long pages = fields[STAT_RESIDENT_PAGES];
-        if (pages == 0 && fields[STAT_THREADS] > 1)
-            pages = resident_pages_of_threads(pid);
+        note_state(tree, fields[STAT_STATE]);
+        long long pages =
+            fields[STAT_THREADS] > 1 ? read_threads(tree, pid) : fields[STAT_RESIDENT_PAGES];
         tree->memory_bytes += pages * sysconf(_SC_PAGESIZE);
         tree->tasks += fields[STAT_THREADS] > 1 ? (int)fields[STAT_THREADS] : 1;
         LIST_PUSH(&tree->members, pid);
@@ -168,6 +187,7 @@ void tree_scan(Tree *tree, int max_tasks) {
     tree->cpu_seconds = 0;
     tree->memory_bytes = 0;
     tree->tasks = 0;
+    tree->activity = PROCESS_WAITING;
     if (lists_descendants())
         scan_downwards(tree, max_tasks);
     else

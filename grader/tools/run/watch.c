@@ -58,7 +58,7 @@ static bool keep_going(void *context, const char *kernel, uint64_t done, uint64_
     if (kernel && watch->kernel)
         show_progress(watch, done, blocks);
     watch->has_timed_out =
-        watch->seconds_allowed && clock_seconds() - watch->start > (double)watch->seconds_allowed;
+        watch->seconds_allowed && watch->stopwatch.seconds > (double)watch->seconds_allowed;
     return !interruption && !watch->has_timed_out;
 }
 
@@ -92,7 +92,7 @@ SessionHooks run_watch_start(RunWatch *watch) {
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    return (SessionHooks){watch, before_launch, after_launch, keep_going};
+    return (SessionHooks){watch, before_launch, after_launch, keep_going, &watch->stopwatch};
 }
 
 int run_watch_finish(RunWatch *watch, Findings *findings) {

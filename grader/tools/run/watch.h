@@ -8,6 +8,7 @@
 typedef struct {
     uint64_t seconds_allowed;
 
+    FairStopwatch stopwatch;
     double start, launch_start, next_note; // seconds
     size_t launches;
     char *kernel; // of the launch in progress, or NULL

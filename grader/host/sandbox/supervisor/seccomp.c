@@ -7,6 +7,8 @@
 #include <linux/sockios.h>
 #include <sched.h>
 #include <seccomp.h>
+#include <signal.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -84,6 +86,15 @@ static void refuse_signals_to_others(scmp_filter_ctx filter) {
     refuse_if(filter, SCMP_SYS(ioctl), int_is(1, SIOCSPGRP));
 }
 
+// Time does not count while a program is stopped, so it must not stop itself.
+static void refuse_stopping(scmp_filter_ctx filter) {
+    const int signals[] = {SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU};
+    for (const char *const *name = signal_calls; *name; name++)
+        for (size_t i = 0; i < COUNT_OF(signals); i++)
+            refuse_if(filter, seccomp_syscall_resolve_name(*name),
+                      int_is(strstr(*name, "tg") ? 2 : 1, signals[i])); // after a thread's id
+}
+
 static void refuse_attribute_changes(scmp_filter_ctx filter, bool compiler) {
     refuse_all(filter, attribute_calls);
     if (!compiler)
@@ -127,6 +138,7 @@ bool seccomp_apply(const SandboxRequest *request, SandboxLayers layers) {
         return false;
     refuse_all(filter, always_refused);
     refuse_network(filter);
+    refuse_stopping(filter);
     refuse_if(filter, SCMP_SYS(ioctl), int_is(1, TIOCSTI));
     refuse_if(filter, SCMP_SYS(prlimit64), SCMP_A0(SCMP_CMP_NE, 0));
     refuse_if(filter, SCMP_SYS(clone), masked_is(0, CLONE_NEWUSER, CLONE_NEWUSER));

@@ -1,7 +1,7 @@
 // Waits for the program, enforces its limits, and ends all that it started.
 #include "host/sandbox/supervisor/supervisor.h"
 
-#include "base/clock.h"
+#include "host/sandbox/stopwatch.h"
 #include "host/sandbox/tree.h"
 
 #include <errno.h>
@@ -31,7 +31,8 @@ typedef struct {
     const Running *running;
     int signals;
     Tree tree;
-    bool child_ended, told_to_end, interrupted;
+    FairStopwatch stopwatch;
+    bool child_ended, told_to_end, interrupted, is_paused;
     int wait_status;
     ProcessResult result;
 } Watch;
@@ -110,9 +111,25 @@ static ProcessLimit look(Watch *watch, bool look_at_disk) {
         return PROCESS_LIMIT_TASKS;
     if (limits->cpu_seconds > 0 && watch->result.usage.cpu_seconds > limits->cpu_seconds)
         return PROCESS_LIMIT_CPU;
-    if (limits->wall_seconds > 0 && watch->result.usage.wall_seconds > limits->wall_seconds)
+    double seconds = stopwatch_look(&watch->stopwatch, watch->tree.activity < PROCESS_RUNNABLE,
+                                    watch->result.usage.cpu_seconds);
+    if (limits->wall_seconds > 0 && seconds > limits->wall_seconds)
         return PROCESS_LIMIT_WALL;
     return exceeded_space(watch, look_at_disk);
+}
+
+static void signal_tree(Watch *watch, int signal) {
+    tree_scan(&watch->tree, 0);
+    LIST_FOR_EACH (member, &watch->tree.members)
+        kill(*member, signal);
+}
+
+// Ctrl-Z does not reach the program's session. Left to run, the program could spend its time on
+// waiting for the grader.
+static void set_paused(Watch *watch, bool is_paused) {
+    if (is_paused || watch->is_paused)
+        signal_tree(watch, is_paused ? SIGSTOP : SIGCONT);
+    watch->is_paused = is_paused;
 }
 
 static void wait_for_reason_to_end(Watch *watch) {
@@ -129,6 +146,7 @@ static void wait_for_reason_to_end(Watch *watch) {
         watch->told_to_end = events[0].revents || getppid() != watch->request->fixed.grader_pid;
         if (watch->child_ended || watch->told_to_end || watch->interrupted)
             return;
+        set_paused(watch, pid_is_stopped(watch->request->fixed.grader_pid));
         if (has_limits && clock_seconds() - last_look >= LOOK_EVERY_MS * 1e-3) {
             watch->result.limit = look(watch, ++looks % LOOKS_PER_DISK_LOOK == 0);
             last_look = clock_seconds();
@@ -141,11 +159,12 @@ static void pause_for_child(const Watch *watch) {
 }
 
 static void end_tree(Watch *watch) {
-    double began = clock_seconds();
+    FairStopwatch waited = stopwatch_start(0);
+    set_paused(watch, false);
     if (watch->running->in_namespaces) {
         // Our first process there ends the rest, and tells us if the program had died already.
         shutdown(watch->running->channel, SHUT_WR);
-        while (reap(watch) && clock_seconds() - began < INIT_PATIENCE_SECONDS)
+        while (reap(watch) && stopwatch_look(&waited, true, 0) < INIT_PATIENCE_SECONDS)
             pause_for_child(watch);
     } else {
         if (!watch->child_ended)
@@ -154,10 +173,8 @@ static void end_tree(Watch *watch) {
         if (kill(-watch->running->child, SIGKILL) == 0)
             pause_for_child(watch);
     }
-    while (reap(watch) && clock_seconds() - began < KILL_PATIENCE_SECONDS) {
-        tree_scan(&watch->tree, 0);
-        LIST_FOR_EACH (member, &watch->tree.members)
-            kill(*member, SIGKILL);
+    while (reap(watch) && stopwatch_look(&waited, true, 0) < KILL_PATIENCE_SECONDS) {
+        signal_tree(watch, SIGKILL);
         pause_for_child(watch);
     }
 }
@@ -218,8 +235,11 @@ static void conclude(Watch *watch) {
 }
 
 ProcessResult watch(const SandboxRequest *request, const Running *running) {
-    Watch watch = {
-        .request = request, .running = running, .signals = open_signals(), .tree.root = getpid()};
+    Watch watch = {.request = request,
+                   .running = running,
+                   .signals = open_signals(),
+                   .tree.root = getpid(),
+                   .stopwatch = stopwatch_start(0)};
     wait_for_reason_to_end(&watch);
     end_tree(&watch);
     conclude(&watch);
