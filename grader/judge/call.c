@@ -47,7 +47,11 @@ static void judge_right_result(Attempt *attempt) {
 // The program's own findings ended it or came at its return, after those of its kernels. Memory
 // that a failed call leaves behind is a consequence, not a mistake of its own.
 static void gather_findings(const Attempt *attempt, bool has_succeeded, Findings *findings) {
-    findings_add_all(findings, &attempt->findings);
+    // Spare blocks do not explain why the host never finished.
+    const Finding *timeout = findings_find(&attempt->result->findings, FINDING_TIMEOUT);
+    LIST_FOR_EACH (finding, &attempt->findings)
+        if (!timeout || timeout->kernel || finding->id != FINDING_GRID_TOO_LARGE)
+            findings_add(findings, finding);
     LIST_FOR_EACH (finding, &attempt->result->findings) {
         if (finding->id == FINDING_LEAK && !has_succeeded)
             continue;

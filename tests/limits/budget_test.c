@@ -158,3 +158,13 @@ Test(budget, a_large_frame_still_starts_unset) {
                      "k<<<2, 32>>>(x);");
     cr_expect_str_eq(json_text_at(verdict_on("1"), "findings.0.id"), "uninitialized-read");
 }
+
+Test(budget, an_oversized_grid_does_not_hide_an_endless_loop) {
+    const char *file = scratch_write(
+        "a.cu", "__global__ void k() {}\n"
+                "extern \"C\" void vector_add(const float *, const float *, float *, int) {\n"
+                "    for (;;) k<<<4096, 256>>>();\n"
+                "}\n");
+    Ran ran = RUN_CUDALAB("grade", "2", "--file", file, "--device", "sim", "--format", "json");
+    cr_expect_str_eq(json_text_at(parse_json(ran.out), "labs.0.findings.0.id"), "timeout");
+}
