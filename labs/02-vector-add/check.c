@@ -1,22 +1,21 @@
-#include "grade/check.h"
+#include "speed/workload.h"
 
-#include <math.h>
-
-// Rounding one sum costs at most 6e-8 of it. The margin lets other orders and precisions pass.
-static void add(const Argument *arguments, Expected *expected) {
-    const float *a = arguments[0].floats, *b = arguments[1].floats;
-    for (size_t i = 0; i < expected->count; i++) {
-        expected->values[i] = (double)a[i] + b[i];
-        expected->tolerances[i] = 1e-6f * (fabsf(a[i]) + fabsf(b[i]));
-    }
+static void add(const CheckJob *job) {
+    const float *a = job->arguments[0].floats, *b = job->arguments[1].floats;
+    float *c = job->results[2];
+    for (size_t i = job->from; i < job->to; i++)
+        c[i] = a[i] + b[i];
 }
 
 static Call of_size(int n) {
+    // Rounding one sum costs at most 6e-8 of it. The margin lets other orders and precisions pass.
+    Argument c = vector("c", ROLE_RESULT, n);
+    c.tolerance.of_terms = 1e-6;
     return (Call){
         .function = "vector_add",
-        .arguments = {vector("a", ROLE_INPUT, n), vector("b", ROLE_INPUT, n),
-                      vector("c", ROLE_RESULT, n), number("n", TYPE_INT, n)},
-        .reference = add,
+        .arguments = {vector("a", ROLE_INPUT, n), vector("b", ROLE_INPUT, n), c,
+                      number("n", TYPE_INT, n)},
+        .compute = add,
         .rules = {.grid = GRID_FITS_VECTOR,
                   .spare_blocks_per_multiprocessor = 32,
                   .most_elements_per_thread = 32},
@@ -52,4 +51,11 @@ void check_lab(Checker *checker) {
 
 void check_instance(Checker *checker) {
     try_size(checker, check_parameter(checker, "n", 1, 1 << 28));
+}
+
+Workload speed_workload(int halvings) {
+    return (Workload){.call = of_size(1 << (28 - halvings)),
+                      .is_divisible = true,
+                      .ceiling = CEILING_COPY,
+                      .target = 0.95};
 }

@@ -1,26 +1,28 @@
-#include "grade/check.h"
+#include "speed/workload.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { CLASSIC_SIZE = 65530, PAST_16_BITS = 66000, PROBE_SIZE = 8 };
 
-// Division is exact to 6e-8. The margin lets fast approximations such as __fdividef pass.
-static void invert(const Argument *arguments, Expected *expected) {
-    for (size_t i = 0; i < expected->count; i++) {
-        expected->values[i] = 1.0 / arguments[0].floats[i];
-        expected->tolerances[i] = 1e-5f * fabsf((float)expected->values[i]);
-    }
+static void invert(const CheckJob *job) {
+    const float *in = job->arguments[0].floats;
+    float *out = job->results[1];
+    for (size_t i = job->from; i < job->to; i++)
+        out[i] = 1 / in[i];
 }
 
 // `values` is NULL for random ones.
 static Call reciprocal(const char *function, int n, const float *values) {
     Argument in = with_values(vector("in", ROLE_INPUT, n), values);
     in.least = 0.01;
+    // Division is exact to 6e-8. The margin lets fast approximations such as __fdividef pass.
+    Argument out = vector("out", ROLE_RESULT, n);
+    out.tolerance.relative = 1e-5;
     return (Call){
         .function = function,
-        .arguments = {in, vector("out", ROLE_RESULT, n), number("n", TYPE_INT, n)},
-        .reference = invert,
+        .arguments = {in, out, number("n", TYPE_INT, n)},
+        .compute = invert,
         .is_for_cpu = strcmp(function, "reciprocal_cpu") == 0,
         .rules = {.grid = GRID_FITS_VECTOR,
                   .spare_blocks_per_multiprocessor = 32,
@@ -180,4 +182,11 @@ void check_lab(Checker *checker) {
 
 void check_instance(Checker *checker) {
     try_size(checker, "reciprocal_gpu", check_parameter(checker, "n", 1, 1 << 28), NULL);
+}
+
+Workload speed_workload(int halvings) {
+    return (Workload){.call = reciprocal("reciprocal_gpu", 1 << (28 - halvings), NULL),
+                      .is_divisible = true,
+                      .ceiling = CEILING_COPY,
+                      .target = 0.95};
 }

@@ -1,22 +1,22 @@
-#include "grade/check.h"
+#include "speed/workload.h"
 
-#include <math.h>
-
-// Rounding one product costs at most 6e-8 of it. The margin lets other precisions pass.
-static void multiply(const Argument *arguments, Expected *expected) {
-    for (size_t i = 0; i < expected->count; i++) {
-        expected->values[i] = (double)arguments[0].floats[i] * arguments[1].floats[i];
-        expected->tolerances[i] = 1e-6f * fabsf((float)expected->values[i]);
-    }
+static void multiply(const CheckJob *job) {
+    const float *y = job->arguments[1].floats;
+    float *x = job->results[0];
+    for (size_t i = job->from; i < job->to; i++)
+        x[i] *= y[i];
 }
 
 static Call of_shape(int n, int blocks, int threads) {
+    // Rounding one product costs at most 6e-8 of it. The margin lets other precisions pass.
+    Argument x = vector("x", ROLE_INPUT_AND_RESULT, n);
+    x.tolerance.relative = 1e-6;
     return (Call){
         .function = "scale",
-        .arguments = {vector("x", ROLE_INPUT_AND_RESULT, n), vector("y", ROLE_INPUT, n),
-                      number("n", TYPE_SIZE, n), number("blocks", TYPE_INT, blocks),
+        .arguments = {x, vector("y", ROLE_INPUT, n), number("n", TYPE_SIZE, n),
+                      number("blocks", TYPE_INT, blocks),
                       number("threads_per_block", TYPE_INT, threads)},
-        .reference = multiply,
+        .compute = multiply,
         .rules = {.blocks = blocks,
                   .threads_per_block = threads,
                   .one_launch = true,
@@ -63,4 +63,12 @@ void check_instance(Checker *checker) {
     int n = check_parameter(checker, "n", 1, 1 << 28);
     int blocks = check_parameter(checker, "blocks", 1, 1 << 20);
     try_shape(checker, n, blocks, check_parameter(checker, "threads", 1, 1024));
+}
+
+Workload speed_workload(int halvings) {
+    int n = 1 << (28 - halvings), threads = 256;
+    return (Workload){.call = of_shape(n, n / threads / 8, threads),
+                      .is_divisible = true,
+                      .ceiling = CEILING_COPY,
+                      .target = 0.95};
 }

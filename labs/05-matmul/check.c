@@ -1,43 +1,42 @@
 #include "grade/check.h"
 
 #include <float.h>
-#include <math.h>
 
-// In whatever order K products are added, rounding costs at most K * FLT_EPSILON / 2 of the sum of
-// their sizes. The tolerance is twice that.
-static void multiply(const Argument *arguments, Expected *expected) {
-    const float *a = arguments[0].floats, *b = arguments[1].floats;
-    size_t M = arguments[0].rows, K = arguments[0].columns, N = arguments[1].columns;
-    float share = (float)(K + 1) * FLT_EPSILON;
-    for (size_t m = 0; m < M; m++) {
-        for (size_t k = 0; k < K; k++) {
-            for (size_t n = 0; n < N; n++) {
-                expected->values[m * N + n] += (double)a[m * K + k] * b[k * N + n];
-                expected->tolerances[m * N + n] += share * fabsf(a[m * K + k] * b[k * N + n]);
-            }
-        }
-    }
+// With n innermost, b is read along its rows, which suits a CPU's cache.
+static void multiply(const CheckJob *job) {
+    const float *a = job->arguments[0].floats, *b = job->arguments[1].floats;
+    size_t K = job->arguments[0].columns, N = job->arguments[1].columns;
+    float *c = job->results[2];
+    for (size_t m = job->from; m < job->to; m++)
+        for (size_t k = 0; k < K; k++)
+            for (size_t n = 0; n < N; n++)
+                c[m * N + n] += a[m * K + k] * b[k * N + n];
 }
 
-static void last_product(const Argument *arguments, Expected *expected) {
-    size_t K = arguments[0].columns, N = arguments[1].columns;
-    for (size_t i = 0; i < expected->count; i++)
-        expected->values[i] = (double)arguments[0].floats[i / N * K + K - 1] *
-                              arguments[1].floats[(K - 1) * N + i % N];
+static void last_product(const CheckJob *job) {
+    const float *a = job->arguments[0].floats, *b = job->arguments[1].floats;
+    size_t K = job->arguments[0].columns, N = job->arguments[1].columns;
+    float *c = job->results[2];
+    for (size_t i = job->from * N; i < job->to * N; i++)
+        c[i] = a[i / N * K + K - 1] * b[(K - 1) * N + i % N];
 }
 
 static const LookAlike look_alikes[] = {
-    {last_product, "That is the last of its products alone.",
-     "Each round of the loop should add to the sum so far, not replace it."},
+    {.compute = last_product,
+     .observation = "That is the last of its products alone.",
+     .help = "Each round of the loop should add to the sum so far, not replace it."},
     {0}};
 
 static Call of_size(int M, int N, int K) {
+    // In whatever order K products are added, rounding costs at most K * FLT_EPSILON / 2 of the sum
+    // of their sizes. So it does in the loop above.
+    Argument c = matrix("c", ROLE_RESULT, M, N);
+    c.tolerance.of_terms = (K + 1) * (double)FLT_EPSILON;
     return (Call){
         .function = "matmul",
-        .arguments = {matrix("a", ROLE_INPUT, M, K), matrix("b", ROLE_INPUT, K, N),
-                      matrix("c", ROLE_RESULT, M, N), number("M", TYPE_INT, M),
-                      number("N", TYPE_INT, N), number("K", TYPE_INT, K)},
-        .reference = multiply,
+        .arguments = {matrix("a", ROLE_INPUT, M, K), matrix("b", ROLE_INPUT, K, N), c,
+                      number("M", TYPE_INT, M), number("N", TYPE_INT, N), number("K", TYPE_INT, K)},
+        .compute = multiply,
         .look_alikes = look_alikes,
         .help = "Write out the products for this element by hand, and compare: does the "
                 "loop take every k, and how long is a row of a, and of b?",

@@ -1,24 +1,23 @@
 #include "grade/check.h"
 
-#include <math.h>
-
-// Two roundings cost at most 1.2e-7 of the terms' sizes. The margin lets other precisions pass.
-static void saxpy(const Argument *arguments, Expected *expected) {
-    const float a = (float)arguments[0].number, *x = arguments[1].floats, *y = arguments[2].floats;
-    for (size_t i = 0; i < expected->count; i++) {
-        expected->values[i] = (double)a * x[i] + y[i];
-        expected->tolerances[i] = 1e-6f * (fabsf(a * x[i]) + fabsf(y[i]));
-    }
+static void saxpy(const CheckJob *job) {
+    const float a = job->arguments[0].floats[0], *x = job->arguments[1].floats;
+    float *y = job->results[2];
+    for (size_t i = job->from; i < job->to; i++)
+        y[i] += a * x[i];
 }
 
 static Call of_size(Checker *checker, int n) {
     // Smaller than every element, so that the grader cannot mistake it for one.
     double a = check_random(checker, 20, 63) / 64.0;
+    // Two roundings cost at most 1.2e-7 of the terms' sizes. The margin lets other precisions pass.
+    Argument y = vector("y", ROLE_INPUT_AND_RESULT, n);
+    y.tolerance.of_terms = 1e-6;
     return (Call){
         .function = "saxpy",
-        .arguments = {number("a", TYPE_FLOAT, a), vector("x", ROLE_INPUT, n),
-                      vector("y", ROLE_INPUT_AND_RESULT, n), number("n", TYPE_INT, n)},
-        .reference = saxpy,
+        .arguments = {number("a", TYPE_FLOAT, a), vector("x", ROLE_INPUT, n), y,
+                      number("n", TYPE_INT, n)},
+        .compute = saxpy,
         .rules = {.own_kernels = true},
     };
 }

@@ -1,21 +1,26 @@
-#include "grade/check.h"
+#include "speed/workload.h"
+
+#include <string.h>
 
 // Nothing is computed, so the tolerance is 0.
-static void transpose(const Argument *arguments, Expected *expected) {
-    size_t rows = arguments[0].rows, cols = arguments[0].columns;
+static void transpose(const CheckJob *job) {
+    const float *in = job->arguments[0].floats;
+    size_t rows = job->arguments[0].rows, cols = job->arguments[0].columns;
+    float *out = job->results[1];
     for (size_t row = 0; row < rows; row++)
-        for (size_t col = 0; col < cols; col++)
-            expected->values[col * rows + row] = arguments[0].floats[row * cols + col];
+        for (size_t col = job->from; col < job->to; col++)
+            out[col * rows + row] = in[row * cols + col];
 }
 
-static void copy(const Argument *arguments, Expected *expected) {
-    for (size_t i = 0; i < expected->count; i++)
-        expected->values[i] = arguments[0].floats[i];
+static void copy(const CheckJob *job) {
+    const Argument *in = &job->arguments[0];
+    memcpy(job->results[1], in->floats, in->rows * in->columns * sizeof(float));
 }
 
 static const LookAlike look_alikes[] = {
-    {copy, "The matrix is copied, not transposed.",
-     "Row r, column c of in belongs in row c, column r of out. How long is a row of out?"},
+    {.compute = copy,
+     .observation = "The matrix is copied, not transposed.",
+     .help = "Row r, column c of in belongs in row c, column r of out. How long is a row of out?"},
     {0}};
 
 static Call of_size(int rows, int cols) {
@@ -23,7 +28,7 @@ static Call of_size(int rows, int cols) {
         .function = "transpose",
         .arguments = {matrix("in", ROLE_INPUT, rows, cols), matrix("out", ROLE_RESULT, cols, rows),
                       number("rows", TYPE_INT, rows), number("cols", TYPE_INT, cols)},
-        .reference = transpose,
+        .compute = transpose,
         .look_alikes = look_alikes,
         .search = FIND_INPUTS_BY_RUNS,
         .rules = {.own_kernels = true},
@@ -83,4 +88,11 @@ void check_lab(Checker *checker) {
 void check_instance(Checker *checker) {
     int rows = check_parameter(checker, "rows", 1, 1 << 15);
     try_size(checker, rows, check_parameter(checker, "cols", 1, 1 << 15));
+}
+
+Workload speed_workload(int halvings) {
+    return (Workload){.call = of_size(8192 >> halvings / 2, 8192 >> (halvings + 1) / 2),
+                      .is_divisible = true,
+                      .ceiling = CEILING_COPY,
+                      .target = 0.90};
 }

@@ -1,20 +1,23 @@
-#include "grade/check.h"
+#include "speed/workload.h"
+
+static void add_up(const CheckJob *job) {
+    const Argument *in = &job->arguments[0];
+    float sum = 0;
+    for (size_t i = 0; i < in->columns; i++)
+        sum += in->floats[i];
+    *(float *)job->results[1] = sum;
+}
 
 // The inputs are multiples of 1/16 with mixed signs, so every partial sum is a float, and every
 // order of adding gives the exact total. The tolerance is far below the smallest input.
-static void add_up(const Argument *arguments, Expected *expected) {
-    for (size_t i = 0; i < arguments[0].columns; i++)
-        expected->values[0] += arguments[0].floats[i];
-    expected->tolerances[0] = 0.01f;
-}
-
 static Call of_size(int n) {
-    Argument in = vector("in", ROLE_INPUT, n);
+    Argument in = vector("in", ROLE_INPUT, n), sum = vector("sum", ROLE_RESULT, 1);
     in.step = 1.0 / 16;
+    sum.tolerance.absolute = 0.01;
     return (Call){
         .function = "reduce_sum",
-        .arguments = {in, vector("sum", ROLE_RESULT, 1), number("n", TYPE_INT, n)},
-        .reference = add_up,
+        .arguments = {in, sum, number("n", TYPE_INT, n)},
+        .compute = add_up,
         .is_summary = true,
         .help = "Follow a small array through each round by hand. Does the total start at 0 in "
                 "every call? Is every element added exactly "
@@ -99,4 +102,12 @@ void check_lab(Checker *checker) {
 
 void check_instance(Checker *checker) {
     try_size(checker, check_parameter(checker, "n", 1, 1 << 28));
+}
+
+Workload speed_workload(int halvings) {
+    // With only 1 and -1, every partial sum is exact even at this size.
+    Call call = of_size(1 << (28 - halvings));
+    call.arguments[0].least = call.arguments[0].most = 1;
+    call.arguments[0].step = 0;
+    return (Workload){.call = call, .ceiling = CEILING_CUB_SUM, .target = 0.97};
 }

@@ -1,57 +1,71 @@
-#include "grade/check.h"
+#include "speed/workload.h"
 
 #include <float.h>
-#include <math.h>
 
-// As for any sum of products: FLT_EPSILON of their sizes, for each of them.
-static void apply(const Argument *arguments, Expected *expected, bool flips, bool transposes) {
-    const float *image = arguments[0].floats, *filter = arguments[1].floats;
-    long rows = (long)arguments[0].rows, cols = (long)arguments[0].columns;
-    long width = (long)arguments[1].columns, radius = width / 2;
-    float share = (float)(width * width + 1) * FLT_EPSILON;
-    for (long tap = 0; tap < width * width; tap++) {
-        long down = tap / width - radius, right = tap % width - radius;
-        long at = transposes ? tap % width * width + tap / width : tap;
-        double weight = filter[flips ? width * width - 1 - at : at];
-        for (long row = down < 0 ? -down : 0; row < rows && row + down < rows; row++) {
-            for (long col = right < 0 ? -right : 0; col < cols && col + right < cols; col++) {
-                double term = weight * image[(row + down) * cols + col + right];
-                expected->values[row * cols + col] += term;
-                expected->tolerances[row * cols + col] += share * fabsf((float)term);
+enum { WIDEST = 9 };
+
+static void apply(const CheckJob *job, const float *filter) {
+    const float *image = job->arguments[0].floats;
+    long rows = (long)job->arguments[0].rows, cols = (long)job->arguments[0].columns;
+    long width = (long)job->arguments[1].columns, radius = width / 2;
+    float *out = job->results[2];
+    for (long row = (long)job->from; row < (long)job->to; row++) {
+        for (long col = 0; col < cols; col++) {
+            float sum = 0;
+            for (long i = 0; i < width; i++) {
+                for (long j = 0; j < width; j++) {
+                    long y = row + i - radius, x = col + j - radius;
+                    if (y >= 0 && y < rows && x >= 0 && x < cols)
+                        sum += filter[i * width + j] * image[y * cols + x];
+                }
             }
+            out[row * cols + col] = sum;
         }
     }
 }
 
-static void convolve(const Argument *arguments, Expected *expected) {
-    apply(arguments, expected, false, false);
+static void convolve(const CheckJob *job) {
+    apply(job, job->arguments[1].floats);
 }
 
-static void flipped(const Argument *arguments, Expected *expected) {
-    apply(arguments, expected, true, false);
+static void flipped(const CheckJob *job) {
+    size_t taps = job->arguments[1].rows * job->arguments[1].columns;
+    float filter[WIDEST * WIDEST] = {0};
+    for (size_t i = 0; i < taps; i++)
+        filter[i] = job->arguments[1].floats[taps - 1 - i];
+    apply(job, filter);
 }
 
-static void transposed(const Argument *arguments, Expected *expected) {
-    apply(arguments, expected, false, true);
+static void transposed(const CheckJob *job) {
+    size_t width = job->arguments[1].columns;
+    float filter[WIDEST * WIDEST] = {0};
+    for (size_t i = 0; i < width * width; i++)
+        filter[i] = job->arguments[1].floats[i % width * width + i / width];
+    apply(job, filter);
 }
 
 static const LookAlike look_alikes[] = {
-    {flipped, "That is the result with the filter turned by half a circle.",
-     "The filter's first weight belongs to the pixel above and to the left."},
-    {transposed, "That is the result with the filter's rows and columns swapped.",
-     "The filter is stored row after row, like the image."},
+    {.compute = flipped,
+     .observation = "That is the result with the filter turned by half a circle.",
+     .help = "The filter's first weight belongs to the pixel above and to the left."},
+    {.compute = transposed,
+     .observation = "That is the result with the filter's rows and columns swapped.",
+     .help = "The filter is stored row after row, like the image."},
     {0}};
 
 static Call of_size(int rows, int cols, int radius) {
     int width = 2 * radius + 1;
     // Weights are smaller than pixels, so that the grader can tell which a load fetches.
     Argument filter = of_type(matrix("filter", ROLE_INPUT, width, width), TYPE_FLOAT, 0.125, 0.5);
+    // As for any sum of products: FLT_EPSILON of their sizes, for each of them.
+    Argument out = matrix("out", ROLE_RESULT, rows, cols);
+    out.tolerance.of_terms = (width * width + 1) * (double)FLT_EPSILON;
     return (Call){
         .function = "convolve",
-        .arguments = {matrix("image", ROLE_INPUT, rows, cols), filter,
-                      matrix("out", ROLE_RESULT, rows, cols), number("rows", TYPE_INT, rows),
-                      number("cols", TYPE_INT, cols), number("radius", TYPE_INT, radius)},
-        .reference = convolve,
+        .arguments = {matrix("image", ROLE_INPUT, rows, cols), filter, out,
+                      number("rows", TYPE_INT, rows), number("cols", TYPE_INT, cols),
+                      number("radius", TYPE_INT, radius)},
+        .compute = convolve,
         .look_alikes = look_alikes,
         .help = "Follow one output by hand. Is the filter indexed with this call's width, and is a "
                 "pixel outside the image 0?",
@@ -123,4 +137,11 @@ void check_instance(Checker *checker) {
     int rows = check_parameter(checker, "rows", 1, 1 << 15);
     int cols = check_parameter(checker, "cols", 1, 1 << 15);
     try_size(checker, rows, cols, check_parameter(checker, "radius", 1, 4));
+}
+
+Workload speed_workload(int halvings) {
+    return (Workload){.call = of_size(8192 >> halvings / 2, 8192 >> (halvings + 1) / 2, 2),
+                      .is_divisible = true,
+                      .ceiling = CEILING_COPY,
+                      .target = 0.85};
 }

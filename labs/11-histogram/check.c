@@ -1,13 +1,15 @@
-#include "grade/check.h"
+#include "speed/workload.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { BINS = 256 };
 
-static void count(const Argument *arguments, Expected *expected) {
-    for (size_t i = 0; i < arguments[0].columns; i++)
-        expected->values[arguments[0].bytes[i]]++;
+static void count(const CheckJob *job) {
+    const unsigned char *data = job->arguments[0].bytes;
+    int *bins = job->results[1];
+    for (size_t i = 0, n = job->arguments[0].columns; i < n; i++)
+        bins[data[i]]++;
 }
 
 static Call of_size(int n, int least, int most) {
@@ -16,7 +18,7 @@ static Call of_size(int n, int least, int most) {
         .arguments = {of_type(vector("data", ROLE_INPUT, n), TYPE_BYTE, least, most),
                       of_type(vector("bins", ROLE_RESULT, BINS), TYPE_INT, 0, 0),
                       number("n", TYPE_INT, n)},
-        .reference = count,
+        .compute = count,
         .is_summary = true,
         .help = "Is every byte counted exactly once, do the bins start at 0, and is each block's "
                 "count added rather than stored?",
@@ -94,4 +96,10 @@ void check_instance(Checker *checker) {
     call.arguments[0].values = data;
     check_call(checker, &call);
     free(data);
+}
+
+Workload speed_workload(int halvings) {
+    return (Workload){.call = of_size(1 << (28 - halvings), 0, BINS - 1),
+                      .ceiling = CEILING_CUB_HISTOGRAM,
+                      .target = 0.90};
 }

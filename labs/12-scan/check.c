@@ -1,20 +1,23 @@
-#include "grade/check.h"
+#include "speed/workload.h"
 
 // Whole numbers of mixed signs: no sum overflows, and the tolerance is 0.
-static void scan(const Argument *arguments, Expected *expected) {
-    double sum = 0;
-    for (size_t i = 0; i < expected->count; i++)
-        expected->values[i] = sum += arguments[0].ints[i];
+static void scan(const CheckJob *job) {
+    const int *in = job->arguments[0].ints;
+    int *out = job->results[1], sum = 0;
+    for (size_t i = 0; i < job->to; i++)
+        out[i] = sum += in[i];
 }
 
-static void exclusive(const Argument *arguments, Expected *expected) {
-    for (size_t i = 1; i < expected->count; i++)
-        expected->values[i] = expected->values[i - 1] + arguments[0].ints[i - 1];
+static void exclusive(const CheckJob *job) {
+    int *out = job->results[1];
+    for (size_t i = 1; i < job->to; i++)
+        out[i] = out[i - 1] + job->arguments[0].ints[i - 1];
 }
 
-static const LookAlike look_alikes[] = {
-    {exclusive, "Each total lacks its own element.", "This scan is inclusive: out[0] is in[0]."},
-    {0}};
+static const LookAlike look_alikes[] = {{.compute = exclusive,
+                                         .observation = "Each total lacks its own element.",
+                                         .help = "This scan is inclusive: out[0] is in[0]."},
+                                        {0}};
 
 static Call of_size(int n) {
     return (Call){
@@ -22,7 +25,7 @@ static Call of_size(int n) {
         .arguments = {of_type(vector("in", ROLE_INPUT, n), TYPE_INT, 1, 1000),
                       of_type(vector("out", ROLE_RESULT, n), TYPE_INT, 0, 0),
                       number("n", TYPE_INT, n)},
-        .reference = scan,
+        .compute = scan,
         .look_alikes = look_alikes,
         .help = "Where does the first wrong element lie? At the start of the second block, the "
                 "first block's total was not added. Later, the blocks' totals were not all added "
@@ -109,4 +112,10 @@ void check_lab(Checker *checker) {
 
 void check_instance(Checker *checker) {
     try_size(checker, check_parameter(checker, "n", 1, 1 << 28));
+}
+
+Workload speed_workload(int halvings) {
+    Call call = of_size(1 << (28 - halvings));
+    call.arguments[0].most = 7; // no sum can overflow
+    return (Workload){.call = call, .ceiling = CEILING_CUB_SCAN, .target = 0.85};
 }

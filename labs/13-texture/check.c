@@ -5,19 +5,19 @@
 
 // The two input pixels around an output pixel's centre, along one axis.
 typedef struct {
-    size_t before, after;
+    int before, after;
     double share; // of the one after
     double brightness;
 } Neighbours;
 
 typedef enum { RIGHT, NEAREST, FROM_CORNERS, BLACK_BORDER } Reading;
 
-static Neighbours neighbours(Reading reading, size_t out, size_t out_size, size_t in_size) {
-    double centre = (double)out + (reading == FROM_CORNERS ? 0 : 0.5), last = (double)in_size - 1;
-    double at = centre * (double)in_size / (double)out_size - 0.5;
-    double inside = fmin(fmax(reading == NEAREST ? floor(at + 0.5) : at, 0), last);
-    size_t before = (size_t)inside;
-    return (Neighbours){before, before + (before + 1 < in_size), inside - (double)before,
+static inline Neighbours neighbours(Reading reading, int out, int out_size, int in_size) {
+    double at = (out + (reading == FROM_CORNERS ? 0 : 0.5)) * in_size / out_size - 0.5;
+    double inside = reading == NEAREST ? floor(at + 0.5) : at;
+    inside = inside < 0 ? 0 : inside > in_size - 1 ? in_size - 1 : inside;
+    int before = (int)inside;
+    return (Neighbours){before, before + (before + 1 < in_size), inside - before,
                         reading == BLACK_BORDER ? 1 - fabs(at - inside) : 1};
 }
 
@@ -25,48 +25,57 @@ static double blend(const float *row, Neighbours x) {
     return x.brightness * ((1 - x.share) * row[x.before] + x.share * row[x.after]);
 }
 
-// The hardware's weights have 8 bits, which costs up to 1/256 along each axis.
-static void sample(const Argument *arguments, Expected *expected, Reading reading) {
-    const Argument *in = &arguments[0], *out = &arguments[3];
-    for (size_t i = 0; i < expected->count; i++) {
-        Neighbours x = neighbours(reading, i % out->columns, out->columns, in->columns);
-        Neighbours y = neighbours(reading, i / out->columns, out->rows, in->rows);
-        expected->values[i] =
-            y.brightness * ((1 - y.share) * blend(in->floats + y.before * in->columns, x) +
-                            y.share * blend(in->floats + y.after * in->columns, x));
-        expected->tolerances[i] = 0.01f;
+// Inlined, so that the right reading is timed without the tests for the others.
+__attribute__((always_inline)) static inline void sample(const CheckJob *job, Reading reading) {
+    const Argument *in = &job->arguments[0], *out = &job->arguments[3];
+    float *pixels = job->results[3];
+    for (size_t row = job->from; row < job->to; row++) {
+        Neighbours y = neighbours(reading, (int)row, (int)out->rows, (int)in->rows);
+        const float *above = in->floats + y.before * in->columns;
+        const float *below = in->floats + y.after * in->columns;
+        for (size_t col = 0; col < out->columns; col++) {
+            Neighbours x = neighbours(reading, (int)col, (int)out->columns, (int)in->columns);
+            pixels[row * out->columns + col] =
+                (float)(y.brightness *
+                        ((1 - y.share) * blend(above, x) + y.share * blend(below, x)));
+        }
     }
 }
 
-static void resize(const Argument *arguments, Expected *expected) {
-    sample(arguments, expected, RIGHT);
+static void resize(const CheckJob *job) {
+    sample(job, RIGHT);
 }
 
-static void nearest(const Argument *arguments, Expected *expected) {
-    sample(arguments, expected, NEAREST);
+static void nearest(const CheckJob *job) {
+    sample(job, NEAREST);
 }
 
-static void from_corners(const Argument *arguments, Expected *expected) {
-    sample(arguments, expected, FROM_CORNERS);
+static void from_corners(const CheckJob *job) {
+    sample(job, FROM_CORNERS);
 }
 
-static void black_border(const Argument *arguments, Expected *expected) {
-    sample(arguments, expected, BLACK_BORDER);
+static void black_border(const CheckJob *job) {
+    sample(job, BLACK_BORDER);
 }
 
 static const LookAlike look_alikes[] = {
-    {nearest, "Each output is a copy of one input pixel: nothing is blended.",
-     "Check the texture's filter mode."},
-    {from_corners, "The image is read half a pixel too far up and to the left.",
-     "Where is the centre of a pixel?"},
-    {black_border, "Only the rim is wrong: it is blended with black.",
-     "What does the texture give past its edges?"},
+    {.compute = nearest,
+     .observation = "Each output is a copy of one input pixel: nothing is blended.",
+     .help = "Check the texture's filter mode."},
+    {.compute = from_corners,
+     .observation = "The image is read half a pixel too far up and to the left.",
+     .help = "Where is the centre of a pixel?"},
+    {.compute = black_border,
+     .observation = "Only the rim is wrong: it is blended with black.",
+     .help = "What does the texture give past its edges?"},
     {0}};
 
 static Argument image(const char *name, ArgumentRole role, int width, int height) {
     Argument argument = of_type(matrix(name, role, height, width), TYPE_FLOAT, 0, 1);
     argument.any_sign = false;
     argument.is_image = true;
+    // The hardware's weights have 8 bits, which costs up to 1/256 along each axis.
+    argument.tolerance.absolute = role == ROLE_RESULT ? 0.01 : 0;
     return argument;
 }
 
@@ -79,7 +88,7 @@ static Call of_size(int in_width, int in_height, int out_width, int out_height) 
                       image("out", ROLE_RESULT, out_width, out_height),
                       number("out_width", TYPE_INT, out_width),
                       number("out_height", TYPE_INT, out_height)},
-        .reference = resize,
+        .compute = resize,
         .look_alikes = look_alikes,
         .help = "Which position does this pixel read? Work it out by hand, and mind that int / int "
                 "rounds down.",

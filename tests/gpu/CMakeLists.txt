@@ -13,11 +13,3 @@ cudalab_criterion_test(gpu.backend
 if(TARGET test_gpu_backend)
   set_tests_properties(gpu.backend PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
 endif()
-
-# cudalab compiles these on demand. Here they get the compiler's warnings, and flags for clang-tidy.
-file(GLOB workloads CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/labs/*/speed.c
-     ${PROJECT_SOURCE_DIR}/labs/*/cpu_loop.c)
-if(workloads)
-  add_library(test_workloads OBJECT ${workloads})
-  target_include_directories(test_workloads PRIVATE ${PROJECT_SOURCE_DIR}/grader/lab/include)
-endif()

@@ -78,21 +78,24 @@ Test(commands, explore_times_no_wrong_program) {
     EXPECT_LACKS(ran.out, "whole call");
 }
 
+#define RELEASED CUDALAB_SOURCE_DIR "/tests/released/course"
+
 Test(commands, explore_takes_a_labs_own_cpu_loop_or_else_its_reference) {
-    static const char *const files[] = {"lab.json", "check.c", "vector_add.cu"};
+    static const char *const files[] = {"lab.json", "check.c"};
     for (size_t i = 0; i < COUNT_OF(files); i++)
-        scratch_write(xformat("labs/02-vector-add/%s", files[i]),
-                      read_text(xformat(CUDALAB_SOURCE_DIR "/labs/02-vector-add/%s", files[i])));
-    const char *solution = CUDALAB_SOURCE_DIR "/solutions/02-vector-add/vector_add.cu";
+        scratch_write(xformat("labs/03-reciprocal/%s", files[i]),
+                      read_text(xformat(RELEASED "/labs/03-reciprocal/%s", files[i])));
+    scratch_write("labs/03-reciprocal/reciprocal.cu", "");
+    const char *solution = CUDALAB_SOURCE_DIR "/solutions/03-reciprocal/reciprocal.cu";
     const Invocation explore = {.arguments =
-                                    WORDS(CUDALAB_PROGRAM, "explore", "2", "--n", "100", "--labs",
+                                    WORDS(CUDALAB_PROGRAM, "explore", "3", "--n", "100", "--labs",
                                           "labs", "--file", solution, "--device", "gpu")};
     Ran ran = run_program(&explore);
     EXPECT_STATUS(ran, 0);
     EXPECT_CONTAINS(ran.out, "The CPU runs the lab's reference");
 
-    const char *loop = read_text(CUDALAB_SOURCE_DIR "/labs/02-vector-add/cpu_loop.c");
-    scratch_write("labs/02-vector-add/cpu_loop.c", replaced(loop, "a[i] + b[i]", "a[i] - b[i]"));
+    const char *loop = read_text(RELEASED "/labs/03-reciprocal/cpu_loop.c");
+    scratch_write("labs/03-reciprocal/cpu_loop.c", replaced(loop, "1 / in[i]", "2 / in[i]"));
     ran = run_program(&explore);
     EXPECT_STATUS(ran, 2);
     EXPECT_CONTAINS(ran.err, "cpu_loop.c disagrees with check.c when n = 100");

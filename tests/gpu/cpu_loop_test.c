@@ -38,34 +38,35 @@ static Tally tally_of(const Lab *lab, CpuLoop loop) {
     return tally;
 }
 
-Test(cpu_loop, of_each_lab_agrees_with_its_reference) {
-    LIST_FOR_EACH (lab, &catalog.labs) {
-        CpuLoop loop;
-        Text error = {0};
-        cr_assert(cpu_loop_load(&toolchain, *lab, &loop, &error), "%s", text_string(&error));
-        if (equal((*lab)->id, "01-hello-threads")) {
-            cr_expect(!loop);
-            continue;
-        }
-        cr_assert(loop, "%s has no loop", (*lab)->id);
-        Tally tally = tally_of(*lab, loop);
-        cr_expect(tally.right == SIZES, "%s: %d right, %d wrong", (*lab)->id, tally.right,
-                  tally.wrong);
-    }
+// Its labs have a reference and a cpu_loop.c.
+#define RELEASED_LAB CUDALAB_SOURCE_DIR "/tests/released/course/labs/03-reciprocal"
+
+Test(cpu_loop, of_each_lab_is_timed) {
+    LIST_FOR_EACH (lab, &catalog.labs)
+        if (!equal((*lab)->id, "01-hello-threads"))
+            cr_expect(tally_of(*lab, NULL).right == SIZES, "%s", (*lab)->id);
+}
+
+Test(cpu_loop, in_a_file_of_its_own_is_timed) {
+    const Lab *lab = lab_load(RELEASED_LAB);
+    CpuLoop loop;
+    Text error = {0};
+    cr_assert(cpu_loop_load(&toolchain, lab, &loop, &error) && loop, "%s", text_string(&error));
+    cr_expect(tally_of(lab, loop).right == SIZES);
 }
 
 static void skip_the_last(const Argument *arguments, void *result) {
     for (size_t i = 0; i + 1 < arguments[0].columns; i++)
-        ((float *)result)[i] = arguments[0].floats[i] + arguments[1].floats[i];
+        ((float *)result)[i] = 1 / arguments[0].floats[i];
 }
 
 Test(cpu_loop, that_is_wrong_gets_no_time) {
-    Tally tally = tally_of(catalog_find(&catalog, "2", &(Text){0}), skip_the_last);
+    Tally tally = tally_of(lab_load(RELEASED_LAB), skip_the_last);
     cr_expect(tally.wrong == SIZES);
 }
 
 Test(cpu_loop, that_is_missing_leaves_the_reference_to_be_timed) {
-    Tally tally = tally_of(catalog_find(&catalog, "2", &(Text){0}), NULL);
+    Tally tally = tally_of(lab_load(RELEASED_LAB), NULL);
     cr_expect(tally.right == SIZES);
 }
 

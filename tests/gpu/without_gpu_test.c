@@ -39,9 +39,9 @@ static void expect_noticed(Arrays *arrays, size_t index, const char *lab) {
     ints[index] = right;
 }
 
-static void try_workload(const Lab *lab) {
+static void try_workload(Verdict verdict) {
+    const Lab *lab = verdict.lab;
     Text error = {0};
-    Verdict verdict = tuned_solution(lab);
     HostProgram program = {0};
     Workload workload;
     cr_assert(speed_load_workload(&options, lab, &workload, &error) &&
@@ -66,8 +66,17 @@ Test(speed, each_workload_tells_right_from_one_wrong_element) {
     int tried = 0;
     LIST_FOR_EACH (lab, &catalog.labs)
         if (speed_lab_has_workload(&toolchain, *lab))
-            try_workload(*lab), tried++;
-    cr_expect_geq(tried, 8);
+            try_workload(tuned_solution(*lab)), tried++;
+    cr_expect_geq(tried, 9);
+}
+
+Test(speed, a_released_speed_c_still_tells_them_apart) {
+    for (const char *const *id = WORDS("03-reciprocal", "08-reduction", "11-histogram"); *id;
+         id++) {
+        Verdict verdict = tuned_solution(catalog_find(&catalog, *id, &(Text){0}));
+        verdict.lab = lab_load(xformat(CUDALAB_SOURCE_DIR "/tests/released/course/labs/%s", *id));
+        try_workload(verdict);
+    }
 }
 
 static Speed time_typed(const char *function, const char *mistake) {

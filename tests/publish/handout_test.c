@@ -33,7 +33,8 @@ Test(handout, holds_the_labs_that_are_on_and_nothing_private) {
 }
 
 Test(handout, of_the_stock_labs_gives_no_solution_away_and_configures) {
-    shell_ok(".", "cudalab init stock; cd stock; cudalab handout --out ../out");
+    shell_ok(".", "cudalab init stock; cd stock; touch labs/02-vector-add/speed.c "
+                  "labs/02-vector-add/cpu_loop.c; cudalab handout --out ../out");
     cr_expect_not(exists("out/solutions"));
     cr_expect(exists("out/labs/02-vector-add/speed.c"));
     cr_expect(exists("out/labs/02-vector-add/cpu_loop.c"));
