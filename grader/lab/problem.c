@@ -123,18 +123,39 @@ bool problem_is_of_words(const Problem *problem) {
            result->type != TYPE_STRUCT && argument_element_bytes(result) == sizeof(uint32_t);
 }
 
+static bool could_stand_for(const Argument *input, const Argument *result) {
+    return argument_is_input(input) && input->type == result->type &&
+           argument_elements(input) == argument_elements(result) &&
+           argument_bytes(input) == argument_bytes(result);
+}
+
 static bool is_an_input(const Problem *problem, const Answer *answer) {
     size_t count = argument_elements(answer->array);
     for (size_t i = 0; i < problem->argument_count; i++) {
         const Argument *input = &problem->call.arguments[i];
-        if (argument_is_input(input) && input->type == answer->array->type &&
-            argument_elements(input) == count &&
-            argument_bytes(input) == argument_bytes(answer->array) &&
-            (answer->values || answer->reference.count) &&
+        if (could_stand_for(input, answer->array) &&
             answer_first_wrong(answer, input->values, 0, count) == count)
             return true;
     }
     return false;
+}
+
+// As with one element to sort. Results that are no inputs take those in their order.
+static bool judges_accept_inputs(const Problem *problem) {
+    const Argument *input = problem->call.arguments, *end = input + problem->argument_count;
+    void *results[CHECK_MAX_ARGUMENTS] = {0};
+    for (size_t i = 0; i < problem->answers.count; i++) {
+        const Answer *answer = &problem->answers.items[i];
+        bool is_in_place = argument_is_input(answer->array);
+        while (!is_in_place && input < end && !could_stand_for(input, answer->array))
+            input++;
+        if (!is_in_place && input == end)
+            return false;
+        results[answer->argument] = (void *)(is_in_place ? answer->array : input++)->values;
+    }
+    Mismatch mismatch = answers_ask_judges(&problem->answers, results);
+    free(mismatch.reason);
+    return !mismatch.answer;
 }
 
 // As after a compaction that keeps nothing.
@@ -144,11 +165,16 @@ static bool is_all_zero(const Answer *answer) {
 }
 
 bool problem_needs_no_kernel(const Problem *problem) {
-    bool is_trivial = problem->answers.count > 0;
-    for (size_t i = 0; is_trivial && i < problem->answers.count; i++)
-        is_trivial = is_an_input(problem, &problem->answers.items[i]) ||
-                     is_all_zero(&problem->answers.items[i]);
-    return is_trivial || problem->call.is_for_cpu || problem->call.may_use_cpu;
+    const Call *call = &problem->call;
+    if (call->is_for_cpu || call->may_use_cpu)
+        return true;
+    if (!call->compute && !call->reference)
+        return problem->answers.count && judges_accept_inputs(problem);
+    for (size_t i = 0; i < problem->answers.count; i++)
+        if (!is_an_input(problem, &problem->answers.items[i]) &&
+            !is_all_zero(&problem->answers.items[i]))
+            return false;
+    return true;
 }
 
 bool problem_is_square(const Problem *problem) {

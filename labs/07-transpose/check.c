@@ -30,7 +30,6 @@ static Call of_size(int rows, int cols) {
                       number("rows", TYPE_INT, rows), number("cols", TYPE_INT, cols)},
         .compute = transpose,
         .look_alikes = look_alikes,
-        .search = FIND_INPUTS_BY_RUNS,
         .rules = {.own_kernels = true},
     };
 }

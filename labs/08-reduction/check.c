@@ -23,7 +23,6 @@ static Call of_size(int n) {
                 "every call? Is every element added exactly "
                 "once, and what does a thread without one contribute?",
         .may_use_cpu = n <= 1025, // as few as the partial sums that may be left to it
-        .search = FIND_INPUTS_BY_RUNS,
         .rules = {.own_kernels = true},
     };
 }

@@ -92,7 +92,6 @@ static Call of_size(int in_width, int in_height, int out_width, int out_height) 
         .look_alikes = look_alikes,
         .help = "Which position does this pixel read? Work it out by hand, and mind that int / int "
                 "rounds down.",
-        .search = FIND_INPUTS_BY_RUNS,
         .rules = {.own_kernels = true},
     };
 }

@@ -42,8 +42,26 @@ Test(problem, that_is_redrawn_differs_where_the_inputs_matter) {
     uint64_t random = 3;
     Problem *problem = problem_new(&call, &random);
     Problem *other = problem_redrawn(problem, (InputRange[]){{0, 2, 1}, {1, 0, 4}}, 2, &random);
+    const int *before = problem->answers.items->values, *after = other->answers.items->values;
     for (size_t i = 0; i < 4; i++)
-        cr_expect_eq(problems_disagree(problem, other, 2, i), i >= 2, "element %zu", i);
+        cr_expect_eq(before[i] != after[i], i >= 2, "element %zu", i);
+}
+
+static bool is_sorted(const CheckJob *actual, const CheckJob *expected) {
+    const int *out = actual->results[1];
+    return !expected && out[0] <= out[1];
+}
+
+static bool needs_kernel_to_sort(const int *values) {
+    Call call = {.arguments = {of_type(vector("in", ROLE_INPUT, 2), TYPE_INT, 0, 0),
+                               of_type(vector("out", ROLE_RESULT, 2), TYPE_INT, 0, 0)}};
+    call.arguments[0].values = values;
+    call.arguments[1].judge = is_sorted;
+    return !problem_needs_no_kernel(problem_new(&call, &(uint64_t){0}));
+}
+
+Test(problem, whose_judge_accepts_the_input_needs_no_kernel) {
+    cr_expect(needs_kernel_to_sort((int[]){2, 1}) && !needs_kernel_to_sort((int[]){1, 2}));
 }
 
 static void copy_halves(const CheckJob *job) {
