@@ -123,7 +123,7 @@ typedef struct {
 
 typedef struct CheckJob CheckJob;
 
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): the order is released
     const char *name;
     ArgumentType type;
     ArgumentRole role;
