@@ -222,8 +222,61 @@ static Origin check_uploads(const Evidence *evidence, const Answer *answer,
 
 // ---- Combined after the return ----
 
-static Origin check_returns(const Evidence *evidence, const ElementSamples *samples) {
-    size_t single = 0, lacking = 0, example = 0;
+static bool is_at_an_end(const void *context, int argument, size_t index, size_t rank) {
+    (void)argument, (void)index;
+    const size_t *bounds = context;
+    return rank >= bounds[0] && rank < bounds[1];
+}
+
+static bool returns_the_same(const Evidence *evidence, const Experiment *other,
+                             const ElementSample *sample) {
+    const Text *ours = &evidence->crossings->bytes;
+    const Text *theirs = &record_crossings(other->attempt.record)->bytes;
+    return ours->length == theirs->length &&
+           memcmp(ours->data + sample->position, theirs->data + sample->position, sample->width) ==
+               0;
+}
+
+// Counts the samples whose element can change while their returned value does not. A long sum
+// follows every group, so this changes the first few inputs, and then the last.
+static size_t count_added_to(const Evidence *evidence, const Answer *answer,
+                             const ElementSamples *samples) {
+    size_t inputs = experiment_random_inputs(evidence->problem), few = 1 + inputs / 64, count = 0;
+    const size_t ends[2][2] = {{0, few}, {inputs - few, inputs}};
+    bool is_added_to[SAMPLES] = {0};
+    for (size_t end = 0; end < COUNT_OF(ends); end++) {
+        Problem *problem = experiment_redraw(evidence->problem, is_at_an_end, ends[end]);
+        Experiment other = experiment_run(evidence->checker, problem, (RecordOptions){0}, NULL);
+        for (size_t i = 0; other.has_returned && i < samples->count; i++)
+            is_added_to[i] |= returns_the_same(evidence, &other, &samples->items[i]) &&
+                              experiment_changes_element(&evidence->first, &other, answer,
+                                                         samples->items[i].element);
+        experiment_free(&other);
+        problem_free(problem);
+    }
+    for (size_t i = 0; i < samples->count; i++)
+        count += is_added_to[i];
+    return count;
+}
+
+double origin_share_finished(const Evidence *evidence, const Answer *answer) {
+    if (evidence_host_complains(evidence) || !record_has_flow(evidence->first.attempt.record))
+        return 0;
+    size_t elements = argument_elements(answer->array), unmoved = 0;
+    for (size_t i = 0; i < elements; i++)
+        unmoved += !experiment_changes_element(&evidence->first, &evidence->scrambled, answer, i);
+    ElementSamples samples = {0};
+    size_t spread = sample_converted(evidence, answer, &samples).spread;
+    double of_others =
+        samples.count ? (double)count_added_to(evidence, answer, &samples) / (double)samples.count
+                      : spread > 0;
+    LIST_FREE(&samples);
+    return ((double)unmoved + of_others * (double)(elements - unmoved)) / (double)elements;
+}
+
+static Origin check_returns(const Evidence *evidence, const Answer *answer,
+                            const ElementSamples *samples) {
+    size_t single = 0, lacking = count_added_to(evidence, answer, samples), example = 0;
     LIST_FOR_EACH (sample, samples) {
         uint8_t groups = sources_of(evidence, sample, FOLLOW_CONTROL).groups;
         bool lacks = sample->needs & ~groups;
@@ -269,7 +322,7 @@ Origin origin_of_elements(Evidence *evidence, const Answer *answer, const ArrayL
     if (samples.count >= FEWEST_SAMPLES) {
         origin = worse(origin, check_uploads(evidence, answer, &samples));
         if (!links->count)
-            origin = worse(origin, check_returns(evidence, &samples));
+            origin = worse(origin, check_returns(evidence, answer, &samples));
         origin = worse(origin, origin_of_one_input_each(evidence, answer, &samples));
     }
     LIST_FREE(&samples);

@@ -129,9 +129,19 @@ static bool is_made(uint8_t kind) {
     return kind == BYTE_VARIES;
 }
 
-static void count_source(const Evidence *evidence, const Crossing *crossing, size_t position,
-                         Sources *sources) {
-    uint8_t kind = evidence->kinds[position];
+// Half of a widened number may well be the same for other inputs.
+static uint8_t kind_in_use(const Evidence *evidence, const Crossing *crossing, const uint8_t *marks,
+                           size_t at) {
+    size_t own = crossing->position + at, other_half = crossing->position + (at ^ WORD);
+    bool is_half = !evidence->kinds[own] && (at ^ WORD) < crossing->size &&
+                   marks[other_half] & MARK_REACHED && is_made(evidence->kinds[other_half]);
+    return is_half ? BYTE_VARIES : evidence->kinds[own];
+}
+
+static void count_source(const Evidence *evidence, const Crossing *crossing, const uint8_t *marks,
+                         size_t at, Sources *sources) {
+    size_t position = crossing->position + at;
+    uint8_t kind = kind_in_use(evidence, crossing, marks, at);
     uint8_t groups = evidence->groups ? evidence->groups[position] : 0;
     if (!(kind & BYTE_IS_INPUT) && !is_made(kind)) {
         sources->unsteady_bytes += kind & BYTE_IS_UNSTEADY && crossing->kind == CROSSING_UPLOAD;
@@ -144,6 +154,10 @@ static void count_source(const Evidence *evidence, const Crossing *crossing, siz
     if (!is_made(kind) || __builtin_popcount(groups) < 2)
         return;
     sources->first_mixed = sources->mixed_bytes++ ? sources->first_mixed : position;
+    uint8_t of_word = 0;
+    for (size_t i = at / WORD * WORD; i < at / WORD * WORD + WORD && i < crossing->size; i++)
+        of_word |= evidence->groups[crossing->position + i];
+    sources->avoided_groups |= ~of_word;
     sources->group_sets[groups / 64] |= UINT64_C(1) << groups % 64;
 }
 
@@ -161,7 +175,7 @@ Sources evidence_sources(const Evidence *evidence, uint8_t *marks, Following fol
     LIST_FOR_EACH (crossing, &evidence->crossings->list)
         for (size_t i = 0; crossing->kind != CROSSING_RETURN && i < crossing->size; i++)
             if (marks[crossing->position + i] & MARK_REACHED)
-                count_source(evidence, crossing, crossing->position + i, &sources);
+                count_source(evidence, crossing, marks, i, &sources);
     free(marks);
     return sources;
 }

@@ -52,6 +52,7 @@ typedef struct {
     size_t unsteady_bytes;  // of others in memory that are never the same twice
     size_t mixed_bytes;     // of the made values that follow several inputs
     uint8_t groups;         // that any of them follows
+    uint8_t avoided_groups; // that some mixed value does not follow
     uint64_t group_sets[4]; // a bit for each set of groups that a single byte follows
     size_t first, end;      // the bounds of the inputs and the made values
     size_t first_mixed;
@@ -98,6 +99,8 @@ typedef LIST(ElementSample) ElementSamples;
 
 // In elements.c, for a result with many elements, each a value of its own.
 Origin origin_of_elements(Evidence *evidence, const Answer *answer, const ArrayLinks *links);
+// The share of that result's elements to which the host adds something that follows the inputs.
+double origin_share_finished(const Evidence *evidence, const Answer *answer);
 // In one_input.c, where each element follows a single input.
 Origin origin_of_one_input_each(const Evidence *evidence, const Answer *answer,
                                 const ElementSamples *samples);

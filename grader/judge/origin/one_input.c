@@ -134,11 +134,12 @@ static bool keeps_values(const ValuePaths *paths, Station from, Station to) {
     return true;
 }
 
-static bool keeps_order(const ValuePaths *paths, Station from, Station to) {
+static bool keeps_order(const ValuePaths *paths, Station from, Station to, bool is_reversed) {
     const ValuePath *end = paths->items + paths->count;
     for (const ValuePath *a = paths->items; a < end; a++)
         for (const ValuePath *b = paths->items; b < end; b++)
-            if (a->place[from] < b->place[from] && a->place[to] > b->place[to])
+            if (a->place[from] < b->place[from] && a->place[to] != b->place[to] &&
+                (a->place[to] > b->place[to]) != is_reversed)
                 return false;
     return true;
 }
@@ -150,10 +151,18 @@ static Origin accuse(const ValuePaths *paths, bool is_before_upload, const char 
 }
 
 static Origin check_moving(const ValuePaths *paths) {
-    if (keeps_order(paths, AT_INPUT, AT_RESULT) || !keeps_order(paths, AT_UPLOAD, AT_RETURN))
+    bool is_uploaded_in_order = keeps_order(paths, AT_INPUT, AT_UPLOAD, false);
+    if (keeps_order(paths, AT_INPUT, AT_RESULT, false) ||
+        (is_uploaded_in_order && keeps_order(paths, AT_RETURN, AT_RESULT, false)))
         return (Origin){0};
-    return accuse(paths, !keeps_order(paths, AT_INPUT, AT_UPLOAD),
-                  "the kernels leave the values in their order, and the host rearranges them");
+    if (keeps_order(paths, AT_UPLOAD, AT_RETURN, false))
+        return accuse(paths, !is_uploaded_in_order,
+                      "the kernels leave the values in their order, and the host rearranges them");
+    if (keeps_order(paths, AT_UPLOAD, AT_RETURN, true) &&
+        !keeps_order(paths, AT_INPUT, AT_RESULT, true))
+        return accuse(paths, !is_uploaded_in_order,
+                      "the kernels only reverse the values, and the host rearranges them");
+    return origin_unknown("the host rearranges the values too");
 }
 
 static Origin check_changing(const ValuePaths *paths) {

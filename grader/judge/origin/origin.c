@@ -163,3 +163,12 @@ void origin_probe(Checker *checker, const Problem *problem) {
     findings_free(&findings);
     evidence_free(&evidence);
 }
+
+double origin_share_finished_on_cpu(Checker *checker, const Problem *problem) {
+    Evidence evidence;
+    double share = evidence_gather(&evidence, checker, problem)
+                       ? origin_share_finished(&evidence, problem->answers.largest)
+                       : 1;
+    evidence_free(&evidence);
+    return share;
+}

@@ -147,14 +147,17 @@ static bool may_pack_inputs(const Problem *problem) {
     return false;
 }
 
+// A host that centres or scales the inputs mixes them too, but it leaves as many values, and they
+// all follow the same few inputs besides their own.
 static Origin check_mixed_whole(const Evidence *evidence, const Answer *answer) {
     Sources sources = sources_of(evidence, answer, FOLLOW_DATA);
     size_t used = sources.input_bytes + sources.made_bytes;
-    bool is_most = evidence->problem->call.is_summary ||
-                   (!sources.input_bytes && 4 * sources.mixed_bytes >= sources.made_bytes);
-    if (sources.mixed_bytes && is_most && 4 * used < problem_input_bytes(evidence->problem))
+    bool are_all_mixed = !sources.input_bytes && 16 * sources.mixed_bytes >= sources.made_bytes;
+    bool are_few = 4 * used < problem_input_bytes(evidence->problem) &&
+                   (are_all_mixed || evidence->problem->call.is_summary);
+    if (sources.mixed_bytes && (are_few || (are_all_mixed && sources.avoided_groups == UINT8_MAX)))
         return origin_before_upload(SIZE_MAX, sources.first_mixed,
-                                    "the kernels make it from a few values, into which the host "
+                                    "the kernels make it from uploaded values, into which the host "
                                     "has already combined the inputs");
     return (Origin){0};
 }

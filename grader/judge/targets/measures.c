@@ -114,10 +114,14 @@ static void measure_downloads(const Measured *measured, Measurement *found) {
     }
 }
 
-static void measure_finished_on_cpu(const Attempt *attempt, Measurement *found) {
+// An element that a kernel stored as it stands is not finished on the CPU.
+static void measure_finished_on_cpu(const Measured *measured, Measurement *found) {
+    const Attempt *attempt = measured->attempt;
     const StoreLog *stores = &attempt->stores;
     if (stores->is_matched && !stores->is_truncated)
         found->value = 100.0 * (double)stores->unmatched / (double)attempt->problem->elements;
+    if (measured->finished_on_cpu)
+        found->value = fmin(found->value, 100 * *measured->finished_on_cpu);
     found->place = attempt_first_use_of_result(attempt);
 }
 
@@ -155,7 +159,7 @@ static void find_value(const Measured *measured, const Target *target, Measureme
     else if (kind == MEASURE_OCCUPANCY)
         measure_occupancy(measured, found);
     else if (kind == MEASURE_FINISHED_ON_CPU)
-        measure_finished_on_cpu(measured->attempt, found);
+        measure_finished_on_cpu(measured, found);
     else if (kind == MEASURE_DOWNLOADS)
         measure_downloads(measured, found);
     else if (kind == MEASURE_OWN)

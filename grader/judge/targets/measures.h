@@ -10,7 +10,8 @@ typedef struct {
     // What a share or a minimum may be credited with. With NULL it is credited only with what any
     // right program must do, so the value is at least as bad as the true one.
     const Work *useful;
-    const Work *of_argument; // the loads of Target.argument; NULL likewise assumes the worst
+    const Work *of_argument;       // the loads of Target.argument; NULL likewise assumes the worst
+    const double *finished_on_cpu; // the share; NULL likewise
 } Measured;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "judge/origin/experiment.h"
 #include "judge/origin/links.h"
+#include "judge/origin/origin.h"
 #include "judge/targets/measures.h"
 
 // A cost that is fixed falls, for each unit of work, at least this far from one try to the next.
@@ -9,17 +10,19 @@
 
 // ---- From a measurement to a check ----
 
+static SourcePlace place_of_launch(const Attempt *attempt, CallSite site) {
+    const TraceLaunch *last = attempt_last_launch(attempt);
+    return site || !last ? attempt_place(attempt, site) : last->kernel.place;
+}
+
 static void keep_miss(const Attempt *attempt, int check, const Target *target,
                       const Measurement *found) {
     Checker *checker = attempt->checker;
-    const TraceLaunch *last = attempt_last_launch(attempt);
     Miss miss = {.check = check};
     Finding finding = {
         .id = found->id, .place = found->place, .help = target->help, .kernel = found->kernel};
     if (!finding.place.line)
-        finding.place = found->site ? attempt_place(attempt, found->site)
-                        : last      ? last->kernel.place
-                                    : attempt->entry_place;
+        finding.place = place_of_launch(attempt, found->site);
     findings_add_owned(&miss.finding, finding,
                        xformat("The result is right, but %s. %s%sMeasured with %s.", found->summary,
                                found->explanation ? found->explanation : "",
@@ -157,7 +160,7 @@ static bool conclude_recorded(const Attempt *attempt, const OpenTargets *open) {
         Work loads = has_flow && each->argument_marks ? work_loading(attempt, each->argument_marks)
                                                       : nothing;
         Measured measured = {attempt, has_flow ? &sifted.charged : &all,
-                             has_flow ? &sifted.useful : &all, &loads};
+                             has_flow ? &sifted.useful : &all, &loads, NULL};
         if (attempt->checker->verdict->checks[each->check] != CHECK_FAILED)
             tries_again |= conclude(&measured, each->check, each->target);
         work_free(&loads);
@@ -188,17 +191,17 @@ static bool judge_with_record(Checker *checker, const Problem *first, OpenTarget
 
 // Leaving out work lowers the costs, so a target that is met with no credit at all is met.
 static bool is_beyond_doubt(const Attempt *attempt, const Work *all, const Target *target) {
-    Measurement worst = measure(&(Measured){attempt, all, NULL, NULL}, target);
+    Measurement worst = measure(&(Measured){.attempt = attempt, .charged = all}, target);
     bool is_met = measurement_meets(&worst, target);
     measurement_free(&worst);
-    return is_met || target->measure == MEASURE_FINISHED_ON_CPU;
+    return is_met;
 }
 
 bool targets_judge(const Attempt *attempt) {
     Checker *checker = attempt->checker;
     const Target *targets = attempt->problem->call.targets;
     Work all = work_of_attempt(attempt);
-    OpenTargets open = {0};
+    OpenTargets open = {0}, about_host = {0};
     bool tries_again = false;
     for (const Target *target = targets; target < targets + CHECK_MAX_TARGETS && target->check;
          target++) {
@@ -206,12 +209,21 @@ bool targets_judge(const Attempt *attempt) {
         if (check < 0 || checker->verdict->checks[check] == CHECK_FAILED)
             continue;
         if (is_beyond_doubt(attempt, &all, target))
-            tries_again |= conclude(&(Measured){attempt, &all, &all, NULL}, check, target);
+            tries_again |= conclude(
+                &(Measured){.attempt = attempt, .charged = &all, .useful = &all}, check, target);
         else
-            LIST_PUSH(&open, (OpenTarget){target, check, NULL});
+            LIST_PUSH(target->measure == MEASURE_FINISHED_ON_CPU ? &about_host : &open,
+                      (OpenTarget){target, check, NULL});
     }
     if (open.count)
         tries_again |= judge_with_record(checker, attempt->problem, &open);
+    LIST_FOR_EACH (each, &about_host) {
+        double share = origin_share_finished_on_cpu(checker, attempt->problem);
+        if (checker->verdict->checks[each->check] != CHECK_FAILED)
+            tries_again |= conclude(&(Measured){.attempt = attempt, .finished_on_cpu = &share},
+                                    each->check, each->target);
+    }
+    LIST_FREE(&about_host);
     LIST_FREE(&open);
     return tries_again;
 }

@@ -12,7 +12,7 @@ typedef enum {
     MEASURE_BANK_PASSES,     // for each pass that is needed; reads or writes, the worse
     MEASURE_BUSIEST_BLOCK,   // its percentage of its kernel's accesses to global memory
     MEASURE_OCCUPANCY,       // percent, of the launch that moves the most data; at least the target
-    MEASURE_FINISHED_ON_CPU, // the percentage of the result that no kernel stored
+    MEASURE_FINISHED_ON_CPU, // the percentage of the result that the host adds to or computes
     // These are divided by `per`.
     MEASURE_LOADS,    // from global memory and textures, but for the values of `argument`
     MEASURE_LOADS_OF, // of the values of `argument` from global memory, by ordinary loads
