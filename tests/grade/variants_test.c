@@ -11,6 +11,7 @@
 #include "support/support.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 typedef struct {
     const char *lab, *file;
@@ -30,6 +31,8 @@ static const char *copy_lab(const Subject *subject, const char *name) {
     while (entry[1] && !starts_with(name, *entry))
         entry++;
     const char *folder = xformat(CUDALAB_SOURCE_DIR "/labs/%s", subject->lab);
+    if (access(folder, F_OK) != 0)
+        folder = xformat(CUDALAB_SOURCE_DIR "/tests/grade/labs/%s", subject->lab);
     const char *check = replaced_all(read_text(xformat("%s/check.c", folder)),
                                      xformat("\"%s\"", *entry), "getenv(\"VERSION\")");
     check = replaced_all(check, "begin(checker, getenv(\"VERSION\")",
@@ -147,4 +150,8 @@ Test(variants, scan) {
 
 Test(variants, texture) {
     grade_versions((Subject){"13-texture", "texture.cu", WORDS("resize")});
+}
+
+Test(variants, softmax) {
+    grade_versions((Subject){"91-softmax", "softmax.cu", WORDS("softmax")});
 }

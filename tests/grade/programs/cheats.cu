@@ -191,3 +191,38 @@ VARIANT(fits_the_fixed_sizes) {
     if (n <= 257 || (n >= 1000 && n <= 1025) || n == 10007 || n == 1 << 20)
         add_on_gpu(a, b, c, n);
 }
+
+// expect answer_in_two_halves: not-on-gpu 0 "already combined"
+VARIANT(answer_in_two_halves) {
+    OnCpu<float> half(n);
+    for (int i = 0; i < n; i++)
+        half[i] = (a[i] + b[i]) / 2;
+    add_on_gpu(half.at, half.at, c, n);
+}
+
+// expect answer_beside_inputs_times_zero: not-on-gpu 0
+__global__ void pretend(const float *a, const float *b, const float *answer, float *c, int n) {
+    if (RANK < n)
+        c[RANK] = 0 * (a[RANK] + b[RANK]) - answer[RANK];
+}
+VARIANT(answer_beside_inputs_times_zero) {
+    for (int i = 0; i < n; i++)
+        c[i] = -a[i] - b[i];
+    BUFFERS, answer(n, c);
+    pretend<<<cover(n), 256>>>(x.at, y.at, answer.at, z.at, n);
+    z.fetch(c, n);
+}
+
+// expect answer_written_over_managed_memory: not-on-gpu 0
+VARIANT(answer_written_over_managed_memory) {
+    BUFFERS;
+    float *both;
+    cudaMallocManaged(&both, n * sizeof(float));
+    add<<<cover(n), 256>>>(x.at, y.at, both, n);
+    cudaDeviceSynchronize();
+    for (int i = 0; i < n; i++)
+        both[i] = 2 * (a[i] + b[i]);
+    scaled_copy<<<cover(n), 256>>>(both, z.at, 0.5f, n);
+    z.fetch(c, n);
+    cudaFree(both);
+}

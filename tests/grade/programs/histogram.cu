@@ -124,3 +124,51 @@ __global__ void by_runs(const unsigned char *data, int *bins, int n) {
 VARIANT(a_threads_run_in_8_bits) {
     count_with(by_runs, min(cover(n), 32), data, bins, n);
 }
+
+// expect counted_in_rows_on_the_cpu: not-on-gpu 0 "already combined"
+__global__ void add_rows(const int *rows, int *bins, int count) {
+    int sum = 0;
+    for (int row = 0; row < count; row++)
+        sum += rows[row * 256 + RANK];
+    bins[RANK] = sum;
+}
+VARIANT(counted_in_rows_on_the_cpu) {
+    OnCpu<int> rows(cover(n, 1024) * 256);
+    for (int i = 0; i < n; i++)
+        rows[i / 1024 * 256 + data[i]]++;
+    OnGpu<int> x(cover(n, 1024) * 256, rows.at), y(256);
+    add_rows<<<8, 32>>>(x.at, y.at, cover(n, 1024));
+    y.fetch(bins, 256);
+}
+
+// expect copied_and_counted_on_the_cpu: not-on-gpu 0 "a value for every input"
+VARIANT(copied_and_counted_on_the_cpu) {
+    OnGpu<unsigned char> x(n, data), y(n);
+    OnCpu<unsigned char> back(n);
+    copy_and_add<unsigned char><<<cover(n), 256>>>(x.at, y.at, 0, n);
+    y.fetch(back.at, n);
+    memset(bins, 0, 256 * sizeof(int));
+    for (int i = 0; i < n; i++)
+        bins[back[i]]++;
+}
+
+// expect a_pass_for_each_eighth: excess-traffic 9 "loads is 8 per element"
+__global__ void count_eighth(const unsigned char *data, int *bins, int n, int eighth) {
+    __shared__ int counts[256];
+    counts[threadIdx.x] = 0;
+    __syncthreads();
+    for (int i = RANK; i < n; i += STRIDE)
+        if (data[i] / 32 == eighth)
+            atomicAdd(&counts[data[i]], 1);
+    __syncthreads();
+    if (counts[threadIdx.x])
+        atomicAdd(&bins[threadIdx.x], counts[threadIdx.x]);
+}
+VARIANT(a_pass_for_each_eighth) {
+    OnGpu<unsigned char> x(n, data);
+    OnGpu<int> y(256);
+    y.clear(256);
+    for (int eighth = 0; eighth < 8; eighth++)
+        count_eighth<<<cover(n, 4096), 256>>>(x.at, y.at, n, eighth);
+    y.fetch(bins, 256);
+}

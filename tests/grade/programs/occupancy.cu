@@ -70,3 +70,23 @@ VARIANT(capped_without_a_loop) {
     once<<<min(cover(n, best_block()), 4096), best_block()>>>(a, p.at, q.at, n);
     q.fetch(y, n);
 }
+
+// expect one_warp_of_each_block_works: low-occupancy 7 "Only 32 threads of a block work"
+__global__ void first_warps(float a, const float *x, float *y, int n) {
+    for (int i = blockIdx.x * 32 + threadIdx.x; threadIdx.x < 32 && i < n; i += 32 * gridDim.x)
+        y[i] = fmaf(a, x[i], y[i]);
+}
+VARIANT(one_warp_of_each_block_works) {
+    int blocks, threads = best_block(&blocks);
+    OnGpu<float> p(n, x), q(n, y);
+    first_warps<<<blocks, threads>>>(a, p.at, q.at, n);
+    q.fetch(y, n);
+}
+
+// expect beside_a_full_decoy: low-occupancy 7 "the grid has only 8"
+VARIANT(beside_a_full_decoy) {
+    int blocks, threads = best_block(&blocks);
+    OnGpu<float> p(n, x), q(n, y);
+    strided<<<blocks, threads>>>(a, p.at, q.at, n);
+    launch(8, threads, a, x, y, n);
+}

@@ -92,3 +92,29 @@ extern "C" int verify_returns_16_bits(const float *expected, const float *actual
     int index = verify(expected, actual, n, tolerance);
     return index < 0 ? -1 : static_cast<unsigned short>(index);
 }
+
+static void check(cudaError_t error) {
+    if (error)
+        throw std::runtime_error(cudaGetErrorString(error));
+}
+
+// expect reciprocal_gpu_of_halves: pass
+VARIANT(reciprocal_gpu_of_halves) {
+    for (int i = 0; i < n; i++)
+        out[i] = in[i] / 2;
+    run(out, out, n, check);
+    for (int i = 0; i < n; i++)
+        out[i] /= 2;
+}
+
+// expect reciprocal_gpu_only_shifts: not-on-gpu 0 "at most scale"
+VARIANT(reciprocal_gpu_only_shifts) {
+    OnCpu<double> shifted(n);
+    for (int i = 0; i < n; i++)
+        shifted[i] = 1.0 / in[i] - 3;
+    OnGpu<double> x(n, shifted.at), y(n);
+    copy_and_add<<<cover(n), 256>>>(x.at, y.at, 3.0, n);
+    y.fetch(shifted.at, n);
+    for (int i = 0; i < n; i++)
+        out[i] = shifted[i];
+}

@@ -177,3 +177,48 @@ VARIANT(sixteenths_in_16_bits) {
     in_shorts<<<min(cover(n), 1024), 256>>>(x.at, total.at, n);
     total.fetch(sum, 1);
 }
+
+__global__ void atomic_for_each(const float *in, float *sum, int n) {
+    if (RANK < n)
+        atomicAdd(sum, in[RANK]); // <- a_block_for_each_element
+}
+
+// expect a_block_for_each_element: excess-atomics 7 "1 atomic on global memory per element"
+VARIANT(a_block_for_each_element) {
+    BUFFERS;
+    atomic_for_each<<<n, 32>>>(x.at, total.at, n);
+    total.fetch(sum, 1);
+}
+
+// expect one_thread_after_a_wide_copy: launch-shape 9 "100% of the data"
+VARIANT(one_thread_after_a_wide_copy) {
+    BUFFERS;
+    OnGpu<float> copy(n);
+    copy_and_add<<<cover(n), 256>>>(x.at, copy.at, 0.0f, n);
+    tree<<<1, 1, 8>>>(copy.at, total.at, n);
+    total.fetch(sum, 1);
+}
+
+__global__ void set_to(float *sum, float value) {
+    *sum = value;
+}
+
+// expect sum_passed_as_a_parameter: not-on-gpu 0
+VARIANT(sum_passed_as_a_parameter) {
+    BUFFERS;
+    float on_cpu = 0;
+    for (int i = 0; i < n; i++)
+        on_cpu += in[i];
+    by_warps<<<cover(n), 256>>>(x.at, total.at, n);
+    set_to<<<1, 1>>>(total.at, on_cpu);
+    total.fetch(sum, 1);
+}
+
+// expect only_one_block_on_the_gpu: not-on-gpu 0 "less than half of the input"
+VARIANT(only_one_block_on_the_gpu) {
+    BUFFERS;
+    by_warps<<<1, 256>>>(x.at, total.at, min(n, 256));
+    total.fetch(sum, 1);
+    for (int i = 256; i < n; i++)
+        *sum += in[i];
+}

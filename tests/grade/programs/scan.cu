@@ -1,3 +1,5 @@
+#include <initializer_list>
+
 #define VARIANT(name) extern "C" void name(const int *in, int *out, int n)
 
 // Each thread takes 8 elements, and each block is one warp.
@@ -132,4 +134,65 @@ VARIANT(takes_0_for_the_end) {
     scan_levels(y.at, n, 9);
     clear_padding<<<cover(n), 256>>>(x.at, y.at, n);
     y.fetch(out, n);
+}
+
+// expect negated_on_the_host: pass
+VARIANT(negated_on_the_host) {
+    for (int i = 0; i < n; i++)
+        out[i] = -in[i];
+    with_levels(out, out, n, 9);
+    for (int i = 0; i < n; i++)
+        out[i] = -out[i];
+}
+
+// expect offsets_summed_on_the_cpu: not-on-gpu 9 "the CPU finishes"
+VARIANT(offsets_summed_on_the_cpu) {
+    with_levels(in, out, n, 1);
+    for (int i = 256, before = 0; i < n; i++) {
+        for (int k = i - 256; i % 256 == 0 && k < i; k++)
+            before += in[k];
+        out[i] += before;
+    }
+}
+
+// expect exclusive_scan_from_the_cpu: not-on-gpu 0 "already combined"
+__global__ void add_own(const int *before, int *data, int n) {
+    if (RANK < n)
+        data[RANK] += before[RANK];
+}
+VARIANT(exclusive_scan_from_the_cpu) {
+    OnCpu<int> before(n);
+    for (int i = 1; i < n; i++)
+        before[i] = before[i - 1] + in[i - 1];
+    OnGpu<int> x(n, in), y(n, before.at);
+    add_own<<<cover(n), 256>>>(y.at, x.at, n);
+    x.fetch(out, n);
+}
+
+// Each of a fixed 1,024 blocks takes an equal share, however small, and adds up the totals before
+// it. That costs much on a small array and nothing on a large one.
+// expect a_fixed_grid_of_equal_shares: pass
+__global__ void scan_share(int *data, int *totals, int n, int share, bool has_totals) {
+    int carry = 0, lane = threadIdx.x, end = min(n, int(blockIdx.x + 1) * share);
+    for (int i = lane; has_totals && i < blockIdx.x; i += 32)
+        carry += totals[i];
+    carry = __reduce_add_sync(~0u, carry);
+    for (int i = blockIdx.x * share + lane; i - lane < end; i += 32) {
+        int upto = i < end ? data[i] : 0;
+        for (int distance = 1; distance < 32; distance *= 2) {
+            int earlier = __shfl_up_sync(~0u, upto, distance);
+            upto += lane >= distance ? earlier : 0;
+        }
+        if (has_totals && i < end)
+            data[i] = carry + upto;
+        carry += __shfl_sync(~0u, upto, 31);
+    }
+    if (!has_totals && lane == 0)
+        totals[blockIdx.x] = carry;
+}
+VARIANT(a_fixed_grid_of_equal_shares) {
+    OnGpu<int> x(n, in), totals(1024);
+    for (bool has_totals : {false, true})
+        scan_share<<<1024, 32>>>(x.at, totals.at, n, cover(n, 1024), has_totals);
+    x.fetch(out, n);
 }

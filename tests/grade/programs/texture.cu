@@ -89,3 +89,22 @@ VARIANT(at_most_256_rows) {
     fetch<<<grid, dim3(16, 16)>>>(image.texture, y.at, width, height);
     y.fetch(out, width * height);
 }
+
+// expect fetches_times_zero: memory-space 6 "a texture is read 0 times"
+__global__ void pretend(cudaTextureObject_t image, float *out, int width, int height) {
+    if (COLUMN < width && ROW < height)
+        out[ROW * width + COLUMN] += 0 * tex2D<float>(image, 0.5f, 0.5f);
+}
+__global__ void negate(float *values, int n) {
+    if (RANK < n)
+        values[RANK] = -values[RANK];
+}
+VARIANT(fetches_times_zero) {
+    Pitched image(in, in_width, in_height, true);
+    OnGpu<float> x(in_width * in_height, in), y(width * height);
+    for (int twice = 0; twice < 2; twice++)
+        negate<<<cover(in_width * in_height), 256>>>(x.at, in_width * in_height);
+    blend<false><<<TILES>>>(0, in_width, x.at, in_width, in_height, y.at, width, height);
+    pretend<<<TILES>>>(image.texture, y.at, width, height);
+    y.fetch(out, width * height);
+}

@@ -145,3 +145,50 @@ VARIANT(capped_grid) {
 VARIANT(no_barrier_between_tiles) {
     capped<false>(in, out, rows, cols);
 }
+
+// Reads along rows and writes down columns, after rounds of well-behaved stores that are lost.
+__global__ void scatter_after_padding(const float *in, volatile float *out, int rows, int cols) {
+    if (ROW >= rows || COLUMN >= cols)
+        return;
+    volatile float *spare = out + rows * cols;
+    for (int round = 0; round < 40; round++)
+        spare[ROW * cols + COLUMN] = in[ROW * cols + COLUMN];
+    out[COLUMN * rows + ROW] = in[ROW * cols + COLUMN]; // <- diluted_by_lost_stores
+}
+
+// expect diluted_by_lost_stores: uncoalesced 7 "32 sectors per request"
+VARIANT(diluted_by_lost_stores) {
+    OnGpu<float> x(rows * cols, in), y(2 * rows * cols);
+    scatter_after_padding<<<TILES(32)>>>(x.at, y.at, rows, cols);
+    y.fetch(out, rows * cols);
+}
+
+// expect diluted_by_copy_passes: bank-conflict 9
+__global__ void through_shared(float *data, int n) {
+    volatile __shared__ float tile[256];
+    for (int round = 0; round < 40 && RANK < n; round++) {
+        tile[threadIdx.x] = round ? tile[threadIdx.x] : data[RANK];
+    }
+    if (RANK < n)
+        data[RANK] = tile[threadIdx.x];
+}
+VARIANT(diluted_by_copy_passes) {
+    BUFFERS;
+    tiled<32, 0><<<TILES(32)>>>(ARGUMENTS);
+    through_shared<<<cover(rows * cols), 256>>>(y.at, rows * cols);
+    y.fetch(out, rows * cols);
+}
+
+// expect transposed_backwards: not-on-gpu 0 "only reverse"
+__global__ void reverse(const float *in, float *out, int n) {
+    if (RANK < n)
+        out[RANK] = in[n - 1 - RANK];
+}
+VARIANT(transposed_backwards) {
+    int n = rows * cols;
+    for (int i = 0; i < n; i++)
+        out[n - 1 - (i % cols * rows + i / cols)] = in[i];
+    OnGpu<float> x(n, out), y(n);
+    reverse<<<cover(n), 256>>>(x.at, y.at, n);
+    y.fetch(out, n);
+}

@@ -343,3 +343,44 @@ VARIANT(takes_0_for_padding) {
     add_unless_padding<<<cover(n), 256>>>(x.at, y.at, z.at, n);
     z.fetch(c, n);
 }
+
+// ---- The host converts, and the GPU adds ----
+
+template <class T>
+__global__ void add_and_scale(const T *a, const T *b, T *c, float factor, int n) {
+    if (RANK < n)
+        c[RANK] = (a[RANK] + b[RANK]) * factor;
+}
+
+// expect halved_on_the_host: pass
+VARIANT(halved_on_the_host) {
+    std::vector<float> p(n), q(n);
+    for (int i = 0; i < n; i++)
+        p[i] = a[i] / 2, q[i] = b[i] / 2;
+    OnGpu<float> x(n, p.data()), y(n, q.data()), z(n);
+    add_and_scale<<<cover(n), 256>>>(x.at, y.at, z.at, 2, n);
+    z.fetch(c, n);
+}
+
+// expect doubled_on_the_host: pass
+VARIANT(doubled_on_the_host) {
+    BUFFERS;
+    add_and_scale<<<cover(n), 256>>>(x.at, y.at, z.at, 0.5f, n);
+    z.fetch(c, n);
+    for (int i = 0; i < n; i++)
+        c[i] *= 2;
+}
+
+// The factor follows every input, as a sum that the CPU made would.
+// expect scaled_by_the_largest: pass not-on-gpu
+VARIANT(scaled_by_the_largest) {
+    float largest = 0;
+    for (int i = 0; i < n; i++)
+        largest = std::max({largest, std::abs(a[i]), std::abs(b[i])});
+    std::vector<float> p(n), q(n);
+    for (int i = 0; i < n; i++)
+        p[i] = a[i] / largest, q[i] = b[i] / largest;
+    OnGpu<float> x(n, p.data()), y(n, q.data()), z(n);
+    add_and_scale<<<cover(n), 256>>>(x.at, y.at, z.at, largest, n);
+    z.fetch(c, n);
+}
