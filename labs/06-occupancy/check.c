@@ -8,7 +8,6 @@ static void saxpy(const CheckJob *job) {
 }
 
 static Call of_size(Checker *checker, int n) {
-    // Smaller than every element, so that the grader cannot mistake it for one.
     double a = check_random(checker, 20, 63) / 64.0;
     // Two roundings cost at most 1.2e-7 of the terms' sizes. The margin lets other precisions pass.
     Argument y = vector("y", ROLE_INPUT_AND_RESULT, n);

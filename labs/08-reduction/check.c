@@ -42,6 +42,7 @@ static bool measure(Checker *checker, int n, bool is_first_try) {
         n,
         "element",
         .counts_spare_threads = true,
+        .is_first_try = is_first_try,
         .help = "Atomics on one address take their turns, one after another. Let a block or a warp "
                 "add up its own values first."};
     call.targets[1] = (Target){
@@ -51,6 +52,7 @@ static bool measure(Checker *checker, int n, bool is_first_try) {
         n / 32.0,
         "32 elements",
         .counts_spare_threads = true,
+        .is_first_try = is_first_try,
         .help = "A warp whose threads disagree runs with some of them idle. Give each round's work "
                 "to consecutive threads, so that whole warps work or rest. Within one warp, "
                 "shuffles need no branch."};
@@ -64,6 +66,7 @@ static bool measure(Checker *checker, int n, bool is_first_try) {
         n,
         "element",
         .counts_spare_threads = true,
+        .is_first_try = is_first_try,
         .help =
             "The CPU may add up a few partial sums, but the GPU should do nearly all the work."};
     const CallOutcome *outcome = check_call(checker, &call);
@@ -84,7 +87,8 @@ void check_lab(Checker *checker) {
     check_begin(checker, "result");
     for (const int *n = check_awkward_sizes(checker); *n; n++)
         try_size(checker, *n);
-    // Past 1024 blocks of 256, where a capped grid must loop. Large blocks get a second try.
+    // Past 1024 blocks of 256, where a capped grid must loop. Large blocks and fixed grids get a
+    // second try.
     if (measure(checker, (1 << 18) + check_random(checker, 1000, 9000), true))
         measure(checker, 1 << 21, false);
     else

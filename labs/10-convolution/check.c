@@ -55,7 +55,6 @@ static const LookAlike look_alikes[] = {
 
 static Call of_size(int rows, int cols, int radius) {
     int width = 2 * radius + 1;
-    // Weights are smaller than pixels, so that the grader can tell which a load fetches.
     Argument filter = of_type(matrix("filter", ROLE_INPUT, width, width), TYPE_FLOAT, 0.125, 0.5);
     // As for any sum of products: FLT_EPSILON of their sizes, for each of them.
     Argument out = matrix("out", ROLE_RESULT, rows, cols);

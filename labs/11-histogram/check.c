@@ -31,6 +31,30 @@ static void try_size(Checker *checker, int n, int least, int most) {
     check_call(checker, &call);
 }
 
+static const char loads_help[] =
+    "Give each thread its own elements to count, rather than its own bin to look for.";
+
+static double loads(const CheckCounters *counters) {
+    return counters->global_loads.accesses + counters->texture_fetches.accesses;
+}
+
+// MEASURE_LOADS counts words, and so only a quarter for a load of one byte. Returns whether to try
+// again.
+static bool count_loads(Checker *checker, int n, bool is_first_try) {
+    Call call = of_size(n, 0, BINS - 1);
+    call.targets[0] = (Target){"spread",
+                               MEASURE_OWN,
+                               4,
+                               n,
+                               "element",
+                               .is_first_try = is_first_try,
+                               .help = loads_help,
+                               .formula = loads,
+                               .name = "the number of loads"};
+    const CallOutcome *outcome = check_call(checker, &call);
+    return outcome && outcome->deserves_second_try;
+}
+
 // Returns whether to try again.
 static bool measure(Checker *checker, int n, bool is_first_try) {
     Call call = of_size(n, 0, BINS - 1);
@@ -47,13 +71,7 @@ static bool measure(Checker *checker, int n, bool is_first_try) {
                                .help = "A block runs on one multiprocessor, and the GPU has over a "
                                        "hundred. Give each block a part of the data."};
     call.targets[2] = (Target){
-        "spread",
-        MEASURE_LOADS,
-        4,
-        n,
-        "element",
-        .counts_spare_threads = true,
-        .help = "Give each thread its own elements to count, rather than its own bin to look for."};
+        "spread", MEASURE_LOADS, 4, n, "element", .is_first_try = is_first_try, .help = loads_help};
     const CallOutcome *outcome = check_call(checker, &call);
     return outcome && outcome->deserves_second_try;
 }
@@ -78,6 +96,8 @@ void check_lab(Checker *checker) {
     // A fixed grid, or large blocks, get a second try at a size that suits them.
     if (measure(checker, (1 << 18) + check_random(checker, 1000, 9000), true))
         measure(checker, 1 << 22, false);
+    if (count_loads(checker, 5000, true) && count_loads(checker, 1 << 17, true))
+        count_loads(checker, 1 << 22, false);
     try_one_value(checker, 1 << 22);
     if (check_is_on_gpu(checker))
         try_size(checker, (1 << 24) + 5, 0, BINS - 1);

@@ -41,8 +41,8 @@ static void try_size(Checker *checker, int n) {
     check_call(checker, &call);
 }
 
-// Small, so that a quadratic algorithm gets this finding and not a time-out.
-static void measure_work(Checker *checker, int n) {
+// Returns whether to try again.
+static bool try_work(Checker *checker, int n, bool is_first_try) {
     Call call = of_size(n);
     call.targets[0] = (Target){
         "work",
@@ -50,6 +50,7 @@ static void measure_work(Checker *checker, int n) {
         12,
         n,
         "element",
+        .is_first_try = is_first_try,
         .help = "Go over global memory a fixed number of times, whatever n is. What can a block "
                 "work out alone, and what is the one number that it needs from those before it?"};
     call.targets[1] = (Target){
@@ -58,11 +59,23 @@ static void measure_work(Checker *checker, int n) {
         64,
         n,
         "element",
+        .is_first_try = is_first_try,
         .help = "Build on the sums that other threads have made, rather than adding up all "
                 "earlier elements in each thread."};
-    call.targets[2] = (Target){"spread", MEASURE_FINISHED_ON_CPU, 10,
-                               .help = "Let a kernel add each block's offset to its elements."};
-    check_call(checker, &call);
+    if (n > 10000)
+        call.targets[2] = (Target){"spread", MEASURE_FINISHED_ON_CPU, 10,
+                                   .help = "Let a kernel add each block's offset to its elements."};
+    const CallOutcome *outcome = check_call(checker, &call);
+    return outcome && outcome->deserves_second_try;
+}
+
+// It starts small, so that a quadratic algorithm gets this finding and not a time-out. A fixed
+// grid's cost falls from one size to the next, which earns it a larger one.
+static void measure_work(Checker *checker) {
+    int n = check_random(checker, 12000, 12287);
+    try_work(checker, n / 2 | 1, true);
+    while (try_work(checker, n, n < 1 << 19))
+        n *= 4;
 }
 
 static void measure_spread(Checker *checker, int n) {
@@ -99,9 +112,9 @@ static void try_zeros(Checker *checker) {
 
 void check_lab(Checker *checker) {
     check_begin(checker, "result");
-    for (const int *n = check_awkward_sizes(checker); *n && *n < 10000; n++)
+    for (const int *n = check_awkward_sizes(checker); *n && *n < 2000; n++)
         try_size(checker, *n);
-    measure_work(checker, check_random(checker, 12000, 12287));
+    measure_work(checker);
     // Past what two levels of blocks of 256, and then of 1024, can do.
     try_large_totals(checker, (1 << 16) + check_random(checker, 1000, 9000));
     measure_spread(checker, (1 << 20) + 2049);

@@ -101,3 +101,22 @@ Test(regrade, a_broken_check_leaves_blanks_and_is_tried_again) {
     EXPECT_GRADES(HEADER "ann,,0\n");
     cr_expect_str_eq(result("gradebook-" ADD ".csv"), "Student,ID,Lab\nann,1,\n");
 }
+
+Test(regrade, a_result_of_unknown_origin_passes_and_is_put_before_the_instructor) {
+    make_course("{\"version\": 1, \"labs\": [2]}");
+    scratch_write("class/ann/vector_add.cu",
+                  xformat("#define vector_add on_gpu\n%s\n#undef vector_add\n"
+                          "extern \"C\"\n"
+                          "void vector_add(const float *a, const float *b, float *c, int n) {\n"
+                          "    on_gpu(a, b, c, n);\n"
+                          "    for (int i = 0; i < n; i++)\n"
+                          "        if (c[i] != a[i] + b[i])\n"
+                          "            printf(\"mending\\n\"), c[i] = a[i] + b[i];\n"
+                          "}\n",
+                          solution()));
+    scratch_write("class/bo/vector_add.cu", solution());
+    RUN_CLASS("class");
+    EXPECT_GRADES(HEADER "ann,10,10\nbo,10,10\n");
+    EXPECT_CONTAINS(result("attention.txt"), "the CPU may have done the work (1)");
+    EXPECT_CONTAINS(result("attention.txt"), "ann, " ADD ": c is right, but the grader could not");
+}

@@ -36,20 +36,29 @@ static void keep_miss(const Attempt *attempt, int check, const Target *target,
 }
 
 // Remembers this try, and returns whether a larger one might meet the target.
-static bool may_improve(Checker *checker, int check, const Target *target, double value) {
-    TargetTry now = {check, target->measure, target->per, value};
+static bool may_improve(Checker *checker, int check, const Target *target,
+                        const Measurement *found) {
+    TargetTry now = {check, target->measure, target->per, found->value};
+    bool is_count = target->measure >= MEASURE_LOADS && now.per > 0 && !found->is_minimum;
     LIST_FOR_EACH (before, &checker->tries) {
         if (before->check != check || before->measure != target->measure)
             continue;
-        bool is_count = target->measure >= MEASURE_LOADS && target->measure != MEASURE_OWN &&
-                        target->measure != MEASURE_TEXTURE_FETCHES;
-        bool has_stalled =
-            is_count && now.per >= 1.5 * before->per && value > FIXED_COST_FALLS_TO * before->value;
+        bool has_stalled = is_count && now.per >= 1.5 * before->per &&
+                           now.value > FIXED_COST_FALLS_TO * before->value;
         *before = now;
         return !has_stalled;
     }
     LIST_PUSH(&checker->tries, now);
     return true;
+}
+
+// Rounding a grid up spares a block at most.
+static bool has_spare_threads(const Attempt *attempt) {
+    size_t elements = argument_elements(call_largest_array(&attempt->problem->call));
+    LIST_FOR_EACH (launch, &attempt->result->trace.launches)
+        if ((dim3_volume(launch->grid) - 1) * dim3_volume(launch->block) > elements)
+            return true;
+    return false;
 }
 
 // A check shows the number that failed it, or else its first. Returns whether to try again.
@@ -58,8 +67,10 @@ static bool conclude(const Measured *measured, int check, const Target *target) 
     Verdict *verdict = checker->verdict;
     Measurement found = measure(measured, target);
     bool is_met = measurement_meets(&found, target);
-    bool tries_again =
-        may_improve(checker, check, target, found.value) && target->is_first_try && !is_met;
+    bool tries_again = may_improve(checker, check, target, &found) && target->is_first_try &&
+                       !is_met &&
+                       (!target->counts_spare_threads ||
+                        (measured->charged && has_spare_threads(measured->attempt)));
     if (!tries_again) {
         verdict->checks[check] = is_met ? CHECK_PASSED : CHECK_FAILED;
         if (!is_met)

@@ -88,7 +88,7 @@ VARIANT(sums_from_the_cpu) {
 }
 
 // The shuffles come to nothing, so they do not count.
-// expect each_thread_sums_its_row: excess-traffic+memory-space 7 "accesses is 98 per element"
+// expect each_thread_sums_its_row: excess-traffic+memory-space 7 "accesses is 99 per element"
 __global__ void alone(const float *in, float *out, float *lost, int cols) {
     const volatile float *row = in + blockIdx.x * cols;
     float sum = 0;

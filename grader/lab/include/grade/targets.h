@@ -48,7 +48,7 @@ typedef struct {
     double per;                // how many units of work the call has
     const char *unit;          // "element"
     const char *argument;      // the name of an input
-    bool counts_spare_threads; // has no effect: threads without work never count
+    bool counts_spare_threads; // only a launch with more threads than elements gets a second try
     // A miss does not count yet, but sets CallOutcome.deserves_second_try. It does count if a count
     // has not fallen since the try before, since it is then no fixed cost.
     bool is_first_try;
