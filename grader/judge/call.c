@@ -41,7 +41,10 @@ static void judge_right_result(Attempt *attempt) {
         rules_check_elements(attempt);
     if (!attempt->checker->is_on_gpu && needs_kernel && problem->call.rules.own_kernels)
         libraries_check_kernels(attempt);
-    attempt->checker->so_far.square_has_passed |= problem_is_square(problem);
+    TrackRecord *so_far = &attempt->checker->so_far;
+    so_far->square_has_passed |= problem_is_square(problem);
+    if (problem->elements > so_far->most_right_elements)
+        so_far->most_right_elements = problem->elements;
 }
 
 // The program's own findings ended it or came at its return, after those of its kernels. Memory

@@ -25,7 +25,7 @@ typedef struct {
     bool earns_nothing;     // the GPU did none of the work
     bool has_unsafe_access; // in the current check: it may well be what spoils a later result
     bool square_has_passed;
-    size_t calls;
+    size_t calls, most_right_elements;
     int probes;          // of where the results come from
     Words probed_traits; // what the program did in the calls that those looked at
 } TrackRecord;

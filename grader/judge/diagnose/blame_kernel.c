@@ -80,12 +80,23 @@ static void reconsider_pattern(Diagnosis *diagnosis) {
         pattern->kind = PATTERN_NONE;
 }
 
+// No line that uses an input has run then, so none of those is to blame.
+static bool reads_nothing(const Diagnosis *diagnosis) {
+    uint64_t loads = 0;
+    LIST_FOR_EACH (kernel, &diagnosis->attempt->result->profile.kernels) {
+        SimLineCounters total = profile_total(kernel);
+        loads += total.global_loads.requests + total.global_atomics.requests +
+                 total.constant_loads.requests + total.texture_fetches.requests;
+    }
+    return !loads;
+}
+
 static bool blame_store(Diagnosis *diagnosis, const Store *store) {
     const StoreLog *stores = &diagnosis->attempt->stores;
     Finding *finding = &diagnosis->finding;
     stores_blame(stores, store, finding);
     SourcePlace place = finding->place, calculation = find_calculation(diagnosis, store, place);
-    if (calculation.line && calculation.line != place.line) {
+    if (calculation.line && calculation.line != place.line && !reads_nothing(diagnosis)) {
         finding->other_place = place;
         finding->other_label = "stored here";
         place = calculation;
@@ -96,7 +107,9 @@ static bool blame_store(Diagnosis *diagnosis, const Store *store) {
         diagnosis_conclude(diagnosis, place, NULL,
                            "It was put together by %zu atomics, the last from %s.", adders, thread);
     else
-        diagnosis_conclude(diagnosis, place, NULL, "It was computed by %s.", thread);
+        diagnosis_conclude(diagnosis, place, NULL, "It was computed by %s%s.", thread,
+                           reads_nothing(diagnosis) ? ", and no thread read from global memory"
+                                                    : "");
     free(thread);
     reconsider_pattern(diagnosis);
     if (diagnosis_is_nan(diagnosis) &&

@@ -58,6 +58,23 @@ static bool is_past_last_thread(const Diagnosis *diagnosis, const LoggedLaunch *
     return false;
 }
 
+// Every block did as much as blocks did in a call that was right, and that is too little.
+static bool has_too_few_blocks(const Diagnosis *diagnosis, const LoggedLaunch *launch) {
+    const StoreLog *stores = &diagnosis->attempt->stores;
+    uint64_t most = 0, blocks = dim3_volume(launch->grid);
+    Map by_block = {0};
+    for (size_t i = launch->first; i < launch->end; i++) {
+        uint64_t own =
+            ++*map_slot(&by_block, stores->stores.items[i].thread / dim3_volume(launch->block));
+        most = own > most ? own : most;
+    }
+    bool are_all_busy = by_block.count == blocks;
+    map_free(&by_block);
+    return are_all_busy && stores->launches.count == 1 &&
+           blocks * most < argument_elements(diagnosis->result) &&
+           2 * most <= diagnosis->attempt->checker->so_far.most_right_elements;
+}
+
 // Leaving before a barrier is only advice, until the work of those threads is missed.
 bool blame_early_exit(Diagnosis *diagnosis) {
     const Finding *advice =
@@ -110,8 +127,17 @@ bool blame_unwritten(Diagnosis *diagnosis) {
     char *shape = rules_describe_shape(launch->grid, launch->block);
     diagnosis->finding.kernel = launch->kernel.name;
     // Where the order is free, an element is no particular thread's.
-    if (diagnosis->result->judge ||
-        !(is_2d ? is_outside_2d_grid(diagnosis, launch) : is_past_last_thread(diagnosis, launch))) {
+    bool is_outside = !diagnosis->result->judge && (is_2d ? is_outside_2d_grid(diagnosis, launch)
+                                                          : is_past_last_thread(diagnosis, launch));
+    if (!is_outside && !shape_is_given && !diagnosis->result->judge &&
+        has_too_few_blocks(diagnosis, launch)) {
+        diagnosis->finding.id = FINDING_GRID_TOO_SMALL;
+        diagnosis_conclude(
+            diagnosis, diagnosis_place(diagnosis, launch->site),
+            "Either the grid grows with the size, or a block takes on another part once it has "
+            "done one.",
+            "The launch has %s. Each block writes its share, but that leaves some over.", shape);
+    } else if (!is_outside) {
         if (!blame_early_exit(diagnosis))
             diagnosis_conclude(diagnosis, stores->places.items[last->place], NULL,
                                "The launch has %s, and none of them wrote it.", shape);

@@ -115,7 +115,21 @@ static bool is_sent_on(const Evidence *evidence, const Experiment *other) {
     return is_sent;
 }
 
-// Nudges returned values, each in a call of its own, and sees which elements follow.
+// Nudges a returned value, in a call of its own. Returns false if that has no effect at all.
+static bool nudge(const Evidence *evidence, const Answer *answer, ElementSample sample, size_t byte,
+                  ElementSamples *samples, HostUse *use) {
+    size_t before = samples->count + use->spread;
+    Experiment other = experiment_run(
+        evidence->checker, evidence->problem,
+        (RecordOptions){.disturbance = DISTURB_ONE_BYTE, .position = sample.position + byte},
+        &evidence->first);
+    bool is_telling = other.has_returned && !is_sent_on(evidence, &other);
+    if (is_telling)
+        note_effect(evidence, answer, &other, sample, samples, use);
+    experiment_free(&other);
+    return !is_telling || samples->count + use->spread > before;
+}
+
 static HostUse sample_converted(const Evidence *evidence, const Answer *answer,
                                 ElementSamples *samples) {
     uint8_t *marks = evidence_returned_values(evidence);
@@ -124,15 +138,9 @@ static HostUse sample_converted(const Evidence *evidence, const Answer *answer,
     for (size_t i = 0; i < chosen.count && samples->count + use.spread < SAMPLES; i++) {
         ElementSample sample = {.position = chosen.items[i]};
         sample.width = marks[sample.position] >> MARK_WIDTH_SHIFT;
-        // Near the top of a real number's fraction, and at the bottom of an integer.
-        size_t byte = is_real(answer) && sample.width > 1 ? sample.width - 2 : 0;
-        Experiment other = experiment_run(
-            evidence->checker, evidence->problem,
-            (RecordOptions){.disturbance = DISTURB_ONE_BYTE, .position = sample.position + byte},
-            &evidence->first);
-        if (other.has_returned && !is_sent_on(evidence, &other))
-            note_effect(evidence, answer, &other, sample, samples, &use);
-        experiment_free(&other);
+        // An integer shows at its bottom, and a real number near the top of its fraction.
+        if (is_real(answer) || !nudge(evidence, answer, sample, 0, samples, &use))
+            nudge(evidence, answer, sample, sample.width > 1 ? sample.width - 2 : 0, samples, &use);
     }
     LIST_FREE(&chosen);
     free(marks);

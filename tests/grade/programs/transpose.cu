@@ -192,3 +192,15 @@ VARIANT(transposed_backwards) {
     reverse<<<cover(n), 256>>>(x.at, y.at, n);
     y.fetch(out, n);
 }
+
+// expect capped_without_a_loop: grid-too-small 0 "leaves some over"
+__global__ void one_tile(const float *in, float *out, int rows, int cols, int across) {
+    move_tile<32, 1, 0>(in, out, rows, cols, blockIdx.x / across * 32, blockIdx.x % across * 32,
+                        cols, rows);
+}
+VARIANT(capped_without_a_loop) {
+    BUFFERS;
+    int across = cover(cols, 32), blocks = min(1024, across * cover(rows, 32));
+    one_tile<<<blocks, dim3(32, 32)>>>(x.at, y.at, rows, cols, across); // <- capped_without_a_loop
+    y.fetch(out, rows * cols);
+}
