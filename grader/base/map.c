@@ -21,9 +21,12 @@ static MapEntry *probe(const Map *map, uint64_t key, const char *name) {
     }
 }
 
-static void grow(Map *map) {
+void map_reserve(Map *map, size_t count) {
     Map old = *map;
-    map->capacity = old.capacity ? 2 * old.capacity : 16;
+    if (2 * count < old.capacity)
+        return;
+    for (map->capacity = 16; map->capacity <= 2 * count;)
+        map->capacity *= 2;
     map->entries = xcalloc(map->capacity, sizeof *map->entries);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].name)
@@ -38,7 +41,7 @@ static uint64_t *find(const Map *map, uint64_t key, const char *name) {
 
 static uint64_t *slot(Map *map, uint64_t key, const char *name) {
     if (2 * map->count >= map->capacity)
-        grow(map);
+        map_reserve(map, map->count);
     MapEntry *entry = probe(map, key, name);
     if (!entry->name) {
         *entry = (MapEntry){.key = key, .name = name};

@@ -21,4 +21,6 @@ uint64_t *map_find(const Map *map, uint64_t key);
 uint64_t *map_slot(Map *map, uint64_t key);
 uint64_t *map_find_name(const Map *map, const char *name);
 uint64_t *map_slot_name(Map *map, const char *name);
+// Makes room for so many keys at once.
+void map_reserve(Map *map, size_t count);
 void map_free(Map *map);

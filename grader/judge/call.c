@@ -28,11 +28,26 @@ static void check_recorded_launches(Attempt *attempt) {
                            (LaunchShape){launch->grid, launch->block, launch->site, index++});
 }
 
+// Finding who wrote each element takes a while. Only rules ask, and whether the host finishes a
+// result that it does not simply copy back.
+static bool needs_writers(const Attempt *attempt) {
+    const Problem *problem = attempt->problem;
+    const LaunchRules *rules = &problem->call.rules;
+    bool asks = rules->grid == GRID_FITS_MATRIX || rules->most_elements_per_thread ||
+                rules->one_thread_per_element || rules->strides_by_grid;
+    for (size_t i = 0; i < CHECK_MAX_TARGETS && problem->call.targets[i].check; i++)
+        asks |= problem->call.targets[i].measure == MEASURE_FINISHED_ON_CPU;
+    uint64_t copied = 0;
+    LIST_FOR_EACH (copy, &attempt->result->trace.copies)
+        copied += copy->to_argument == attempt_result_argument(attempt) ? copy->bytes : 0;
+    return asks || copied < argument_bytes(problem->result);
+}
+
 static void judge_right_result(Attempt *attempt) {
     const Problem *problem = attempt->problem;
     if (problem->call.is_for_cpu)
         return;
-    if (attempt->is_traced)
+    if (attempt->is_traced && needs_writers(attempt))
         attempt_match_stores(attempt);
     bool needs_kernel = !problem_needs_no_kernel(problem);
     if (needs_kernel)

@@ -80,6 +80,8 @@ static void measure_work(Checker *checker) {
 
 static void measure_spread(Checker *checker, int n) {
     Call call = of_size(n);
+    call.arguments[0].least = 900; // totals reach 10^9
+    call.arguments[0].any_sign = false;
     call.targets[0] = (Target){"spread", MEASURE_BUSIEST_BLOCK, 50,
                                .help = "A block runs on one multiprocessor, and the GPU has over a "
                                        "hundred. Give each block a part of the array."};

@@ -171,7 +171,7 @@ Test(record, disturbs_what_the_host_sees_but_not_what_kernels_do) {
 }
 
 static void add_loads(void *context, const RecordedStep *step) {
-    ((uint64_t *)context)[step->flags] += step->counters.global_loads.bytes;
+    *(uint64_t *)context += step->counters.global_loads.bytes;
 }
 
 Test(record, replays_the_counters_with_the_flags_of_a_trace) {
@@ -180,8 +180,12 @@ Test(record, replays_the_counters_with_the_flags_of_a_trace) {
     uint8_t *marks = xcalloc(crossings->bytes.length, 1);
     memset(marks + LIST_LAST(&crossings->list)->position, MARK_REACHED, 32 * sizeof(int));
     record_trace_back(bench.record, marks, (Tracing){FOLLOW_DATA, 1});
-    uint64_t bytes[2] = {0};
-    record_replay(bench.record, add_loads, bytes);
-    cr_expect_eq(bytes[1], 32 * sizeof(int));
-    cr_expect_eq(bytes[0], (256 - 32) * sizeof(int));
+    uint64_t all = 0, of_warps = 0, of_accesses = 0;
+    uint64_t instructions = record_replay(bench.record, (StepFilter){0}, add_loads, &all);
+    cr_expect_eq(4 * record_replay(bench.record, (StepFilter){1, 0}, add_loads, &of_warps),
+                 instructions);
+    record_replay(bench.record, (StepFilter){1, 1}, add_loads, &of_accesses);
+    cr_expect_eq(all, 256 * sizeof(int));
+    cr_expect_eq(of_warps, 64 * sizeof(int));
+    cr_expect_eq(of_accesses, 32 * sizeof(int));
 }

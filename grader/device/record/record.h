@@ -107,13 +107,15 @@ typedef struct {
     size_t launch; // among the call's
     uint64_t block;
     uint32_t first_thread, lanes;
-    size_t warp; // among all of the call's
-    uint8_t flags;
     SimLineCounters counters; // what it adds to its line's
 } RecordedStep;
 
-size_t record_warp_count(const Record *record);
-uint64_t record_warp_instructions(const Record *record, size_t warp);
-// Visits the steps that a counter counts, in their order.
-void record_replay(const Record *record, void (*visit)(void *context, const RecordedStep *step),
-                   void *context);
+// Which steps to count: those of warps that have an access with all of `of_warps`, and of their
+// accesses and shuffles, only those with all of `of_accesses`.
+typedef struct {
+    uint8_t of_warps, of_accesses;
+} StepFilter;
+
+// Visits the steps that a counter counts, in their order. Returns those warps' instructions.
+uint64_t record_replay(const Record *record, StepFilter filter,
+                       void (*visit)(void *context, const RecordedStep *step), void *context);

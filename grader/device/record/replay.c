@@ -1,14 +1,6 @@
 // The counters again, a step at a time, so that a reader can leave some steps out.
 #include "device/record/tape.h"
 
-size_t record_warp_count(const Record *record) {
-    return record->warps.count;
-}
-
-uint64_t record_warp_instructions(const Record *record, size_t warp) {
-    return record->warps.items[warp].instructions;
-}
-
 void record_clear_flags(Record *record, uint8_t flags) {
     LIST_FOR_EACH (step, &record->steps)
         step->flags &= ~flags;
@@ -29,26 +21,49 @@ static void count(SimLineCounters *line, const TapeStep *step, uint32_t elements
     line->shuffles = step->counting == COUNTS_SHUFFLE;
 }
 
-void record_replay(const Record *record, void (*visit)(void *context, const RecordedStep *step),
-                   void *context) {
+static bool has_all(uint8_t flags, uint8_t wanted) {
+    return (flags & wanted) == wanted;
+}
+
+// The caller frees it.
+static bool *choose_warps(const Record *record, uint8_t flags) {
+    bool *is_chosen = xcalloc(record->warps.count + 1, sizeof *is_chosen);
+    size_t warp = 0;
+    LIST_FOR_EACH (step, &record->steps) {
+        warp = step->kind == STEP_WARP ? step->to : warp;
+        is_chosen[warp] |= step->counting && has_all(step->flags, flags);
+    }
+    return is_chosen;
+}
+
+uint64_t record_replay(const Record *record, StepFilter filter,
+                       void (*visit)(void *context, const RecordedStep *step), void *context) {
     const TapeStep *end = record->steps.items + record->steps.count;
+    bool *is_chosen = choose_warps(record, filter.of_warps);
     size_t number = 0;
     LIST_FOR_EACH (step, &record->steps) {
         number = step->kind == STEP_WARP ? step->to : number;
-        if (!step->counting || step->is_continued)
+        if (!step->counting || step->is_continued || !is_chosen[number])
+            continue;
+        uint8_t flags = step->flags;
+        uint32_t elements = 1;
+        for (; step + elements < end && step[elements].is_continued; elements++)
+            flags |= step[elements].flags;
+        if (step->counting != COUNTS_BRANCH && step->counting != COUNTS_BARRIER &&
+            !has_all(flags, filter.of_accesses))
             continue;
         const TapedWarp *warp = &record->warps.items[number];
         RecordedStep seen = {.launch = warp->launch,
                              .block = warp->block,
                              .first_thread = warp->index * WARP_SIZE,
                              .lanes = step->lanes,
-                             .warp = number,
-                             .flags = step->flags,
                              .counters.place = record->lines.items[step->line]};
-        uint32_t elements = 1;
-        for (; step + elements < end && step[elements].is_continued; elements++)
-            seen.flags |= step[elements].flags;
         count(&seen.counters, step, elements);
         visit(context, &seen);
     }
+    uint64_t instructions = 0;
+    for (size_t i = 0; i < record->warps.count; i++)
+        instructions += is_chosen[i] ? record->warps.items[i].instructions : 0;
+    free(is_chosen);
+    return instructions;
 }

@@ -206,6 +206,7 @@ void stores_match(StoreLog *log, const uint32_t *result, size_t count, size_t co
                        .count = count,
                        .columns = columns};
     size_t distinct = 0;
+    map_reserve(&matcher.by_value, count);
     for (size_t i = 0; i < count; i++) {
         uint64_t *entry = map_slot(&matcher.by_value, result[i]);
         distinct += !*entry;

@@ -10,6 +10,13 @@
 
 // ---- From a measurement to a check ----
 
+static bool is_met(const Measured *measured, const Target *target) {
+    Measurement found = measure(measured, target);
+    bool meets = measurement_meets(&found, target);
+    measurement_free(&found);
+    return meets;
+}
+
 static SourcePlace place_of_launch(const Attempt *attempt, CallSite site) {
     const TraceLaunch *last = attempt_last_launch(attempt);
     return site || !last ? attempt_place(attempt, site) : last->kernel.place;
@@ -66,16 +73,16 @@ static bool conclude(const Measured *measured, int check, const Target *target) 
     Checker *checker = measured->attempt->checker;
     Verdict *verdict = checker->verdict;
     Measurement found = measure(measured, target);
-    bool is_met = measurement_meets(&found, target);
+    bool meets = measurement_meets(&found, target);
     bool tries_again = may_improve(checker, check, target, &found) && target->is_first_try &&
-                       !is_met &&
+                       !meets &&
                        (!target->counts_spare_threads ||
                         (measured->charged && has_spare_threads(measured->attempt)));
     if (!tries_again) {
-        verdict->checks[check] = is_met ? CHECK_PASSED : CHECK_FAILED;
-        if (!is_met)
+        verdict->checks[check] = meets ? CHECK_PASSED : CHECK_FAILED;
+        if (!meets)
             keep_miss(measured->attempt, check, target, &found);
-        if (!is_met || !verdict->measured[check]) {
+        if (!meets || !verdict->measured[check]) {
             free(verdict->measured[check]);
             verdict->measured[check] = xstrdup(found.summary);
         }
@@ -162,18 +169,32 @@ static Experiment record_call(Checker *checker, const Problem *problem, OpenTarg
     return recorded;
 }
 
-// A call that is too long for a record is judged on all of its work.
+static Work loads_of_argument(const Attempt *attempt, const OpenTarget *open, bool is_sifted) {
+    return open->argument_marks && record_has_flow(attempt->record)
+               ? work_loading(attempt, open->argument_marks, is_sifted)
+               : (Work){0};
+}
+
+// Sifting takes a while, so it waits until a target needs it. A call that is too long for a record
+// is judged on all of its work.
 static bool conclude_recorded(const Attempt *attempt, const OpenTargets *open) {
-    bool has_flow = record_has_flow(attempt->record), tries_again = false;
-    Work all = work_of_attempt(attempt), nothing = {0};
-    SiftedWork sifted = has_flow ? work_sift(attempt) : (SiftedWork){0};
+    Work all = work_of_attempt(attempt);
+    SiftedWork sifted = {0};
+    bool is_sifted = false, tries_again = false;
     LIST_FOR_EACH (each, open) {
-        Work loads = has_flow && each->argument_marks ? work_loading(attempt, each->argument_marks)
-                                                      : nothing;
-        Measured measured = {attempt, has_flow ? &sifted.charged : &all,
-                             has_flow ? &sifted.useful : &all, &loads, NULL};
-        if (attempt->checker->verdict->checks[each->check] != CHECK_FAILED)
-            tries_again |= conclude(&measured, each->check, each->target);
+        if (attempt->checker->verdict->checks[each->check] == CHECK_FAILED)
+            continue;
+        Work loads = loads_of_argument(attempt, each, is_sifted);
+        Measured measured = {.attempt = attempt, .charged = &all, .of_argument = &loads};
+        if (!is_sifted && record_has_flow(attempt->record) && !is_met(&measured, each->target)) {
+            sifted = work_sift(attempt);
+            is_sifted = true;
+            work_free(&loads);
+            loads = loads_of_argument(attempt, each, true);
+        }
+        measured.charged = is_sifted ? &sifted.charged : &all;
+        measured.useful = is_sifted ? &sifted.useful : &all;
+        tries_again |= conclude(&measured, each->check, each->target);
         work_free(&loads);
     }
     work_free(&sifted.charged);
@@ -200,14 +221,7 @@ static bool judge_with_record(Checker *checker, const Problem *first, OpenTarget
 
 // ---- Without one ----
 
-// Leaving out work lowers the costs, so a target that is met with no credit at all is met.
-static bool is_beyond_doubt(const Attempt *attempt, const Work *all, const Target *target) {
-    Measurement worst = measure(&(Measured){.attempt = attempt, .charged = all}, target);
-    bool is_met = measurement_meets(&worst, target);
-    measurement_free(&worst);
-    return is_met;
-}
-
+// Leaving out work only lowers the costs, so a target that is met with no credit at all is met.
 bool targets_judge(const Attempt *attempt) {
     Checker *checker = attempt->checker;
     const Target *targets = attempt->problem->call.targets;
@@ -219,7 +233,7 @@ bool targets_judge(const Attempt *attempt) {
         int check = checker_find_check(checker, target->check);
         if (check < 0 || checker->verdict->checks[check] == CHECK_FAILED)
             continue;
-        if (is_beyond_doubt(attempt, &all, target))
+        if (is_met(&(Measured){.attempt = attempt, .charged = &all}, target))
             tries_again |= conclude(
                 &(Measured){.attempt = attempt, .charged = &all, .useful = &all}, check, target);
         else

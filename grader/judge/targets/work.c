@@ -3,6 +3,7 @@
 #include "judge/origin/links.h"
 
 enum { FLAG_CARRIES = 1, FLAG_MATTERS = 2, FLAG_IS_USED = 4, FLAG_LOADS_MARKED = 8 };
+enum { FLAGS_OF_WORK = FLAG_CARRIES | FLAG_MATTERS };
 
 Work work_of_attempt(const Attempt *attempt) {
     Work work = {.profile = attempt->result->profile, .census = attempt->census};
@@ -60,16 +61,10 @@ static void flag_sources(const Attempt *attempt, Tracing tracing, bool suspects_
 
 typedef struct {
     const Attempt *attempt;
-    const bool *is_working; // by warp
-    uint8_t needed_flag;    // of an access; 0 for none
     Work work;
     size_t launch;
     LIST(SimLineCounters) lines; // of that launch
 } Sieve;
-
-static void note_working(void *context, const RecordedStep *step) {
-    ((bool *)context)[step->warp] |= step->flags & FLAG_CARRIES && step->flags & FLAG_MATTERS;
-}
 
 static void flush_lines(Sieve *sieve) {
     const Trace *trace = &sieve->attempt->result->trace;
@@ -92,9 +87,6 @@ static void count_step(void *context, const RecordedStep *step) {
     Sieve *sieve = context;
     const SimLineCounters *counters = &step->counters;
     bool is_access = !counters->branches && !counters->barriers;
-    if (!sieve->is_working[step->warp] ||
-        (is_access && (step->flags & sieve->needed_flag) != sieve->needed_flag))
-        return;
     if (step->launch != sieve->launch)
         flush_lines(sieve);
     sieve->launch = step->launch;
@@ -106,21 +98,12 @@ static void count_step(void *context, const RecordedStep *step) {
                                      counters->global_atomics.bytes});
 }
 
-static Work count_work(const Attempt *attempt, uint8_t needed_flag) {
-    size_t warps = record_warp_count(attempt->record);
-    bool *is_working = xcalloc(warps + 1, sizeof *is_working);
-    record_replay(attempt->record, note_working, is_working);
+static Work count_work(const Attempt *attempt, StepFilter filter) {
     Sieve sieve = {.attempt = attempt,
-                   .is_working = is_working,
-                   .needed_flag = needed_flag,
                    .work.census.counts_threads = attempt->census.counts_threads};
-    record_replay(attempt->record, count_step, &sieve);
+    sieve.work.instructions = record_replay(attempt->record, filter, count_step, &sieve);
     flush_lines(&sieve);
-    for (size_t warp = 0; warp < warps; warp++)
-        sieve.work.instructions +=
-            is_working[warp] * record_warp_instructions(attempt->record, warp);
     LIST_FREE(&sieve.lines);
-    free(is_working);
     return sieve.work;
 }
 
@@ -128,13 +111,14 @@ SiftedWork work_sift(const Attempt *attempt) {
     uint64_t downloaded_bytes = flag_carriers(attempt);
     flag_sources(attempt, (Tracing){FOLLOW_CONTROL, FLAG_MATTERS}, true);
     flag_sources(attempt, (Tracing){FOLLOW_DATA, FLAG_IS_USED}, false);
-    SiftedWork sifted = {count_work(attempt, 0), count_work(attempt, FLAG_IS_USED)};
+    SiftedWork sifted = {count_work(attempt, (StepFilter){FLAGS_OF_WORK, 0}),
+                         count_work(attempt, (StepFilter){FLAGS_OF_WORK, FLAG_IS_USED})};
     sifted.charged.downloaded_bytes = sifted.useful.downloaded_bytes = downloaded_bytes;
     return sifted;
 }
 
-Work work_loading(const Attempt *attempt, uint8_t *marks) {
+Work work_loading(const Attempt *attempt, uint8_t *marks, bool is_sifted) {
     record_clear_flags(attempt->record, FLAG_LOADS_MARKED);
     record_trace_forward(attempt->record, marks, (Tracing){FOLLOW_COPIES, FLAG_LOADS_MARKED});
-    return count_work(attempt, FLAG_LOADS_MARKED);
+    return count_work(attempt, (StepFilter){is_sifted ? FLAGS_OF_WORK : 0, FLAG_LOADS_MARKED});
 }

@@ -21,6 +21,6 @@ typedef struct {
 
 // These are for an attempt whose record has its flow.
 SiftedWork work_sift(const Attempt *attempt);
-// After work_sift: the charged loads that fetch these uploaded bytes, or copies of them.
-Work work_loading(const Attempt *attempt, uint8_t *marks);
+// The loads that fetch these uploaded bytes, or copies of them. After work_sift, the charged ones.
+Work work_loading(const Attempt *attempt, uint8_t *marks, bool is_sifted);
 void work_free(Work *work);
