@@ -196,7 +196,26 @@ static uint32_t complete_lanes(const Warp *warp, uint32_t present, const uint32_
     return present & ~incomplete;
 }
 
+__attribute__((noinline)) static void report_outsider(Warp *warp, const Op *op, uint32_t lane) {
+    if (!warp->launch->checks || is_library_site(warp->launch->program, op->site) ||
+        !blame_is_new(warp, op, FINDING_BARRIER_DIVERGENCE, SEVERITY_ERROR))
+        return;
+    Draft draft = draft_new(warp, op, lane, FINDING_BARRIER_DIVERGENCE);
+    draft_lane(&draft, warp, lane);
+    draft_text(&draft,
+               " is lane %u of its warp, and calls a warp-wide instruction with the mask "
+               "0x%x, which leaves that lane out. CUDA does not define what happens then.",
+               lane, (unsigned)lane_read(warp, op->in[3], lane));
+    draft.finding.help = "The mask has a bit for each of the 32 lanes, and must name every thread "
+                         "that makes the call: 0xffffffff for a whole warp.";
+    draft_report(&draft, warp, op);
+}
+
 bool collective_try(Warp *warp, const Op *op, uint32_t lanes) {
+    const uint32_t *masks = slot_at(warp, op->in[3]);
+    uint32_t outsiders = lanes & LANES_WHERE(!(masks[i] & lane_bit[i]));
+    if (UNLIKELY(outsiders))
+        report_outsider(warp, op, first_lane(outsiders));
     if (lanes == ALL_LANES && is_shuffle(op->mode) && shuffle_whole_warp(warp, op))
         return true;
     Collective collective;

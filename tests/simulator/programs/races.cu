@@ -200,6 +200,10 @@ CASE(shuffle_that_names_an_absent_thread, 1, 32) {
     zeros[T] = value;
 }
 
+CASE(shuffle_whose_mask_leaves_the_caller_out, 1, 32) {
+    zeros[T] = __shfl_sync(0xffff, counting[T], 0); // <- barrier-divergence
+}
+
 CASE(copy_not_waited_for, 1, 32) {
     __shared__ int s[32];
     __pipeline_memcpy_async(&s[T], &counting[T], sizeof(int));
