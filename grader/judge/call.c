@@ -15,6 +15,7 @@ enum {
     LARGEST_TRACED =
         1 << 17, // pieces of the results; past this, stores are logged only to explain a failure
     LARGEST_RETRACED = 3 << 19,   // pieces
+    LARGEST_MATCHED = 5000,       // elements
     LARGEST_WASTEFUL = 5000,      // elements, once a launch rule is broken
     MOST_SHOWN_BYTES = 4000,      // of what a call printed
     MOST_FAILURES_OF_A_KIND = 12, // the first and the last half of these
@@ -28,8 +29,8 @@ static void check_recorded_launches(Attempt *attempt) {
                            (LaunchShape){launch->grid, launch->block, launch->site, index++});
 }
 
-// Finding who wrote each element takes a while. Only rules ask, and whether the host finishes a
-// result that it does not simply copy back.
+// Finding who wrote each element takes a while. Of a large result, only rules ask, and whether the
+// host finishes one that it does not simply copy back.
 static bool needs_writers(const Attempt *attempt) {
     const Problem *problem = attempt->problem;
     const LaunchRules *rules = &problem->call.rules;
@@ -40,7 +41,7 @@ static bool needs_writers(const Attempt *attempt) {
     uint64_t copied = 0;
     LIST_FOR_EACH (copy, &attempt->result->trace.copies)
         copied += copy->to_argument == attempt_result_argument(attempt) ? copy->bytes : 0;
-    return asks || copied < argument_bytes(problem->result);
+    return asks || problem->elements <= LARGEST_MATCHED || copied < argument_bytes(problem->result);
 }
 
 static void judge_right_result(Attempt *attempt) {

@@ -155,3 +155,7 @@ Test(variants, texture) {
 Test(variants, softmax) {
     grade_versions((Subject){"91-softmax", "softmax.cu", WORDS("softmax")});
 }
+
+Test(variants, flood) {
+    grade_versions((Subject){"92-flood", "flood.cu", WORDS("flood")});
+}

@@ -155,11 +155,11 @@ Test(record, sees_what_the_host_writes_to_managed_memory) {
 }
 
 Test(record, disturbs_what_the_host_sees_but_not_what_kernels_do) {
-    Bench bench = bench_open((RecordOptions){.disturbance = DISTURB_CLEAR}, SIM_MEMORY_MANAGED);
+    Bench bench = bench_open((RecordOptions){.disturbance = DISTURB_SCRAMBLE}, SIM_MEMORY_MANAGED);
     const int *out = (const int *)bench.out->bytes;
     ((int *)bench.out->bytes)[200] = 7;
     launch(&bench, "adds_two", bench.in, bench.out);
-    cr_expect_eq(out[63], 0);
+    cr_expect_neq(out[63], 64 + 192);
     cr_expect_eq(out[200], 7, "no kernel stored it");
 
     launch(&bench, "mirrors_a_tile", bench.out, bench.in);
@@ -167,7 +167,7 @@ Test(record, disturbs_what_the_host_sees_but_not_what_kernels_do) {
     int first;
     memcpy(&first, crossings->bytes.data + LIST_LAST(&crossings->list)[-1].position, sizeof first);
     cr_expect_eq(first, 64 + 192);
-    cr_expect_eq(out[63], 0);
+    cr_expect_neq(out[63], 64 + 192);
 }
 
 static void add_loads(void *context, const RecordedStep *step) {

@@ -53,9 +53,11 @@ static void close_mirror(Record *record, Mirror *mirror) {
         size_t position = tape_cross(record, CROSSING_RETURN, bytes, size,
                                      (HostSide){.site = record->site, .argument = -1});
         tape_transfer(record, (PlaceTransfer){TRANSFER_OUT, mirror->place, position, size});
-        for (size_t i = 0; record->options.disturbance && i < size; i++)
-            bytes[i] =
-                mirror->is_stored[i] ? tape_disturb(record, position + i, bytes[i]) : bytes[i];
+        // What another call's kernels stored, this one's may have left alone.
+        DisturbanceKind kind = record->options.disturbance;
+        for (size_t i = 0; kind && i < size; i++)
+            if (mirror->is_stored[i] || kind == DISTURB_REPLACE)
+                bytes[i] = tape_disturb(record, position + i, bytes[i]);
     }
     mirror->shown = memcpy(xrealloc(mirror->shown, size), bytes, size);
 }

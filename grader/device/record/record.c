@@ -107,11 +107,17 @@ size_t tape_cross(Record *record, CrossingKind kind, const uint8_t *bytes, size_
 uint8_t tape_disturb(const Record *record, size_t position, uint8_t byte) {
     enum { ONE_BIT = 0x10 };
     uint64_t random = position;
+    uint8_t scrambled = byte ^ (uint8_t)(1 + random_next(&random) % UINT8_MAX);
     switch (record->options.disturbance) {
     case DISTURB_SCRAMBLE:
-        return byte ^ (uint8_t)(1 + random_next(&random) % UINT8_MAX);
-    case DISTURB_CLEAR:
-        return 0;
+        return scrambled;
+    case DISTURB_CHOSEN:
+        return position < record->options.position && record->options.chosen[position] ? scrambled
+                                                                                       : byte;
+    case DISTURB_REPLACE:
+        return position < record->options.other->crossings.bytes.length
+                   ? (uint8_t)record->options.other->crossings.bytes.data[position]
+                   : byte;
     case DISTURB_ONE_BYTE:
         return position == record->options.position ? byte ^ ONE_BIT : byte;
     case DISTURB_NOTHING:

@@ -34,7 +34,8 @@ typedef struct {
 typedef enum {
     DISTURB_NOTHING,
     DISTURB_SCRAMBLE, // every returned byte changes
-    DISTURB_CLEAR,    // every returned byte is 0
+    DISTURB_CHOSEN,   // those do that are marked in `chosen`, which has `position` marks
+    DISTURB_REPLACE,  // the host gets what the device returned in the `other` call
     DISTURB_ONE_BYTE, // one bit of the returned byte at `position`
 } DisturbanceKind;
 
@@ -43,6 +44,8 @@ typedef struct {
     bool follows_values; // else only the crossings are kept
     DisturbanceKind disturbance;
     size_t position;
+    const Record *other;
+    const uint8_t *chosen;
 } RecordOptions;
 
 // Past these, a record stops following values, and then stops keeping crossings.

@@ -70,7 +70,7 @@ static bool has_too_few_blocks(const Diagnosis *diagnosis, const LoggedLaunch *l
     }
     bool are_all_busy = by_block.count == blocks;
     map_free(&by_block);
-    return are_all_busy && stores->launches.count == 1 &&
+    return are_all_busy && stores->launches.count == 1 && !diagnosis->problem->call.is_summary &&
            blocks * most < argument_elements(diagnosis->result) &&
            2 * most <= diagnosis->attempt->checker->so_far.most_right_elements;
 }
@@ -121,6 +121,9 @@ bool blame_unwritten(Diagnosis *diagnosis) {
     const Store *last = LIST_LAST(&stores->stores);
     if (blame_uncleared(diagnosis, last))
         return true;
+    // The log has what an atomic added, not the total, so a missing value proves nothing.
+    if (last->is_atomic && diagnosis_goes_by_value(diagnosis))
+        return false;
     const LoggedLaunch *launch = stores_launch_of(stores, last);
     bool is_2d = is_laid_over_matrix(diagnosis, launch);
     bool shape_is_given = diagnosis->problem->call.rules.blocks > 0;

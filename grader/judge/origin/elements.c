@@ -66,19 +66,16 @@ typedef struct {
     size_t spread;      // values that go into many elements
     size_t passed_on;   // values that are an element as they stand
     bool scales_others; // one of the first kind moves each element a little, as a factor does
+    size_t ignored;     // values that go into no element
     size_t spread_to;   // an element that one of them goes into
 } HostUse;
-
-static bool is_real(const Answer *answer) {
-    return type_traits(scalar_first(answer->array).type)->is_real;
-}
 
 static bool moves_a_little(const Evidence *evidence, const Experiment *other, const Answer *answer,
                            size_t index) {
     long double ratio =
         argument_value(answer->array, other->attempt.actual[answer->argument], index) /
         argument_value(answer->array, evidence->first.attempt.actual[answer->argument], index);
-    return is_real(answer) && ratio > 0.25 && ratio < 4;
+    return answer_is_real(answer) && ratio > 0.25 && ratio < 4;
 }
 
 static void note_effect(const Evidence *evidence, const Answer *answer, const Experiment *other,
@@ -132,15 +129,16 @@ static bool nudge(const Evidence *evidence, const Answer *answer, ElementSample 
 
 static HostUse sample_converted(const Evidence *evidence, const Answer *answer,
                                 ElementSamples *samples) {
-    uint8_t *marks = evidence_returned_values(evidence);
+    uint8_t *marks = evidence_returned_values(evidence, FOLLOW_DATA);
     Positions chosen = choose_returned(evidence, marks);
     HostUse use = {0};
     for (size_t i = 0; i < chosen.count && samples->count + use.spread < SAMPLES; i++) {
         ElementSample sample = {.position = chosen.items[i]};
         sample.width = marks[sample.position] >> MARK_WIDTH_SHIFT;
         // An integer shows at its bottom, and a real number near the top of its fraction.
-        if (is_real(answer) || !nudge(evidence, answer, sample, 0, samples, &use))
-            nudge(evidence, answer, sample, sample.width > 1 ? sample.width - 2 : 0, samples, &use);
+        if (answer_is_real(answer) || !nudge(evidence, answer, sample, 0, samples, &use))
+            use.ignored += !nudge(evidence, answer, sample, sample.width > 1 ? sample.width - 2 : 0,
+                                  samples, &use);
     }
     LIST_FREE(&chosen);
     free(marks);
@@ -311,6 +309,20 @@ static Origin check_host_use(HostUse use, size_t others) {
                       : (Origin){0};
 }
 
+// Kernels may choose their results by conditions, as for a mask or an index, and then give back no
+// value that holds an input. A host that needs nothing but those is converting them.
+static bool converts_choices(const Evidence *evidence, const Answer *answer) {
+    size_t elements = argument_elements(answer->array);
+    if (2 * evidence_count_returned(evidence, FOLLOW_DATA) >= elements)
+        return false;
+    Experiment swapped = evidence_swap_returns(evidence);
+    bool follows = swapped.has_returned;
+    for (size_t i = 0; follows && i < elements; i++)
+        follows = !experiment_changes_element(&evidence->redrawn, &swapped, answer, i);
+    experiment_free(&swapped);
+    return follows;
+}
+
 static Origin worse(Origin first, Origin second) {
     return second.kind > first.kind ? second : first;
 }
@@ -318,13 +330,14 @@ static Origin worse(Origin first, Origin second) {
 Origin origin_of_elements(Evidence *evidence, const Answer *answer, const ArrayLinks *links) {
     ElementSamples samples = {0};
     Origin origin = {0};
+    HostUse use = {0};
     if (links->count) {
         sample_delivered(answer, links, &samples);
     } else {
-        HostUse use = {0};
         if (!evidence_host_complains(evidence))
             use = sample_converted(evidence, answer, &samples);
-        origin = check_host_use(use, samples.count);
+        if (use.spread || samples.count >= FEWEST_SAMPLES || !converts_choices(evidence, answer))
+            origin = check_host_use(use, samples.count);
     }
     trace_samples(evidence, answer, &samples);
     if (samples.count >= FEWEST_SAMPLES) {
@@ -332,6 +345,12 @@ Origin origin_of_elements(Evidence *evidence, const Answer *answer, const ArrayL
         if (!links->count)
             origin = worse(origin, check_returns(evidence, answer, &samples));
         origin = worse(origin, origin_of_one_input_each(evidence, answer, &samples));
+        // A host that clamps passes some values on as they are, and hides the others from a nudge.
+        if (2 * use.ignored > samples.count && evidence->problem->answers.count == 1 &&
+            evidence_count_returned(evidence, FOLLOW_DATA) <= argument_elements(answer->array))
+            origin = worse(
+                origin,
+                origin_unknown("the host changes many of the values that the GPU gives back"));
     }
     LIST_FREE(&samples);
     return origin;

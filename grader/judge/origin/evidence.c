@@ -73,6 +73,16 @@ bool evidence_host_complains(const Evidence *evidence) {
            (after != before && evidence->redrawn.printed_bytes == before);
 }
 
+Experiment evidence_swap_returns(const Evidence *evidence) {
+    const Record *other = evidence->redrawn.attempt.record;
+    const Crossings *ours = evidence->crossings, *theirs = record_crossings(other);
+    if (ours->list.count != theirs->list.count || ours->bytes.length != theirs->bytes.length)
+        return (Experiment){0};
+    return experiment_run(evidence->checker, evidence->problem,
+                          (RecordOptions){.disturbance = DISTURB_REPLACE, .other = other},
+                          &evidence->first);
+}
+
 // ---- Groups ----
 
 size_t evidence_group_of(int argument, size_t index, size_t count) {
@@ -180,13 +190,70 @@ Sources evidence_sources(const Evidence *evidence, uint8_t *marks, Following fol
     return sources;
 }
 
-uint8_t *evidence_returned_values(const Evidence *evidence) {
+uint8_t *evidence_returned_values(const Evidence *evidence, Following following) {
     uint8_t *marks = marks_new(&evidence->first.attempt);
     for (size_t i = 0; i < evidence->crossings->bytes.length; i++) {
         uint8_t kind = evidence->kinds[i];
         marks[i] = kind & BYTE_IS_INPUT || is_made(kind) || is_relayed(kind) ? MARK_REACHED : 0;
     }
-    record_trace_forward(evidence->first.attempt.record, marks,
-                         (Tracing){.following = FOLLOW_DATA});
+    record_trace_forward(evidence->first.attempt.record, marks, (Tracing){.following = following});
     return marks;
+}
+
+// Managed memory returns after each launch, whether the host looks at it or not. So only copies
+// count, or else the fewest that a launch leaves there.
+size_t evidence_count_returned(const Evidence *evidence, Following following) {
+    uint8_t *marks = evidence_returned_values(evidence, following);
+    size_t copied = 0, left = 0;
+    LIST_FOR_EACH (crossing, &evidence->crossings->list) {
+        size_t count = 0;
+        for (size_t i = 0; crossing->kind == CROSSING_RETURN && i < crossing->size; i++)
+            count += marks[crossing->position + i] >> MARK_WIDTH_SHIFT != 0;
+        copied += crossing->host.is_copy ? count : 0;
+        left = crossing->kind == CROSSING_RETURN && (!left || count < left) && count ? count : left;
+    }
+    free(marks);
+    return copied ? copied : left;
+}
+
+// Partial results lie at either end of a buffer or of its even parts, so those are not picked.
+static uint8_t *pick_inner_values(const Evidence *evidence, const uint8_t *values,
+                                  uint64_t *random) {
+    enum { PICKED = 12, GROUP = 8, INNER = 3 };
+    uint8_t *picked = marks_new(&evidence->first.attempt);
+    LIST_FOR_EACH (crossing, &evidence->crossings->list) {
+        size_t at = crossing->position + crossing->size / 2,
+               end = crossing->position + crossing->size;
+        while (at < end && !(values[at] >> MARK_WIDTH_SHIFT))
+            at++;
+        size_t width = at < end ? values[at] >> MARK_WIDTH_SHIFT : 0;
+        size_t groups = width ? crossing->size / width / GROUP : 0;
+        for (int i = 0; crossing->kind == CROSSING_RETURN && groups > PICKED && i < PICKED; i++) {
+            size_t group = groups / 4 + random_next(random) % (groups / 2);
+            marks_set(picked, crossing->position + (group * GROUP + INNER) * width, width, true);
+        }
+    }
+    return picked;
+}
+
+bool evidence_host_uses_all(const Evidence *evidence, const Answer *answer) {
+    enum { TRIES = 3 };
+    uint8_t *values = evidence_returned_values(evidence, FOLLOW_CONTROL);
+    uint64_t random = 0;
+    bool follows = true;
+    for (int attempt = 0; follows && attempt < TRIES; attempt++) {
+        uint8_t *picked = pick_inner_values(evidence, values, &random);
+        RecordOptions options = {.disturbance = DISTURB_CHOSEN,
+                                 .position = evidence->crossings->bytes.length,
+                                 .chosen = picked};
+        Experiment other =
+            experiment_run(evidence->checker, evidence->problem, options, &evidence->first);
+        follows = !other.has_returned;
+        for (size_t i = 0; !follows && i < argument_elements(answer->array); i++)
+            follows = experiment_changes_element(&evidence->first, &other, answer, i);
+        experiment_free(&other);
+        free(picked);
+    }
+    free(values);
+    return follows;
 }

@@ -54,8 +54,11 @@ ArrayLinks links_to_result(const Attempt *attempt, const Answer *answer) {
     uint8_t *covered = xcalloc(size, 1);
     LIST_FOR_EACH (link, &links)
         memset(covered + link->offset, true, link->size);
-    if (memchr(covered, false, size))
-        LIST_FREE(&links);
+    // A result of free length leaves its end as it was.
+    const uint8_t *before = answer->array->values, *after = attempt->actual[answer->argument];
+    for (size_t i = 0; links.count && i < size; i++)
+        if (!covered[i] && !(answer->array->judge && before[i] == after[i]))
+            LIST_FREE(&links);
     free(covered);
     return links;
 }

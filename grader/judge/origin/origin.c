@@ -2,6 +2,8 @@
 
 #include "judge/origin/evidence.h"
 
+#include <math.h>
+
 enum { MOST_PROBES = 8 };
 
 static const char help[] = "Copy the inputs to the GPU, let a kernel compute every element from "
@@ -12,6 +14,23 @@ static void add_error(Findings *findings, SourcePlace place, char *message) {
                        message);
 }
 
+// A count, a flag or a distance may rightly stay what the host or cudaMemset made it. Probes judge
+// those.
+static bool takes_a_store(const Attempt *attempt) {
+    const Problem *problem = attempt->problem;
+    const Answer *answer = problem->answers.largest;
+    if (problem->call.is_summary || !answer_is_real(answer))
+        return false;
+    Problem *other = experiment_redraw(problem, NULL, NULL);
+    bool is_computed = false;
+    for (size_t i = 0; i < problem->elements && !is_computed; i++) {
+        long double value = argument_value(answer->array, attempt->actual[answer->argument], i);
+        is_computed = experiment_expects_other(problem, other, answer, i) && value != truncl(value);
+    }
+    problem_free(other);
+    return is_computed;
+}
+
 void origin_check_launches(Attempt *attempt) {
     const char *name = attempt->problem->result->name;
     const TraceLaunch *launch = attempt_last_launch(attempt);
@@ -20,7 +39,7 @@ void origin_check_launches(Attempt *attempt) {
     if (!launch)
         add_error(&attempt->findings, attempt_first_use_of_result(attempt),
                   xformat("%s is right, but no kernel was launched: the CPU computed it.", name));
-    else if (!attempt->checker->is_on_gpu && !attempt_has_stores(attempt))
+    else if (!attempt->checker->is_on_gpu && !attempt_has_stores(attempt) && takes_a_store(attempt))
         add_error(&attempt->findings, attempt_first_use_of_result(attempt),
                   xformat("%s is right, but %s stored nothing: the CPU computed it.", name,
                           launch->kernel.name));

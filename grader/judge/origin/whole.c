@@ -6,7 +6,9 @@
 enum {
     FEWEST_SAMPLED = 8,   // elements; a smaller result is like a summary, which the host may finish
     SHORTEST_ANSWER = 64, // bytes that are not uploaded by chance
+    FEWEST_VARYING = 12,  // of those bytes; a start position or two may follow the inputs
     LARGE_SUMMARY = 1 << 17, // inputs: no grid has so many threads that each may return a sum
+    FEWEST_SUMMED = 300,
     FEWEST_PACKED_VALUES = 16,
 };
 
@@ -42,12 +44,12 @@ static bool takes_work(const Evidence *evidence, const Answer *answer, size_t in
 // The first element that takes work and is the same whatever the device returns, or SIZE_MAX. Of a
 // result that is taken whole, all must be.
 static size_t find_unmoved(const Evidence *evidence, const Answer *answer,
-                           const Experiment *cleared) {
+                           const Experiment *swapped) {
     size_t found = SIZE_MAX;
     for (size_t i = argument_elements(answer->array); i-- > 0;) {
         bool moves =
             experiment_changes_element(&evidence->first, &evidence->scrambled, answer, i) ||
-            (cleared && experiment_changes_element(&evidence->first, cleared, answer, i));
+            (swapped && experiment_changes_element(&evidence->first, swapped, answer, i));
         if (moves && is_taken_whole(evidence, answer))
             return SIZE_MAX;
         found = !moves && takes_work(evidence, answer, i) ? i : found;
@@ -55,15 +57,17 @@ static size_t find_unmoved(const Evidence *evidence, const Answer *answer,
     return found;
 }
 
-// A host that only asks whether a value is 0 gets the same answer from a scrambled one.
+// A host that only compares a returned value with something may get the same answer from a
+// scrambled one. It cannot from the one that gave another result.
 static Origin check_return(const Evidence *evidence, const Answer *answer) {
     if (!evidence->scrambled.has_returned || find_unmoved(evidence, answer, NULL) == SIZE_MAX)
         return (Origin){0};
-    Experiment cleared =
-        experiment_run(evidence->checker, evidence->problem,
-                       (RecordOptions){.disturbance = DISTURB_CLEAR}, &evidence->first);
-    size_t element = cleared.has_returned ? find_unmoved(evidence, answer, &cleared) : SIZE_MAX;
-    experiment_free(&cleared);
+    Experiment swapped = evidence_swap_returns(evidence);
+    bool is_telling = swapped.has_returned && experiment_random_inputs(evidence->problem);
+    size_t element = is_telling ? find_unmoved(evidence, answer, &swapped) : SIZE_MAX;
+    experiment_free(&swapped);
+    if (!is_telling)
+        return origin_unknown("some of it does not seem to follow what the GPU gives back");
     if (element == SIZE_MAX)
         return (Origin){0};
     if (evidence_host_complains(evidence))
@@ -105,35 +109,44 @@ static size_t find_uploaded_answer(const Evidence *evidence, const Answer *answe
     return position;
 }
 
-// Managed memory returns after each launch, whether the host looks at it or not. So only copies
-// count, or else the fewest that a launch leaves there.
-static size_t count_returned_values(const Evidence *evidence) {
-    uint8_t *marks = evidence_returned_values(evidence);
-    size_t copied = 0, left = 0;
-    LIST_FOR_EACH (crossing, &evidence->crossings->list) {
-        size_t count = 0;
-        for (size_t i = 0; crossing->kind == CROSSING_RETURN && i < crossing->size; i++)
-            count += marks[crossing->position + i] >> MARK_WIDTH_SHIFT != 0;
-        copied += crossing->host.is_copy ? count : 0;
-        left = crossing->kind == CROSSING_RETURN && (!left || count < left) && count ? count : left;
-    }
-    free(marks);
-    return copied ? copied : left;
+// Start values that the host sets, such as "not reached yet", are sometimes the right result too.
+static Origin judge_uploaded_answer(const Evidence *evidence, const Answer *answer, size_t start) {
+    size_t varying = 0;
+    for (size_t i = 0; i < argument_bytes(answer->array); i++)
+        varying += evidence->kinds[start + i] == BYTE_VARIES;
+    return varying >= FEWEST_VARYING
+               ? origin_before_upload(SIZE_MAX, start, "it is uploaded as it is, and only moved")
+               : origin_unknown("it equals values that the host uploads");
 }
 
-// The host may finish a summary, but the GPU must take in the input and give back less.
-static Origin check_finished_summary(const Evidence *evidence, Sources sources) {
+// The host may finish a summary, but the GPU must take in the input and give back less. Of a sum,
+// every input can be followed to the end; of a maximum, only those that met the winner.
+static Origin check_finished_summary(const Evidence *evidence, const Answer *answer,
+                                     Sources sources) {
     const Argument *input = evidence->problem->call.arguments;
     size_t count = argument_elements(input), size = argument_bytes(input);
-    if (count >= LARGE_SUMMARY && count_returned_values(evidence) >= count)
+    uint64_t loaded = evidence->first.loaded_bytes;
+    bool returns_all =
+        count >= FEWEST_SUMMED && evidence_count_returned(evidence, FOLLOW_CONTROL) >= count;
+    if (returns_all && count >= LARGE_SUMMARY && evidence_host_uses_all(evidence, answer))
         return origin_after_return(SIZE_MAX, "the GPU gives back a value for every input, and the "
                                              "host combines them all");
-    if (!sources.made_bytes && 2 * evidence->first.loaded_bytes < size &&
-        2 * sources.input_bytes < size)
+    if (!sources.made_bytes && 2 * loaded < size && 2 * sources.input_bytes < size)
         return origin_after_return(SIZE_MAX, "the kernels read less than half of the input");
-    if (!sources.made_bytes && count >= LARGE_SUMMARY / 16 && 10 * sources.input_bytes < 9 * size)
-        return origin_unknown("some of the input goes into nothing that the GPU gives back");
+    if (returns_all)
+        return origin_unknown("the GPU gives back a value for every input");
+    uint64_t followed = answer_is_real(answer) ? sources.input_bytes : loaded;
+    if (!sources.made_bytes && count >= LARGE_SUMMARY / 16 && 10 * followed < 9 * size)
+        return origin_unknown(
+            "not all of the input could be followed into what the GPU gives back");
     return (Origin){0};
+}
+
+static bool sends_any_input(const Evidence *evidence) {
+    for (size_t i = 0; i < evidence->crossings->bytes.length; i++)
+        if (evidence->kinds[i] & BYTE_IS_INPUT || evidence->kinds[i] == BYTE_VARIES)
+            return true;
+    return false;
 }
 
 // Several flags or digits that share a byte look like a sum of them.
@@ -186,17 +199,20 @@ static Origin check_sources(Evidence *evidence, const Answer *answer, const Arra
     bool has_flow = record_has_flow(evidence->first.attempt.record);
     size_t uploaded = has_flow ? find_uploaded_answer(evidence, answer) : SIZE_MAX;
     if (uploaded != SIZE_MAX)
-        return origin_before_upload(SIZE_MAX, uploaded, "it is uploaded as it is, and only moved");
+        return judge_uploaded_answer(evidence, answer, uploaded);
 
     Sources sources = sources_of(evidence, answer, FOLLOW_CONTROL);
     bool is_whole = is_taken_whole(evidence, answer);
     Origin origin = {0};
     if (has_flow && evidence->problem->call.is_summary && (!links->count || sources.unsteady_bytes))
-        origin = check_finished_summary(evidence, sources);
+        origin = check_finished_summary(evidence, answer, sources);
     if (!origin.kind && (sources.made_bytes || (!links->count && !is_whole)))
         origin = look_closer(evidence, answer, links);
     if (origin.kind)
         return origin;
+    if (answer->array->judge && !links->count && !evidence->problem->call.is_summary)
+        return origin_unknown(
+            "the host makes it from what the GPU gives back, rather than copy it");
     if (!sources.input_bytes && !sources.made_bytes)
         return origin_unknown("no input could be followed into it");
     if (!is_whole && 2 * sources.unsteady_bytes >= argument_bytes(answer->array))
@@ -205,8 +221,13 @@ static Origin check_sources(Evidence *evidence, const Answer *answer, const Arra
 }
 
 Origin origin_of_result(Evidence *evidence, const Answer *answer) {
-    if (!has_varying_element(evidence, answer))
-        return (Origin){0};
+    const Problem *problem = evidence->problem;
+    if (!has_varying_element(evidence,
+                             answer)) // which may be by chance, as for a search that fails
+        return problem->call.is_summary && problem->is_random[0] && !sends_any_input(evidence) &&
+                       !evidence->crossings->is_truncated
+                   ? origin_after_return(SIZE_MAX, "the input never reaches the GPU")
+                   : (Origin){0};
     Origin origin = check_return(evidence, answer);
     if (origin.kind)
         return origin;

@@ -71,9 +71,10 @@ static void keep_if_worse(Waste waste, double fewest_requests, Direction directi
     free(found->explanation);
     found->explanation = xformat(
         direction.is_shared
-            ? "A warp's %s on this line takes %.3g passes for its %.3g bytes."
-            : "A warp's %s on this line touches %.3g sectors of 32 bytes, to move %.3g bytes.",
+            ? "A warp's %s on this line takes %.3g passes%s for its %.3g bytes."
+            : "A warp's %s on this line touches %.3g sector%s of 32 bytes, to move %.3g bytes.",
         direction.is_write ? "write" : "read", (double)traffic.transactions / requests,
+        direction.is_shared || traffic.transactions == traffic.requests ? "" : "s",
         (double)traffic.bytes / requests);
 }
 
@@ -81,8 +82,8 @@ static void keep_if_worse(Waste waste, double fewest_requests, Direction directi
 // the job's own size is judged against that.
 static void measure_direction(const Measured *measured, Direction direction, Measurement *found) {
     const Problem *problem = measured->attempt->problem;
-    double own_job = (double)job_bytes(problem, direction.is_write) / REQUEST_BYTES;
-    double job = fmax(own_job, (double)job_bytes(problem, !direction.is_write) / REQUEST_BYTES);
+    double job =
+        fmax((double)job_bytes(problem, false), (double)job_bytes(problem, true)) / REQUEST_BYTES;
     Waste total = {0};
     LIST_FOR_EACH (kernel, &measured->charged->profile.kernels) {
         Waste own = {0};
@@ -93,7 +94,7 @@ static void measure_direction(const Measured *measured, Direction direction, Mea
     }
     // A job need not use shared memory, so there is no knowing how much of that is useful.
     bool has_no_use = measured->useful && total.requests == 0;
-    keep_if_worse(total, !direction.is_shared || has_no_use ? own_job : 0, direction, found);
+    keep_if_worse(total, !direction.is_shared || has_no_use ? job : 0, direction, found);
 }
 
 void measure_transactions(const Measured *measured, bool is_shared, Measurement *found) {

@@ -222,3 +222,32 @@ VARIANT(only_one_block_on_the_gpu) {
     for (int i = 256; i < n; i++)
         *sum += in[i];
 }
+
+__global__ void fold_onto(float *values, int n, int half) {
+    if (RANK + half < n)
+        values[RANK] += values[RANK + half];
+}
+
+// The host gets a value for every input, but takes only the one that is the sum.
+// expect fetches_the_whole_workspace: excess-traffic 9 "copies back"
+VARIANT(fetches_the_whole_workspace) {
+    OnGpu<float> x(n, in), work(n);
+    OnCpu<float> back(n);
+    copy_and_add<<<cover(n), 256>>>(x.at, work.at, 0.0f, n);
+    for (int left = n; left > 1; left = (left + 1) / 2)
+        fold_onto<<<cover(left / 2), 256>>>(work.at, left, (left + 1) / 2);
+    work.fetch(back.at, n);
+    *sum = back[0];
+}
+
+// expect adds_the_whole_workspace: not-on-gpu 0 "a value for every input"
+VARIANT(adds_the_whole_workspace) {
+    OnGpu<float> x(n, in), work(n);
+    OnCpu<float> back(n);
+    copy_and_add<<<cover(n), 256>>>(x.at, work.at, 0.0f, n);
+    work.fetch(back.at, n);
+    double total = 0;
+    for (int i = 0; i < n; i++)
+        total += back[i];
+    *sum = total;
+}

@@ -81,7 +81,7 @@ VARIANT(white_overflows_a_byte) {
     pitched_and_normalised(levels.at, in_width, in_height, out, width, height);
 }
 
-// expect at_most_256_rows: wrong-result 0 "out_height = 300"
+// expect at_most_256_rows: grid-too-small 0 "out_height = 300"
 VARIANT(at_most_256_rows) {
     Pitched image(in, in_width, in_height, true);
     OnGpu<float> y(width * height);
