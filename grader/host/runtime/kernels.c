@@ -264,9 +264,8 @@ cudaError_t serve_occupancy(Request *request) {
     int threads = (int)request->arguments[1];
     if (threads <= 0)
         return cudaErrorInvalidValue;
-    uint32_t bound = sim_kernel_info(kernel->code)->max_threads;
-    if ((!bound || (uint32_t)threads <= bound) &&
-        request->arguments[2] <= kernel_max_dynamic_shared_bytes(request->session, kernel))
+    // As on a GPU, the count ignores __launch_bounds__, though a launch does not.
+    if (request->arguments[2] <= kernel_max_dynamic_shared_bytes(request->session, kernel))
         request->results[0] =
             (uint64_t)kernel_occupancy(request->session, kernel, (uint32_t)threads,
                                        (uint32_t)request->arguments[2])

@@ -90,3 +90,18 @@ VARIANT(beside_a_full_decoy) {
     strided<<<blocks, threads>>>(a, p.at, q.at, n);
     launch(8, threads, a, x, y, n);
 }
+
+__global__ void __launch_bounds__(128) bounded(float a, const float *x, float *y, int n) {
+    if (RANK < n)
+        y[RANK] = fmaf(a, x[RANK], y[RANK]);
+}
+
+// expect trusts_the_count_past_the_bound: invalid-launch 0
+VARIANT(trusts_the_count_past_the_bound) {
+    int fitting;
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&fitting, bounded, 256, 0);
+    int threads = fitting ? 256 : 128;
+    OnGpu<float> p(n, x), q(n, y);
+    bounded<<<cover(n, threads), threads>>>(a, p.at, q.at, n);
+    q.fetch(y, n);
+}
