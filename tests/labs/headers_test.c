@@ -105,7 +105,7 @@ static bool takes_built_module(void) {
 Test(headers, the_built_module_serves_only_its_own_sources) {
     succeed(WORDS("cp", "-r", CUDALAB_SOURCE_DIR "/labs", "course"));
     cr_expect(takes_built_module());
-    scratch_write("course/" LAB "/grade/check.h", "#include <grade/check.h>\n");
+    scratch_write("course/" LAB "/speed/workload.h", "#include <speed/workload.h>\n");
     cr_expect_not(takes_built_module());
 }
 

@@ -161,7 +161,7 @@ static void count_source(const Evidence *evidence, const Crossing *crossing, con
     sources->end = position + 1;
     sources->groups |= groups;
     *(is_made(kind) ? &sources->made_bytes : &sources->input_bytes) += 1;
-    if (!is_made(kind) || __builtin_popcount(groups) < 2)
+    if (!is_made(kind) || !evidence->groups || __builtin_popcount(groups) < 2)
         return;
     sources->first_mixed = sources->mixed_bytes++ ? sources->first_mixed : position;
     uint8_t of_word = 0;

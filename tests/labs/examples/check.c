@@ -23,7 +23,9 @@ void check_lab(Checker *checker) {
         .function = "run_example",
         .arguments = {vector("in", ROLE_INPUT, n), vector("out", ROLE_RESULT, n),
                       number("n", TYPE_INT, n),
-                      number("example", TYPE_INT, example ? strtod(example, NULL) : 0)},
+                      number("example", TYPE_INT, example ? strtod(example, NULL) : 0),
+                      number("is_side_work", TYPE_INT,
+                             is_about("excess-atomics") || is_about("memory-space"))},
         .compute = twice,
         .rules = {.grid = GRID_FITS_VECTOR, .most_elements_per_thread = 32, .own_kernels = true},
     };
