@@ -70,6 +70,11 @@ Test(explain, wrong_examples_get_their_finding_and_right_ones_pass) {
     }
 }
 
+Test(explain, a_near_miss_is_not_shown_as_the_target_itself) {
+    Ran ran = grade_example(write_examples(), FINDING_MEMORY_SPACE, WRONG);
+    EXPECT_CONTAINS(ran.out, "1.00001 times");
+}
+
 static const char *first_id_in_lab_2(const char *definitions, const char *heading) {
     const char *path = scratch_write("vector_add.cu", xformat("%s%s{}\n", definitions, heading));
     return first_id(

@@ -1,6 +1,7 @@
 #include "judge/targets/measures.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { WORD = 4 };
@@ -127,6 +128,19 @@ static void measure_finished_on_cpu(const Measured *measured, Measurement *found
 
 // ---- Any measure ----
 
+// A value that misses its target must not be rounded onto it.
+static int digits_to_show(const Target *target, const Measurement *found) {
+    enum { USUAL = 3, MOST = 8 };
+    int digits = USUAL;
+    for (; digits < MOST && !measurement_meets(found, target); digits++) {
+        char shown[32];
+        snprintf(shown, sizeof shown, "%.*g", digits, found->value);
+        if (strtod(shown, NULL) != target->target)
+            break;
+    }
+    return digits;
+}
+
 static char *describe(const Target *target, const Measurement *found) {
     const char *after = kinds[target->measure].after, *plural = strstr(after, "(s)");
     Text text = {0};
@@ -134,8 +148,11 @@ static char *describe(const Target *target, const Measurement *found) {
         text_printf(&text, "`%s` ", target->argument);
     if (target->measure == MEASURE_OWN)
         text_printf(&text, "%s ", target->name);
-    text_printf(&text, found->value < 1000 ? "%s %.3g" : "%s %.0f", kinds[target->measure].before,
-                found->value);
+    if (found->value < 1000)
+        text_printf(&text, "%s %.*g", kinds[target->measure].before, digits_to_show(target, found),
+                    found->value);
+    else
+        text_printf(&text, "%s %.0f", kinds[target->measure].before, found->value);
     if (plural)
         text_printf(&text, "%.*s%s", (int)(plural - after), after,
                     ends_with(text.data, " 1") ? "" : "s");

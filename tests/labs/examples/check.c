@@ -33,8 +33,9 @@ void check_lab(Checker *checker) {
         call.targets[0] = (Target){"result", MEASURE_LOADS, 1, n, .unit = "element"};
     if (is_about("excess-atomics"))
         call.targets[0] = (Target){"result", MEASURE_GLOBAL_ATOMICS, 0.05, n, .unit = "element"};
-    if (is_about("memory-space"))
-        call.targets[0] = (Target){"result", MEASURE_LOADS_OF, 1, n, "element", .argument = "in"};
+    if (is_about("memory-space")) // the last kernel looks at one copy of an input, too
+        call.targets[0] =
+            (Target){"result", MEASURE_LOADS_OF, 1, n + 1, "element", .argument = "in"};
     check_begin(checker, "result");
     check_call(checker, &call);
     if (is_about("unchecked-error"))
