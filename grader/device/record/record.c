@@ -104,16 +104,20 @@ size_t tape_cross(Record *record, CrossingKind kind, const uint8_t *bytes, size_
     return position;
 }
 
+static uint8_t scramble(size_t position, uint8_t byte) {
+    uint64_t random = position;
+    return byte ^ (uint8_t)(1 + random_next(&random) % UINT8_MAX);
+}
+
 uint8_t tape_disturb(const Record *record, size_t position, uint8_t byte) {
     enum { ONE_BIT = 0x10 };
-    uint64_t random = position;
-    uint8_t scrambled = byte ^ (uint8_t)(1 + random_next(&random) % UINT8_MAX);
     switch (record->options.disturbance) {
     case DISTURB_SCRAMBLE:
-        return scrambled;
+        return scramble(position, byte);
     case DISTURB_CHOSEN:
-        return position < record->options.position && record->options.chosen[position] ? scrambled
-                                                                                       : byte;
+        return position < record->options.chosen_size && record->options.chosen[position]
+                   ? scramble(position, byte)
+                   : byte;
     case DISTURB_REPLACE:
         return position < record->options.other->crossings.bytes.length
                    ? (uint8_t)record->options.other->crossings.bytes.data[position]

@@ -34,7 +34,7 @@ typedef struct {
 typedef enum {
     DISTURB_NOTHING,
     DISTURB_SCRAMBLE, // every returned byte changes
-    DISTURB_CHOSEN,   // those do that are marked in `chosen`, which has `position` marks
+    DISTURB_CHOSEN,   // those do that are marked in `chosen`
     DISTURB_REPLACE,  // the host gets what the device returned in the `other` call
     DISTURB_ONE_BYTE, // one bit of the returned byte at `position`
 } DisturbanceKind;
@@ -46,6 +46,7 @@ typedef struct {
     size_t position;
     const Record *other;
     const uint8_t *chosen;
+    size_t chosen_size;
 } RecordOptions;
 
 // Past these, a record stops following values, and then stops keeping crossings.

@@ -129,7 +129,7 @@ static bool nudge(const Evidence *evidence, const Answer *answer, ElementSample 
 
 static HostUse sample_converted(const Evidence *evidence, const Answer *answer,
                                 ElementSamples *samples) {
-    uint8_t *marks = evidence_returned_values(evidence, FOLLOW_DATA);
+    uint8_t *marks = evidence_returned_values(evidence);
     Positions chosen = choose_returned(evidence, marks);
     HostUse use = {0};
     for (size_t i = 0; i < chosen.count && samples->count + use.spread < SAMPLES; i++) {
@@ -313,7 +313,7 @@ static Origin check_host_use(HostUse use, size_t others) {
 // value that holds an input. A host that needs nothing but those is converting them.
 static bool converts_choices(const Evidence *evidence, const Answer *answer) {
     size_t elements = argument_elements(answer->array);
-    if (2 * evidence_count_returned(evidence, FOLLOW_DATA) >= elements)
+    if (2 * evidence_count_returned(evidence) >= elements)
         return false;
     Experiment swapped = evidence_swap_returns(evidence);
     bool follows = swapped.has_returned;
@@ -347,7 +347,7 @@ Origin origin_of_elements(Evidence *evidence, const Answer *answer, const ArrayL
         origin = worse(origin, origin_of_one_input_each(evidence, answer, &samples));
         // A host that clamps passes some values on as they are, and hides the others from a nudge.
         if (2 * use.ignored > samples.count && evidence->problem->answers.count == 1 &&
-            evidence_count_returned(evidence, FOLLOW_DATA) <= argument_elements(answer->array))
+            evidence_count_returned(evidence) <= argument_elements(answer->array))
             origin = worse(
                 origin,
                 origin_unknown("the host changes many of the values that the GPU gives back"));

@@ -85,7 +85,8 @@ Experiment evidence_swap_returns(const Evidence *evidence) {
 
 // ---- Groups ----
 
-size_t evidence_group_of(int argument, size_t index, size_t count) {
+// Equal indices of two inputs are in different groups.
+static size_t group_of(int argument, size_t index, size_t count) {
     uint64_t state = index;
     return (size_t)((random_next(&state) >> 32) + (uint64_t)argument) % count;
 }
@@ -97,7 +98,7 @@ typedef struct {
 static bool is_in_group(const void *context, int argument, size_t index, size_t rank) {
     (void)rank;
     const GroupChoice *choice = context;
-    return evidence_group_of(argument, index, choice->count) == choice->group;
+    return group_of(argument, index, choice->count) == choice->group;
 }
 
 Problem *evidence_redraw_group(const Evidence *evidence, size_t group, size_t count) {
@@ -190,20 +191,21 @@ Sources evidence_sources(const Evidence *evidence, uint8_t *marks, Following fol
     return sources;
 }
 
-uint8_t *evidence_returned_values(const Evidence *evidence, Following following) {
+uint8_t *evidence_returned_values(const Evidence *evidence) {
     uint8_t *marks = marks_new(&evidence->first.attempt);
     for (size_t i = 0; i < evidence->crossings->bytes.length; i++) {
         uint8_t kind = evidence->kinds[i];
         marks[i] = kind & BYTE_IS_INPUT || is_made(kind) || is_relayed(kind) ? MARK_REACHED : 0;
     }
-    record_trace_forward(evidence->first.attempt.record, marks, (Tracing){.following = following});
+    record_trace_forward(evidence->first.attempt.record, marks,
+                         (Tracing){.following = FOLLOW_DATA});
     return marks;
 }
 
 // Managed memory returns after each launch, whether the host looks at it or not. So only copies
 // count, or else the fewest that a launch leaves there.
-size_t evidence_count_returned(const Evidence *evidence, Following following) {
-    uint8_t *marks = evidence_returned_values(evidence, following);
+size_t evidence_count_returned(const Evidence *evidence) {
+    uint8_t *marks = evidence_returned_values(evidence);
     size_t copied = 0, left = 0;
     LIST_FOR_EACH (crossing, &evidence->crossings->list) {
         size_t count = 0;
@@ -238,13 +240,13 @@ static uint8_t *pick_inner_values(const Evidence *evidence, const uint8_t *value
 
 bool evidence_host_uses_all(const Evidence *evidence, const Answer *answer) {
     enum { TRIES = 3 };
-    uint8_t *values = evidence_returned_values(evidence, FOLLOW_CONTROL);
+    uint8_t *values = evidence_returned_values(evidence);
     uint64_t random = 0;
     bool follows = true;
     for (int attempt = 0; follows && attempt < TRIES; attempt++) {
         uint8_t *picked = pick_inner_values(evidence, values, &random);
         RecordOptions options = {.disturbance = DISTURB_CHOSEN,
-                                 .position = evidence->crossings->bytes.length,
+                                 .chosen_size = evidence->crossings->bytes.length,
                                  .chosen = picked};
         Experiment other =
             experiment_run(evidence->checker, evidence->problem, options, &evidence->first);

@@ -43,9 +43,7 @@ bool evidence_host_complains(const Evidence *evidence);
 // The call with its own inputs, but with what the device returned for the redrawn ones. It has not
 // returned if the two calls' crossings do not match.
 Experiment evidence_swap_returns(const Evidence *evidence);
-// Which of `count` groups an input is in. Equal indices of two inputs are in different ones.
-size_t evidence_group_of(int argument, size_t index, size_t count);
-// The problem with one of those groups drawn again. The caller frees it.
+// The problem with one of `count` groups of its inputs drawn again. The caller frees it.
 Problem *evidence_redraw_group(const Evidence *evidence, size_t group, size_t count);
 
 // The uploaded bytes that go into some returned ones.
@@ -64,9 +62,9 @@ typedef struct {
 // `marks` has the returned bytes as reached, and is freed. Without a flow, all uploads count.
 Sources evidence_sources(const Evidence *evidence, uint8_t *marks, Following following);
 // How many values that some input went into the host gets back.
-size_t evidence_count_returned(const Evidence *evidence, Following following);
+size_t evidence_count_returned(const Evidence *evidence);
 // Marks the returned bytes that some input went into, and their widths. The caller frees them.
-uint8_t *evidence_returned_values(const Evidence *evidence, Following following);
+uint8_t *evidence_returned_values(const Evidence *evidence);
 
 // Whether the result follows values picked at random from those, rather than a few certain ones.
 bool evidence_host_uses_all(const Evidence *evidence, const Answer *answer);

@@ -40,11 +40,10 @@ void experiment_free(Experiment *experiment) {
     attempt_free(&experiment->attempt);
 }
 
-bool experiment_mark_changes(const Experiment *first, const Experiment *other, uint8_t *marks,
+void experiment_mark_changes(const Experiment *first, const Experiment *other, uint8_t *marks,
                              uint8_t flags) {
     const Crossings *ours = record_crossings(first->attempt.record);
     const Crossings *theirs = record_crossings(other->attempt.record);
-    bool has_change = false;
     for (size_t i = 0; i < ours->list.count; i++) {
         const Crossing *own = &ours->list.items[i];
         const Crossing *twin = i < theirs->list.count ? &theirs->list.items[i] : NULL;
@@ -53,10 +52,8 @@ bool experiment_mark_changes(const Experiment *first, const Experiment *other, u
         for (size_t at = 0; own->kind != CROSSING_RETURN && at < own->size; at++) {
             bool differs = at >= alike || bytes[at] != crossing_bytes(theirs, twin)[at];
             marks[own->position + at] |= differs ? flags : 0;
-            has_change |= differs;
         }
     }
-    return has_change;
 }
 
 bool experiment_changes_element(const Experiment *first, const Experiment *other,

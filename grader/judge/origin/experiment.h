@@ -18,8 +18,7 @@ Experiment experiment_run(Checker *checker, const Problem *problem, RecordOption
 void experiment_free(Experiment *experiment);
 
 // Sets `flags` for each byte that `first` sent to the device and `other` did not send alike.
-// Returns whether there is one.
-bool experiment_mark_changes(const Experiment *first, const Experiment *other, uint8_t *marks,
+void experiment_mark_changes(const Experiment *first, const Experiment *other, uint8_t *marks,
                              uint8_t flags);
 bool experiment_changes_element(const Experiment *first, const Experiment *other,
                                 const Answer *answer, size_t index);

@@ -126,8 +126,7 @@ static Origin check_finished_summary(const Evidence *evidence, const Answer *ans
     const Argument *input = evidence->problem->call.arguments;
     size_t count = argument_elements(input), size = argument_bytes(input);
     uint64_t loaded = evidence->first.loaded_bytes;
-    bool returns_all =
-        count >= FEWEST_SUMMED && evidence_count_returned(evidence, FOLLOW_CONTROL) >= count;
+    bool returns_all = count >= FEWEST_SUMMED && evidence_count_returned(evidence) >= count;
     if (returns_all && count >= LARGE_SUMMARY && evidence_host_uses_all(evidence, answer))
         return origin_after_return(SIZE_MAX, "the GPU gives back a value for every input, and the "
                                              "host combines them all");
@@ -222,8 +221,8 @@ static Origin check_sources(Evidence *evidence, const Answer *answer, const Arra
 
 Origin origin_of_result(Evidence *evidence, const Answer *answer) {
     const Problem *problem = evidence->problem;
-    if (!has_varying_element(evidence,
-                             answer)) // which may be by chance, as for a search that fails
+    // A result may stay the same by chance, as for a search that fails.
+    if (!has_varying_element(evidence, answer))
         return problem->call.is_summary && problem->is_random[0] && !sends_any_input(evidence) &&
                        !evidence->crossings->is_truncated
                    ? origin_after_return(SIZE_MAX, "the input never reaches the GPU")

@@ -42,7 +42,7 @@ static void measure_launches_of(const Measured *measured, const char *kernel, Me
             of_worst = census;
         }
     }
-    double job = fmax((double)job_bytes(problem, false), (double)job_bytes(problem, true));
+    double job = job_size(problem);
     double percent = fmin(100, 100 * busiest / fmax(useful, job));
     if (!worst || percent <= found->value)
         return;

@@ -35,6 +35,10 @@ uint64_t job_bytes(const Problem *problem, bool is_write) {
     return is_write ? written : problem_input_bytes(problem);
 }
 
+double job_size(const Problem *problem) {
+    return fmax((double)job_bytes(problem, false), (double)job_bytes(problem, true));
+}
+
 const KernelProfile *work_kernel(const Work *work, const KernelProfile *kernel) {
     for (size_t i = 0; work && i < work->profile.kernels.count; i++)
         if (equal(work->profile.kernels.items[i].mangled_name, kernel->mangled_name))

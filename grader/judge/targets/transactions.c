@@ -82,8 +82,7 @@ static void keep_if_worse(Waste waste, double fewest_requests, Direction directi
 // the job's own size is judged against that.
 static void measure_direction(const Measured *measured, Direction direction, Measurement *found) {
     const Problem *problem = measured->attempt->problem;
-    double job =
-        fmax((double)job_bytes(problem, false), (double)job_bytes(problem, true)) / REQUEST_BYTES;
+    double job = job_size(problem) / REQUEST_BYTES;
     Waste total = {0};
     LIST_FOR_EACH (kernel, &measured->charged->profile.kernels) {
         Waste own = {0};
