@@ -40,7 +40,8 @@
     X(EXCESS_TRAFFIC, "excess-traffic")                                                            \
     X(EXCESS_ATOMICS, "excess-atomics")                                                            \
     X(MEMORY_SPACE, "memory-space")                                                                \
-    X(LIBRARY_CALL, "library-call")
+    X(LIBRARY_CALL, "library-call")                                                                \
+    X(NOT_CAPTURED, "not-captured")
 
 typedef enum {
 #define X(name, spelling) FINDING_##name,
@@ -56,6 +57,7 @@ typedef enum {
     CAUSE_OTHER,
     CAUSE_NULL_POINTER,    // out-of-bounds in a kernel
     CAUSE_UNSET_SHARED,    // uninitialized-read of shared memory
+    CAUSE_NO_TEXTURE,      // a kernel's handle never was a texture's or a surface's
     CAUSE_COMPUTE_LIBRARY, // unsupported: a call to a library that does a lab's job, as cuBLAS does
 } FindingCause;
 

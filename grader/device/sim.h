@@ -133,9 +133,10 @@ typedef struct {
     const SimParameter *parameters;
     uint32_t parameter_count, parameter_bytes;
     uint32_t static_shared_bytes, local_bytes;
-    uint32_t max_threads;  // from __launch_bounds__; 0 if it has none
-    bool is_library;       // no line of it is outside the library folders: Thrust, CUB
-    bool has_system_scope; // an atomic or a fence of it may synchronise with the host
+    uint32_t max_threads;   // from __launch_bounds__; 0 if it has none
+    bool is_library;        // no line of it is outside the library folders: Thrust, CUB
+    bool uses_heap, prints; // it has a call of malloc or free, or of printf
+    bool has_system_scope;  // an atomic or a fence of it may synchronise with the host
 } SimKernelInfo;
 
 const SimKernelInfo *sim_kernel_info(SimKernel *kernel);

@@ -34,6 +34,34 @@ Test(api, does_the_work_of_a_gpu) {
     EXPECT_STATUS(ran, 0);
 }
 
+Test(api, refuses_the_settings_that_a_gpu_refuses) {
+    replay("api_settings");
+}
+
+// Here the kernel is always done, so the finding tells whether a call has waited for it.
+Test(api, waits_where_a_gpu_does) {
+    static const char mark[] = "; waits: ";
+    const char *path = FOLDER "/programs/api_waits.cu";
+    char *printed = xstrdup(RUN_CUDALAB("run", path, "--report", "report.json").out);
+    json_t *findings = json_at(parse_json(read_text(scratch_path("report.json"))), "findings");
+    char *source = xstrdup(read_text(path)), *answer = printed;
+    size_t found = 0;
+    for (int line = 1; source; line++) {
+        if (!starts_with(strsep(&source, "\n"), "    AFTER_KERNEL"))
+            continue;
+        answer = strstr(answer, mark);
+        cr_assert(answer, "line %d printed nothing", line);
+        answer += strlen(mark);
+        json_t *next = json_array_get(findings, found);
+        if (json_number_at(next, "line") == line && equal(json_text_at(next, "id"), "missing-sync"))
+            *answer = '0', found++;
+    }
+    const char *differences =
+        record_differences(read_text(FOLDER "/records/api_waits.txt"), printed);
+    cr_expect(!*differences, "%s", differences);
+    cr_expect_eq(found, json_array_size(findings), "%s", json_dumps(findings, 0));
+}
+
 Test(api, builds_graphs_as_a_gpu_does) {
     replay("api_graphs");
 }

@@ -260,6 +260,9 @@ static void describe_kernel(Decoder *decoder) {
                           .parameter_count = ptx->parameter_count,
                           .local_bytes = function->local_bytes,
                           .max_threads = ptx->max_threads,
+                          .uses_heap =
+                              program->builtins & (1 << BUILTIN_MALLOC | 1 << BUILTIN_FREE),
+                          .prints = program->builtins & 1 << BUILTIN_PRINTF,
                           .has_system_scope = program->has_system_scope,
                           .is_library = site_at(decoder, ptx->location).is_library};
     for (uint32_t i = 0; i < ptx->parameter_count; i++) {

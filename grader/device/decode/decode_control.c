@@ -64,6 +64,7 @@ static void decode_callee(Decoder *decoder, const PtxOperand *callee, FunctionCa
         return;
     }
     call->builtin = find_builtin(callee->name, call);
+    decoder->program->builtins |= 1u << call->builtin;
     decoder->program->needs_order |= call->builtin != BUILTIN_ASSERT;
     if (call->builtin)
         return;

@@ -205,6 +205,7 @@ typedef struct Program {
     bool
         has_library_entry; // the kernel is Thrust's or CUB's, perhaps around the program's functors
     bool has_system_scope;
+    uint32_t builtins; // a bit for each Builtin that it calls
     bool has_loop;
     bool needs_stacks;
 } Program;

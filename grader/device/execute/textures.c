@@ -3,14 +3,30 @@
 #include "device/execute/handlers.h"
 #include "device/memory/access.h"
 
+static void report_missing_texture(Warp *warp, const Op *op, uint32_t lane) {
+    const SimDevice *device = warp->launch->device;
+    uint64_t index = lane_read(warp, op->in[0], lane) - 1;
+    if (index < device->textures.count) {
+        blame_fatal(warp, op, lane, FINDING_USE_AFTER_FREE, SIM_ILLEGAL_ADDRESS,
+                    device->textures.items[index].address
+                        ? "uses a texture or surface object whose memory has been freed"
+                        : "uses a texture or surface object that has been destroyed",
+                    "Keep the object and its memory until the kernel has finished.");
+        return;
+    }
+    Findings *findings = &warp->launch->outcome->findings;
+    size_t known = findings->count;
+    blame_fatal(warp, op, lane, FINDING_UNINITIALIZED_READ, SIM_ILLEGAL_ADDRESS,
+                "uses a texture or surface object that was never created",
+                "Create the object before the launch, and pass the kernel its handle.");
+    if (findings->count > known)
+        LIST_LAST(findings)->cause = CAUSE_NO_TEXTURE;
+}
+
 static const Texture *find_texture(Warp *warp, const Op *op, uint32_t lane) {
     const Texture *texture = memory_texture(warp->launch->device, lane_read(warp, op->in[0], lane));
     if (!texture)
-        blame_fatal(warp, op, lane, FINDING_USE_AFTER_FREE, SIM_ILLEGAL_ADDRESS,
-                    "uses a texture or surface object that was never created, was destroyed, or "
-                    "has lost its memory",
-                    "Create the object before the launch, and keep it and its memory until the "
-                    "kernel has finished.");
+        report_missing_texture(warp, op, lane);
     return texture;
 }
 

@@ -51,7 +51,7 @@ typedef enum {
     OP_HOST_REGISTER,        // address, size, flags
     OP_POINTER_INFO,         // address -> cudaMemoryType, flags
     OP_MEMORY_INFO,          // -> free, total
-    OP_MANAGED_HINT,         // address, size
+    OP_MANAGED_HINT,         // address, size, HintKind
     OP_SYMBOL_INFO,          // host variable -> address, size
     OP_COPY,                 // [CopyRequest, then perhaps the source's bytes]
     OP_SET,                  // [SetRequest]
@@ -70,16 +70,17 @@ typedef enum {
     OP_LIMIT,                // cudaLimit, whether to set it, value -> value
     OP_STREAM_CREATE,        // flags, priority -> stream
     OP_STREAM_DESTROY,       //
-    OP_STREAM_INFO,          // -> flags, priority, number, cudaStreamCaptureStatus
-    OP_STREAM_SYNCHRONIZE,   //
-    OP_STREAM_WAIT,          // event
+    OP_STREAM_INFO,          // whether it asks about capture -> flags, priority, number, that
+    OP_STREAM_SYNCHRONIZE,   // whether it only asks -> whether the work is not ready
+    OP_STREAM_WAIT,          // event, flags
     OP_EVENT_CREATE,         // flags -> event
     OP_EVENT_DESTROY,        // event
     OP_EVENT_RECORD,         // event
-    OP_EVENT_SYNCHRONIZE,    // event
+    OP_EVENT_SYNCHRONIZE,    // event, whether it only asks -> whether the work is not ready
     OP_EVENT_ELAPSED,        // start, end -> nanoseconds
     OP_CAPTURE_BEGIN,        // cudaStreamCaptureMode
     OP_CAPTURE_END,          // -> graph
+    OP_CAPTURE_MODE,         // the thread's new cudaStreamCaptureMode -> its old one
     OP_GRAPH_CREATE,         // -> graph
     OP_GRAPH_COPY,           // graph, whether the copy is executable -> graph
     OP_GRAPH_UPDATE,         // executable graph, graph
@@ -209,6 +210,8 @@ typedef enum {
     ALLOCATION_ARRAY,
     ALLOCATION_BUILT_IN, // a variable, or a kernel's malloc
 } AllocationKind;
+
+typedef enum { HINT_ADVISE, HINT_PREFETCH, HINT_ATTACH } HintKind;
 
 typedef enum { SIDE_POINTER, SIDE_SYMBOL, SIDE_ARRAY } SideKind;
 

@@ -31,10 +31,12 @@ static void trace_copy(const Request *request, const CopyEnd *to, const CopyEnd 
                           .stream = request->stream->number});
 }
 
-static void add_hazard(const Request *request, const CopyEnd *region, Extent extent, Use use) {
-    if (region->buffer && !request->session->config.unchecked)
-        hazards_add(request, allocation_of(request->session, region->buffer),
-                    (Hazard){.use = use, .touch = transfer_touch(region, extent)});
+static void add_hazard(const Request *request, const CopyEnd *region, Extent extent,
+                       Hazard hazard) {
+    if (!region->buffer || request->session->config.unchecked)
+        return;
+    hazard.touch = transfer_touch(region, extent);
+    hazards_add(request, allocation_of(request->session, region->buffer), hazard);
 }
 
 static void charge_for(Session *session, Extent extent) {
@@ -53,10 +55,26 @@ static void count_in_bytes(const Session *session, CopyRequest *copy) {
         *counts[i] = multiply_add(*counts[i], array->element_bytes, 0);
 }
 
+typedef enum { WAITS_FOR_NOTHING, WAITS_FOR_EARLIER_WORK, WAITS_FOR_ITSELF } Wait;
+
+// The runtime's "API synchronization behavior".
+static Wait wait_of_copy(const Request *request, const CopyEnd *to, const CopyEnd *from,
+                         uint32_t flags) {
+    if (request->is_replayed || (region_is_device_only(to) && region_is_device_only(from)))
+        return WAITS_FOR_NOTHING;
+    if (flags & COPY_IS_ASYNC)
+        return !to->buffer || (!region_is_on_device(to) && !region_is_on_device(from))
+                   ? WAITS_FOR_ITSELF
+                   : WAITS_FOR_NOTHING;
+    return region_is_device_only(to) && !from->buffer ? WAITS_FOR_EARLIER_WORK : WAITS_FOR_ITSELF;
+}
+
 cudaError_t serve_copy(Request *request) {
     Session *session = request->session;
     CopyRequest copy;
     memcpy(&copy, request->payload, sizeof copy);
+    if (!copy.width || !copy.height || !copy.depth)
+        return cudaSuccess;
     if (copy.direction < cudaMemcpyHostToHost || copy.direction > cudaMemcpyDefault)
         return refuse(
             request, cudaErrorInvalidMemcpyDirection,
@@ -65,8 +83,6 @@ cudaError_t serve_copy(Request *request) {
                           say(session, "The direction of %s is %d, which is no cudaMemcpyKind.",
                               request->name, copy.direction),
                       .help = "Check the order of the arguments."});
-    if (!copy.width || !copy.height || !copy.depth)
-        return cudaSuccess;
     count_in_bytes(session, &copy);
     Extent extent = {copy.width, copy.height, copy.depth};
     Side to = {request, "destination", copy.to, extent, copy.flags, {0}};
@@ -77,14 +93,15 @@ cudaError_t serve_copy(Request *request) {
     if (request->graph)
         return graph_record(request);
 
+    Wait wait = wait_of_copy(request, &to.region, &from.region, copy.flags);
+    bool is_staged = wait == WAITS_FOR_EARLIER_WORK;
+    if (is_staged)
+        error = host_wait_for(session, stream_advance(session, request->stream));
     stream_advance(session, request->stream);
-    bool is_blocking = !request->is_replayed &&
-                       (!(copy.flags & COPY_IS_ASYNC) || !to.region.buffer ||
-                        (!region_is_on_device(&to.region) && !region_is_on_device(&from.region)));
     if (!session->pending_fault) {
         charge_for(session, extent);
-        add_hazard(request, &from.region, extent, USE_READ);
-        add_hazard(request, &to.region, extent, USE_WRITE);
+        add_hazard(request, &from.region, extent, (Hazard){.use = USE_READ});
+        add_hazard(request, &to.region, extent, (Hazard){.use = USE_WRITE, .is_staged = is_staged});
         trace_copy(request, &to.region, &from.region, extent);
         if (region_is_device_only(&to.region))
             repeats_forget(&session->repeats);
@@ -92,7 +109,24 @@ cudaError_t serve_copy(Request *request) {
     }
     if (to.region.argument)
         to.region.argument->written_at = request->site;
-    return is_blocking ? host_wait_for(session, &request->stream->clock) : cudaSuccess;
+    return wait == WAITS_FOR_ITSELF ? host_wait_for(session, &request->stream->clock) : error;
+}
+
+// A byte is fine, signed or not, and so is one that is written out twice or four times.
+static void check_fill_value(const Request *request, uint32_t value) {
+    uint32_t byte = value & 0xff;
+    if (value + 128 < 128 + 256 || value == byte * 0x0101 || value == byte * 0x01010101)
+        return;
+    report(request->session, request->site,
+           (Finding){.id = FINDING_BAD_COPY,
+                     .severity = SEVERITY_ADVICE,
+                     .message = say(request->session,
+                                    "%s sets single bytes, and keeps only the lowest byte of %d. "
+                                    "Every byte becomes 0x%02x, and so every int %d.",
+                                    request->name, (int)value, byte, (int)(byte * 0x01010101)),
+                     .help =
+                         "To give each element another value than 0, or than one byte repeated, "
+                         "write it in a kernel or copy it from the host."});
 }
 
 cudaError_t serve_set(Request *request) {
@@ -109,12 +143,14 @@ cudaError_t serve_set(Request *request) {
     cudaError_t error = copy_check_set(&to);
     if (error) // a GPU does not look at a fill while it is capturing
         return request->graph && request->stream ? cudaSuccess : error;
+    if (set.value_bytes == 1 && !request->is_replayed)
+        check_fill_value(request, set.value);
     if (request->graph)
         return graph_record(request);
 
     stream_advance(session, request->stream);
     charge_for(session, to.extent);
-    add_hazard(request, &to.region, to.extent, USE_WRITE);
+    add_hazard(request, &to.region, to.extent, (Hazard){.use = USE_WRITE});
     trace_copy(request, &to.region, NULL, to.extent);
     repeats_forget(&session->repeats);
     transfer_fill(request, &to.region, to.extent, set.value, set.value_bytes);

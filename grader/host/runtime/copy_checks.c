@@ -105,13 +105,16 @@ static cudaError_t lay_out(Side *side) {
     bool has_rows = extent.height > 1 || extent.depth > 1;
     bool is_copy = side->request->operation == OP_COPY;
     bool needs_pitch = has_rows || (is_copy && side->flags & COPY_IS_2D && at->pitch);
-    if (needs_pitch && (at->pitch < extent.width || at->pitch > MAX_PITCH))
+    if (needs_pitch && (at->pitch < extent.width || (has_rows && at->pitch > MAX_PITCH)))
         return refuse_copy(
             side, is_copy && has_rows ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue,
             say(session, "%s asks for rows of %s, but the pitch of %s is %" PRIu64 ".",
                 side->request->name, say_bytes(session, extent.width), say_side(side), at->pitch),
-            "A pitch is the distance from one row to the next in bytes, so it is at least the "
-            "width.");
+            at->pitch < extent.width
+                ? "A pitch is the distance from one row to the next in bytes, so it is at least "
+                  "the width."
+                : "A pitch is at most 2 GiB. Check that it was set, and the order of the "
+                  "arguments.");
     if (side->flags & COPY_IS_3D && at->x && multiply_add(1, at->x, extent.width) > at->pitch)
         return refuse_copy(side, cudaErrorInvalidValue,
                            say(session,

@@ -1,5 +1,6 @@
 #include "host/runtime/endings.h"
 
+#include "host/client/error_table.h"
 #include "host/runtime/state.h"
 
 #include <ctype.h>
@@ -228,12 +229,20 @@ cudaError_t serve_unsupported(Request *request) {
 static void explain_early_exit(Session *session) {
     if (!session->call || findings_have_error(&session->result.findings))
         return;
-    end_with(session, SESSION_EXITED, session->exit_site,
-             (Finding){
-                 .id = FINDING_CRASH,
-                 .message = say(session, "The program exited with status %d before %s returned.",
-                                session->result.process.exit_status, session->call->entry_point),
-                 .help = "Return from the function instead. Exit only when something has failed."});
+    int status = session->result.process.exit_status;
+    Finding finding = crash(say(session, "The program exited with status %d before %s returned.",
+                                status, session->call->entry_point),
+                            status ? "Find out which of its own checks made it exit, and why."
+                                   : "Return from the function instead. Exit only when something "
+                                     "has failed.");
+    FailedCall failed = session->failures.latest;
+    if (failed.error) {
+        ErrorText text = error_text(failed.error);
+        finding.message = say(session, "%s failed with %s (%s). %s", failed.name, text.name,
+                              text.description, finding.message);
+        finding.help = "Mend the call that fails.";
+    }
+    end_with(session, SESSION_EXITED, failed.error ? failed.site : session->exit_site, finding);
 }
 
 void explain_process_end(Session *session) {

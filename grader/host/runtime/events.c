@@ -60,10 +60,21 @@ cudaError_t serve_event_record(Request *request) {
     return cudaSuccess;
 }
 
+// For a call that needs an event's time or state, which one recorded in a capture lacks.
+static cudaError_t refuse_captured(const Request *request, const Event *event) {
+    Graph *capture = capture_find(request->session, event->capture_number);
+    return capture ? capture_invalidate(capture, cudaErrorCapturedEvent) : cudaErrorInvalidValue;
+}
+
 cudaError_t serve_stream_wait(Request *request) {
     const Event *event = find_event(request, 0);
     if (!event)
         return cudaErrorInvalidResourceHandle;
+    if (request->arguments[1] == cudaEventWaitExternal) {
+        if (request->stream->capture)
+            report_unsupported(request->session, request->site, "cudaEventWaitExternal");
+        return cudaErrorIllegalState;
+    }
     if (event->capture_number)
         return capture_join(request, event->capture_number, &event->nodes);
     if (request->stream->capture && event->is_recorded)
@@ -78,10 +89,12 @@ cudaError_t serve_event_synchronize(Request *request) {
     if (!event)
         return cudaErrorInvalidResourceHandle;
     if (event->capture_number)
-        return capture_invalidate(capture_find(request->session, event->capture_number),
-                                  cudaErrorCapturedEvent);
+        return refuse_captured(request, event);
     cudaError_t error = capture_forbid(request, false);
-    return error ? error : host_wait_for(request->session, &event->clock);
+    if (error)
+        return error;
+    return request->arguments[1] ? host_ask_about(request, &event->clock)
+                                 : host_wait_for(request->session, &event->clock);
 }
 
 static bool host_has_seen_all(const Session *session, const Clock *clock) {
@@ -106,9 +119,12 @@ static void report_early_timing(const Request *request) {
 // they are.
 cudaError_t serve_event_elapsed(Request *request) {
     const Event *events[] = {find_event(request, 0), find_event(request, 1)};
-    for (size_t i = 0; i < COUNT_OF(events); i++)
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        if (events[i] && events[i]->capture_number)
+            return refuse_captured(request, events[i]);
         if (!events[i] || !events[i]->is_recorded || !events[i]->has_timing)
             return cudaErrorInvalidResourceHandle;
+    }
     if (!request->session->config.unchecked &&
         !host_has_seen_all(request->session, &events[1]->clock))
         report_early_timing(request);

@@ -93,10 +93,37 @@ static cudaError_t free_in_stream_order(Request *request, Allocation *allocation
     return cudaSuccess;
 }
 
+// Of all that cudaFree takes, only a pool's memory is freed without waiting for the device.
+static void check_pooled_is_idle(const Request *request, const Allocation *allocation) {
+    Session *session = request->session;
+    const Hazard *user = NULL;
+    LIST_FOR_EACH (hazard, &allocation->hazards.pending)
+        if (!user || user->is_staged)
+            user = hazard;
+    if (!user)
+        return;
+    report(session, request->site,
+           (Finding){.id = FINDING_MISSING_SYNC,
+                     .severity = user->is_staged ? SEVERITY_ADVICE : SEVERITY_ERROR,
+                     .message =
+                         say(session, "%s frees %s while %s may still be using it.", request->name,
+                             say_buffer(session, allocation->buffer), say_work(session, user)),
+                     .help = "cudaFree does not wait if the memory came from cudaMallocAsync. Free "
+                             "it with cudaFreeAsync in the stream that uses it, or wait for that "
+                             "stream first.",
+                     .other_place = session_place(session, user->site),
+                     .other_label = "started here, and not waited for",
+                     .kernel = user->kernel,
+                     .buffer = session_describe_buffer(session, allocation->buffer).name});
+}
+
 cudaError_t serve_free(Request *request) {
     Session *session = request->session;
     uint64_t address = request->arguments[0];
     AllocationKind asked = (AllocationKind)smaller_of(request->arguments[1], ALLOCATION_ARRAY);
+    cudaError_t error = asked == ALLOCATION_ASYNC ? cudaSuccess : capture_forbid(request, false);
+    if (error)
+        return error;
     if (address == 0)
         return asked == ALLOCATION_REGISTERED ? cudaErrorInvalidValue : cudaSuccess;
     SimBuffer *buffer = buffer_find(session, address);
@@ -106,13 +133,18 @@ cudaError_t serve_free(Request *request) {
                                                      : cudaErrorInvalidValue,
                       explain_foreign_pointer(request));
     Allocation *allocation = allocation_of(session, buffer);
-    if (buffer->is_freed || buffer->address != address || !can_release(asked, allocation->kind))
+    if (buffer->is_freed || buffer->address != address)
         return refuse(request, cudaErrorInvalidValue, explain_bad_free(request, allocation));
+    bool is_never_pooled = asked == ALLOCATION_ASYNC && allocation->kind == ALLOCATION_MANAGED;
+    if (!can_release(asked, allocation->kind))
+        return refuse(request, is_never_pooled ? cudaErrorNotSupported : cudaErrorInvalidValue,
+                      explain_bad_free(request, allocation));
     if (asked == ALLOCATION_ASYNC)
         return free_in_stream_order(request, allocation);
 
-    cudaError_t error = capture_forbid(request, false);
-    if (!error)
+    if (allocation->kind == ALLOCATION_ASYNC)
+        check_pooled_is_idle(request, allocation);
+    else
         error = host_wait_for_all(session);
     if (!error)
         memory_release(session, allocation, request->site);

@@ -118,6 +118,7 @@ void graph_destroy(Session *session, void *value) {
     }
     LIST_FOR_EACH (branch, &graph->branches)
         (*branch)->is_destroyed = true;
+    escapes_free(graph);
     LIST_FREE(&graph->nodes);
     LIST_FREE(&graph->order);
     LIST_FREE(&graph->branches);

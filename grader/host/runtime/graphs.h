@@ -14,6 +14,14 @@ typedef struct {
     Clock clock; // of its latest run
 } Node;
 
+// Work that a capturing thread gave to a stream outside the capture.
+typedef struct {
+    CallSite site;
+    const char *function;
+    bool is_in_default_stream;
+    LIST(uint64_t) buffers; // the addresses of those that it names
+} Escape;
+
 struct Graph {
     LIST(Node) nodes; // in the order in which they were added
     bool is_executable;
@@ -26,9 +34,11 @@ struct Graph {
     // While it is being captured.
     uint64_t capture_number;
     const Stream *origin;
+    CallSite begun_at;
     uint32_t thread;
     enum cudaStreamCaptureMode mode;
     bool is_invalidated;
+    LIST(Escape) escapes;
 };
 
 // Adds those of `more` that `indexes` lacks.
@@ -47,6 +57,10 @@ bool graph_plan(Session *session, Graph *graph);
 
 // Sets the request's `graph` if its stream is capturing. Fails if a capture forbids the stream.
 cudaError_t capture_route(Request *request);
+// The capture that forbids this stream's use, because the two would wait for each other; or NULL.
+Graph *capture_blocking(const Session *session, const Stream *stream);
+// For calls on a stream that no graph can hold.
+cudaError_t capture_forbid_stream(Request *request);
 // For calls that cannot be made while a capture is going on; `always` even in relaxed mode.
 cudaError_t capture_forbid(const Request *request, bool always);
 // NULL once it has ended.
@@ -60,9 +74,16 @@ uint64_t capture_number(const Stream *stream);
 enum cudaStreamCaptureStatus capture_status(const Stream *stream);
 void captures_abandon(Session *session);
 
+// In escapes.c. Notes work that runs at once, in case a capture was meant to have it.
+void escapes_note(const Request *request);
+// When the graph's capture ends.
+void escapes_report(Session *session, const Graph *graph);
+void escapes_free(Graph *graph);
+
 cudaError_t serve_nothing(Request *request);
 cudaError_t serve_capture_begin(Request *request);
 cudaError_t serve_capture_end(Request *request);
+cudaError_t serve_capture_mode(Request *request);
 cudaError_t serve_graph_create(Request *request);
 cudaError_t serve_graph_copy(Request *request);
 cudaError_t serve_graph_update(Request *request);

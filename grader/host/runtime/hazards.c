@@ -69,6 +69,27 @@ static const char *say_deed(Session *session, const Hazard *hazard, const char *
                line ? say(session, " (line %d)", line) : "", stream);
 }
 
+static const char *help_for_race(const Hazard *old, const Hazard *new) {
+    if (old->is_staged)
+        return "A blocking copy from ordinary host memory may return before its last bytes have "
+               "reached the GPU, and this stream does not wait for it. Copy with cudaMemcpyAsync "
+               "in this stream, or call cudaDeviceSynchronize after the copy.";
+    if (old->stream_number == new->stream_number)
+        return "A graph's nodes may run in any order that its edges allow. Make one depend on the "
+               "other: in a capture, by cudaEventRecord and cudaStreamWaitEvent.";
+    if (new->use == USE_FREE)
+        return "Free the memory in the stream that uses it last, or make this stream wait for that "
+               "one with cudaEventRecord and cudaStreamWaitEvent.";
+    if (!old->kernel && !strstr(old->function, "Async") && !strstr(old->function, "Graph"))
+        return "A fill, or a copy within the device, returns before it is done, and this stream "
+               "does not wait for it. Use its Async form in this stream, or call "
+               "cudaDeviceSynchronize after it.";
+    return "Work in different streams may run in either order, or at once. Put both in one stream, "
+           "give each stream its own part of the buffer, or order them with cudaEventRecord and "
+           "cudaStreamWaitEvent.";
+}
+
+// Advice after a staged upload: NVIDIA's own samples do that, and the window is microseconds.
 static void report_race(Session *session, const SimBuffer *buffer, const Hazard *old,
                         const Hazard *new, uint64_t offset) {
     const char *bytes = say(session, "byte %" PRIu64 " of %s", offset, say_buffer(session, buffer));
@@ -76,14 +97,12 @@ static void report_race(Session *session, const SimBuffer *buffer, const Hazard 
     report(session, new->site,
            (Finding){
                .id = FINDING_RACE,
+               .severity = old->is_staged ? SEVERITY_ADVICE : SEVERITY_ERROR,
                .message =
                    say(session, "Two %s race: %s, and %s. Nothing makes one wait for the other.",
                        are_branches ? "branches of a graph" : "streams",
                        say_deed(session, new, bytes), say_deed(session, old, "it")),
-               .help =
-                   "Work in different streams may run in either order, or at once. Put both in one "
-                   "stream, give each stream its own part of the buffer, or order them with "
-                   "cudaEventRecord and cudaStreamWaitEvent.",
+               .help = help_for_race(old, new),
                .other_place = session_place(session, old->site),
                .other_label = old->use == USE_READ ? "read by this work" : "written by this work",
                .kernel = new->kernel,
@@ -105,8 +124,8 @@ static void compare_with_pending(const Request *request, Allocation *allocation,
             spending_add(request->session, new->kernel ? WORK_LAUNCHING : WORK_COPYING,
                          (end - start) / SIM_BYTES_PER_INSTRUCTION);
             uint64_t offset = touches_first_common_byte(&old->touch, &new->touch, UINT64_MAX);
-            has_raced = offset != UINT64_MAX;
-            if (has_raced)
+            has_raced = offset != UINT64_MAX && !old->is_staged;
+            if (offset != UINT64_MAX)
                 report_race(request->session, allocation->buffer, old, new, offset);
         }
         if (is_ordered && supersedes(new, old))

@@ -13,6 +13,7 @@ typedef struct {
     SimTouch touch;       // without `bits` it is every byte between its bounds
     const char *kernel;   // NULL for a copy
     bool may_signal_host; // by system-wide atomics or fences, which would make an early look right
+    bool is_staged; // a blocking copy from pageable memory, which returns before it has landed
 
     // Filled in by hazards_add.
     Moment moment;

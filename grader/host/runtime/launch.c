@@ -115,7 +115,8 @@ static SimLaunch describe_launch(const Request *request, const Kernel *kernel,
                        .record_site = request->site,
                        .footprint_host_visible = !config->unchecked,
                        .footprint_all =
-                           !config->unchecked && stream_may_overlap(session, request->stream)};
+                           !config->unchecked && (stream_may_overlap(session, request->stream) ||
+                                                  session->memory.pooled_count)};
 }
 
 // The simulator blames the kernel's line for a bad pointer, but the mistake is usually the host's.
@@ -157,6 +158,15 @@ static void name_host_arguments(const LaunchEvent *event, Finding *finding) {
     }
 }
 
+static void point_to_failed_texture(Session *session, Finding *finding) {
+    finding->id = FINDING_UNCHECKED_ERROR;
+    finding->other_place = session_place(session, session->failed_texture);
+    finding->other_place.file = xstrdup(finding->other_place.file);
+    finding->other_label = finding->other_place.line ? xstrdup("this call failed") : NULL;
+    replace_text(&finding->help, xstrdup("A call that was to create one failed, and the program "
+                                         "went on. Mend that call, and check what it returns."));
+}
+
 static void launch_or_repeat(const Request *request, const LaunchEvent *event,
                              SimOutcome *outcome) {
     if (repeats_answer(request, event->launch, outcome))
@@ -168,6 +178,8 @@ static void launch_or_repeat(const Request *request, const LaunchEvent *event,
         point_to_launch(event, finding);
         if (finding->id == FINDING_HOST_POINTER_ON_DEVICE)
             name_host_arguments(event, finding);
+        if (finding->cause == CAUSE_NO_TEXTURE && request->session->failed_texture)
+            point_to_failed_texture(request->session, finding);
     }
 }
 
@@ -192,6 +204,8 @@ static void run(const Request *request, const Kernel *kernel) {
     _Alignas(16) uint8_t parameters[MAX_PARAMETER_BYTES];
     memcpy(parameters, request->payload + sizeof(LaunchRequest), info->parameter_bytes);
     SimLaunch launch = describe_launch(request, kernel, parameters);
+    session->is_limit_fixed[cudaLimitMallocHeapSize] |= info->uses_heap;
+    session->is_limit_fixed[cudaLimitPrintfFifoSize] |= info->prints;
     SimOutcome outcome = {0};
     LaunchEvent event = {session,       session->device,    info, &launch, parameters,
                          request->site, session->launches++};
@@ -234,6 +248,7 @@ cudaError_t serve_launch(Request *request) {
     if (request->graph)
         return graph_record(request);
     stream_advance(session, request->stream);
+    request->stream->running = request->stream->latest;
     if (!session->pending_fault)
         run(request, kernel);
     return cudaSuccess;

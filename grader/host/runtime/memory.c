@@ -223,6 +223,9 @@ cudaError_t serve_allocate(Request *request) {
         return error;
     allocation->flags = (unsigned)flags;
     allocation->belongs_to_graph = request->graph;
+    request->session->memory.pooled_count += kind == ALLOCATION_ASYNC;
+    if (kind == ALLOCATION_ASYNC && !request->graph)
+        stream_advance(request->session, request->stream);
     request->results[0] = allocation->buffer->address;
     return cudaSuccess;
 }
@@ -236,6 +239,7 @@ void memory_release(Session *session, Allocation *allocation, CallSite site) {
         allocation->trace_index < trace->allocations.count)
         trace->allocations.items[allocation->trace_index].is_freed = true;
     allocation->freed_at = site;
+    session->memory.pooled_count -= allocation->kind == ALLOCATION_ASYNC;
     repeats_forget(&session->repeats);
     hazards_release(session, allocation);
     if (buffer->kind == SIM_MEMORY_PINNED)
@@ -305,8 +309,18 @@ cudaError_t serve_memory_info(Request *request) {
 
 cudaError_t serve_managed_hint(Request *request) {
     uint64_t address = request->arguments[0], size = request->arguments[1];
+    uint64_t kind = request->arguments[2];
+    cudaError_t error =
+        kind == HINT_ADVISE ? capture_forbid(request, false) : capture_forbid_stream(request);
+    if (error)
+        return error;
     const SimBuffer *buffer = live_buffer_at(request->session, address);
-    bool is_valid = buffer && buffer->kind == SIM_MEMORY_MANAGED && size &&
-                    size <= buffer->size - (address - buffer->address);
+    if (!buffer || buffer->kind != SIM_MEMORY_MANAGED)
+        return cudaErrorInvalidValue;
+    bool is_valid = kind == HINT_ATTACH
+                        ? address == buffer->address && (!size || size == buffer->size)
+                        : size && size <= buffer->size - (address - buffer->address);
+    if (is_valid && kind != HINT_ADVISE)
+        stream_advance(request->session, request->stream);
     return is_valid ? cudaSuccess : cudaErrorInvalidValue;
 }

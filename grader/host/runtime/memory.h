@@ -28,6 +28,7 @@ void allocations_remove(Allocations *list, const Allocation *allocation);
 typedef struct {
     Allocation *all;
     uint64_t pinned_bytes;
+    size_t pooled_count; // live ones from cudaMallocAsync
     Allocations registered;
     Allocations busy;         // all that have hazards
     Allocations stale;        // whose guards must be brought up to date

@@ -1,5 +1,6 @@
 #include "host/runtime/properties.h"
 
+#include "host/runtime/graphs.h"
 #include "host/runtime/state.h"
 
 #include <cuda_runtime_api.h>
@@ -143,8 +144,31 @@ void device_limits_reset(Session *session) {
         [cudaLimitMaxL2FetchGranularity] = 64,
     };
     memcpy(session->device_limits, defaults, sizeof defaults);
+    memset(session->is_limit_fixed, 0, sizeof session->is_limit_fixed);
     if (session->device)
         sim_set_heap_limit(session->device, SIM_DEFAULT_HEAP_BYTES);
+}
+
+static cudaError_t set_limit(const Request *request, uint64_t *limit) {
+    enum { MAX_STACK_BYTES = 512 << 10, STACK_ALIGNMENT = 16, MAX_FETCH_BYTES = 128 };
+    Session *session = request->session;
+    uint64_t which = request->arguments[0], value = request->arguments[2];
+    cudaError_t error = capture_forbid(request, false);
+    if (error)
+        return error;
+    if (session->is_limit_fixed[which])
+        return refuse(request, cudaErrorInvalidValue,
+                      (Finding){.id = FINDING_UNCHECKED_ERROR,
+                                .severity = SEVERITY_ADVICE,
+                                .message =
+                                    "cudaDeviceSetLimit fails, because a kernel that depends "
+                                    "on this limit has already been launched.",
+                                .help = "Set the limit before the first launch."});
+    if ((which == cudaLimitStackSize && value > MAX_STACK_BYTES) ||
+        (which == cudaLimitMaxL2FetchGranularity && value > MAX_FETCH_BYTES))
+        return cudaErrorInvalidValue;
+    *limit = which == cudaLimitStackSize ? (value + STACK_ALIGNMENT - 1) & -STACK_ALIGNMENT : value;
+    return host_wait_for_all(session);
 }
 
 // But for the heap's size, limits are only remembered for the program to read back.
@@ -152,8 +176,9 @@ cudaError_t serve_limit(Request *request) {
     if (request->arguments[0] >= DEVICE_LIMIT_COUNT)
         return cudaErrorInvalidValue;
     uint64_t *limit = &request->session->device_limits[request->arguments[0]];
-    if (request->arguments[1])
-        *limit = request->arguments[2];
+    cudaError_t error = request->arguments[1] ? set_limit(request, limit) : cudaSuccess;
+    if (error)
+        return error;
     if (request->arguments[0] == cudaLimitMallocHeapSize)
         sim_set_heap_limit(request->session->device, *limit);
     request->results[0] = *limit;

@@ -1,5 +1,6 @@
 // cudaHostRegister: the program's own pages become pages of the memory file, where kernels and
 // copies reach them. Two registrations may share a page.
+#include "host/runtime/graphs.h"
 #include "host/runtime/state.h"
 
 #include <unistd.h>
@@ -42,7 +43,13 @@ cudaError_t serve_host_register(Request *request) {
     Session *session = request->session;
     uint64_t address = request->arguments[0], size = request->arguments[1], end = address + size;
     uint64_t limit = session->config.limits.device_memory_bytes;
-    if (!address || end <= address || (address < SIM_ADDRESS_END && end > SIM_ADDRESS_START))
+    uint64_t known_flags = cudaHostRegisterPortable | cudaHostRegisterMapped |
+                           cudaHostRegisterIoMemory | cudaHostRegisterReadOnly;
+    cudaError_t error = capture_forbid(request, false);
+    if (error)
+        return error;
+    if (request->arguments[2] & ~known_flags || !address || end <= address ||
+        (address < SIM_ADDRESS_END && end > SIM_ADDRESS_START))
         return cudaErrorInvalidValue;
     if (is_registered(session, address, end))
         return cudaErrorHostMemoryAlreadyRegistered;

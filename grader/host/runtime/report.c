@@ -206,4 +206,5 @@ void failures_judge(Session *session) {
     else if (session->failures.all.count)
         excuse_noticed_failures(session);
     LIST_FREE(&session->failures.all);
+    session->failures.latest = (FailedCall){0};
 }

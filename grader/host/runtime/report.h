@@ -10,7 +10,14 @@ typedef struct {
 } Failure;
 
 typedef struct {
+    const char *name;
+    CallSite site;
+    cudaError_t error;
+} FailedCall;
+
+typedef struct {
     LIST(Failure) all;
+    FailedCall latest;  // in this call of an entry point
     uint64_t explained; // counts the failures that got a finding of their own
     bool may_inject;    // not in static constructors
 

@@ -104,6 +104,7 @@ static const Service services[OP_COUNT] = {
 
     SERVICE(CAPTURE_BEGIN, serve_capture_begin, .traits = ON_STREAM),
     SERVICE(CAPTURE_END, serve_capture_end, .traits = ON_STREAM),
+    SERVICE(CAPTURE_MODE, serve_capture_mode, .traits = DESPITE_FAULT),
     SERVICE(GRAPH_CREATE, serve_graph_create),
     SERVICE(GRAPH_COPY, serve_graph_copy),
     SERVICE(GRAPH_UPDATE, serve_graph_update),
@@ -186,6 +187,8 @@ static cudaError_t carry_out(Request *request, const Service *service) {
     if (error && service->kind == CALL_LAUNCH)
         launch_trace_refused(request);
     error = error ? error : service->serve(request);
+    if (!error && service->traits & WORK && !request->graph)
+        escapes_note(request);
     bool is_captured = service->traits & WORK && request->stream && request->graph;
     return error && is_captured ? capture_invalidate(request->graph, error) : error;
 }
@@ -222,6 +225,8 @@ static cudaError_t serve_cuda_call(Request *request, const Service *service) {
     spending_check_work(request);
     if (!trace->is_truncated)
         trace->calls.items[index].error = error;
+    if (error)
+        session->failures.latest = (FailedCall){request->name, request->site, error};
     if (error && error != session->sticky_error && explained == session->failures.explained)
         note_unexplained_failure(request, error);
     return error;

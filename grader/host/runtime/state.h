@@ -37,13 +37,15 @@ struct Session {
 
     SimDevice *device;
     uint64_t device_limits[DEVICE_LIMIT_COUNT];
+    bool is_limit_fixed[DEVICE_LIMIT_COUNT]; // by the launch of a kernel that depends on it
     // A kernel's fault is pending until the host synchronises, and then sticks to every call.
     cudaError_t pending_fault, sticky_error;
 
     Sites sites;
     Objects objects;
     uint64_t graph_bytes;
-    Map textures; // the handle of each, by the simulator's handle
+    Map textures;            // the handle of each, by the simulator's handle
+    CallSite failed_texture; // the last creation of one that failed
     Memory memory;
     Streams streams;
     Kernels kernels;

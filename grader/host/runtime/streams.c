@@ -48,6 +48,7 @@ void streams_free(Streams *streams) {
     LIST_FREE(&streams->host);
     LIST_FREE(&streams->captures);
     map_free(&streams->of_thread);
+    map_free(&streams->capture_modes);
 }
 
 Stream *stream_find(Session *session, uint64_t handle) {
@@ -80,7 +81,7 @@ cudaError_t refuse_unknown_stream(const Request *request) {
 }
 
 // The default stream and the blocking streams wait for each other.
-void stream_advance(Session *session, Stream *stream) {
+const Clock *stream_advance(Session *session, Stream *stream) {
     Streams *streams = &session->streams;
     clock_join(&stream->clock, &streams->host);
     if (stream->latest.slot == 0) {
@@ -93,6 +94,7 @@ void stream_advance(Session *session, Stream *stream) {
     while (stream->clock.count <= stream->latest.slot)
         LIST_PUSH(&stream->clock, 0);
     stream->clock.items[stream->latest.slot] = ++stream->latest.tick;
+    return &stream->clock;
 }
 
 bool stream_may_overlap(const Session *session, const Stream *stream) {
@@ -114,6 +116,19 @@ cudaError_t host_wait_for_all(Session *session) {
     LIST_FOR_EACH (slot, &session->streams.slots)
         LIST_PUSH(host, (*slot)->latest.tick);
     return host_wait_for(session, host);
+}
+
+// A kernel is unfinished at the first asking and finished at the next, whatever the timing.
+cudaError_t host_ask_about(Request *request, const Clock *clock) {
+    Session *session = request->session;
+    LIST_FOR_EACH (slot, &session->streams.slots) {
+        Moment *running = &(*slot)->running;
+        if (running->tick && clock_has_seen(clock, *running) && !host_has_seen(session, *running)) {
+            running->tick = 0;
+            request->results[0] = true;
+        }
+    }
+    return request->results[0] ? cudaSuccess : host_wait_for(session, clock);
 }
 
 bool host_has_seen(const Session *session, Moment moment) {
@@ -159,6 +174,8 @@ cudaError_t serve_stream_destroy(Request *request) {
 
 cudaError_t serve_stream_info(Request *request) {
     const Stream *stream = request->stream;
+    if (request->arguments[0] && capture_blocking(request->session, stream))
+        return cudaErrorStreamCaptureImplicit;
     request->results[0] = stream->is_non_blocking;
     request->results[1] = (uint64_t)stream->priority;
     request->results[2] = stream->number;
@@ -167,14 +184,16 @@ cudaError_t serve_stream_info(Request *request) {
 }
 
 cudaError_t serve_stream_synchronize(Request *request) {
-    cudaError_t error = capture_route(request);
-    if (!error && request->graph)
-        error = capture_invalidate(request->graph, cudaErrorStreamCaptureUnsupported);
+    Stream *stream = request->stream;
+    cudaError_t error = capture_forbid_stream(request);
     error = error ? error : capture_forbid(request, false);
     if (error)
         return error;
-    stream_advance(request->session, request->stream);
-    return host_wait_for(request->session, &request->stream->clock);
+    // A blocking stream waits for the default stream only when it is given work.
+    if (stream->latest.slot == 0)
+        stream_advance(request->session, stream);
+    return request->arguments[0] ? host_ask_about(request, &stream->clock)
+                                 : host_wait_for(request->session, &stream->clock);
 }
 
 // It runs at once, on the calling thread, seeing memory as its place in the stream allows.

@@ -26,6 +26,7 @@ typedef LIST(uint32_t) Indexes;
 
 struct Stream {
     Moment latest;
+    Moment running; // its last launch, until a query has found that unfinished
     Clock clock;
     uint64_t number; // for people: 0 is the default stream
     bool is_non_blocking, is_destroyed;
@@ -43,6 +44,7 @@ typedef struct {
     const Stream *host_function_stream; // while one of its host functions runs
     LIST(Graph *) captures;
     uint64_t captures_begun;
+    Map capture_modes; // by thread, where it has chosen one
 } Streams;
 
 void streams_init(Streams *streams);
@@ -53,14 +55,16 @@ Stream *stream_new(Streams *streams, bool is_non_blocking);
 // NULL for a handle that is no live stream.
 Stream *stream_find(Session *session, uint64_t handle);
 cudaError_t refuse_unknown_stream(const Request *request);
-// Starts the stream's next piece of work, which becomes its `latest`.
-void stream_advance(Session *session, Stream *stream);
+// Starts the stream's next piece of work, which becomes its `latest`. Returns its clock.
+const Clock *stream_advance(Session *session, Stream *stream);
 // Whether work in another stream could run alongside this one's.
 bool stream_may_overlap(const Session *session, const Stream *stream);
 
 // The host waits. These return the error of a kernel that has faulted.
 cudaError_t host_wait_for(Session *session, const Clock *clock);
 cudaError_t host_wait_for_all(Session *session);
+// The host asks instead, and waits only if the request's first result then says "ready".
+cudaError_t host_ask_about(Request *request, const Clock *clock);
 // Whether the host code that runs now comes after the moment.
 bool host_has_seen(const Session *session, Moment moment);
 

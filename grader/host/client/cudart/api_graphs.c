@@ -11,6 +11,10 @@ API cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
     return FORWARD_FOR(graph, OP_CAPTURE_END, .stream = stream_word(stream));
 }
 
+API cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode) {
+    return FORWARD_FOR(mode, OP_CAPTURE_MODE, .arguments = {mode ? *mode : 0});
+}
+
 API cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags) {
     return flags ? REFUSE(cudaErrorInvalidValue) : FORWARD_FOR(graph, OP_GRAPH_CREATE);
 }

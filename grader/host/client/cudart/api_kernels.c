@@ -59,7 +59,8 @@ API cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribut
 }
 
 API cudaError_t cudaFuncSetCacheConfig(const void *function, enum cudaFuncCache preference) {
-    (void)preference;
+    if (preference > cudaFuncCachePreferEqual)
+        return REFUSE(cudaErrorInvalidValue);
     return FORWARD(OP_KERNEL_ATTRIBUTES, .arguments = {WORD(function)});
 }
 

@@ -141,12 +141,29 @@ API cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
 
 // ---- Hints about managed memory, which never moves here ----
 
-static cudaError_t hint(Destination destination, const void *pointer, size_t size, int device) {
-    if (device > 0 || device < cudaCpuDeviceId)
-        return forward_work(destination,
-                            &(Message){OP_REFUSED, .arguments = {cudaErrorInvalidDevice}});
-    return forward_work(destination,
-                        &(Message){OP_MANAGED_HINT, .arguments = {WORD(pointer), size}});
+static cudaError_t hint(Destination destination, HintKind kind, const void *pointer, size_t size,
+                        cudaError_t objection) {
+    Message message = {OP_MANAGED_HINT, .arguments = {WORD(pointer), size, kind}};
+    if (objection)
+        message = (Message){OP_REFUSED, .arguments = {objection}};
+    return forward_work(destination, &message);
+}
+
+static cudaError_t check_location(struct cudaMemLocation location) {
+    if (location.type == cudaMemLocationTypeInvalid ||
+        location.type > cudaMemLocationTypeHostNumaCurrent)
+        return cudaErrorInvalidValue;
+    bool is_other_gpu = location.type == cudaMemLocationTypeDevice && location.id != 0 &&
+                        location.id != cudaCpuDeviceId;
+    return is_other_gpu ? cudaErrorInvalidDevice : cudaSuccess;
+}
+
+static cudaError_t check_advice(enum cudaMemoryAdvise advice, struct cudaMemLocation location) {
+    if (advice < cudaMemAdviseSetReadMostly || advice > cudaMemAdviseUnsetAccessedBy)
+        return cudaErrorInvalidValue;
+    if (advice <= cudaMemAdviseUnsetReadMostly)
+        location.id = 0;
+    return check_location(location);
 }
 
 #if CUDART_VERSION >= 13000
@@ -155,40 +172,40 @@ static cudaError_t hint(Destination destination, const void *pointer, size_t siz
 #else
 #define PREFETCH_TO_LOCATION cudaMemPrefetchAsync_v2
 #define ADVISE_ON_LOCATION cudaMemAdvise_v2
+#define LOCATION_OF(device) ((struct cudaMemLocation){cudaMemLocationTypeDevice, (device)})
 
 API cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, int device,
                                      cudaStream_t stream) {
-    return hint(ON_STREAM(stream), pointer, size, device);
+    return hint(ON_STREAM(stream), HINT_PREFETCH, pointer, size,
+                check_location(LOCATION_OF(device)));
 }
 
 API cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
                               int device) {
-    return hint(ON_STREAM(0), pointer, size, advice <= cudaMemAdviseUnsetReadMostly ? 0 : device);
+    return hint(ON_STREAM(0), HINT_ADVISE, pointer, size,
+                check_advice(advice, LOCATION_OF(device)));
 }
 #endif
-
-static int device_at(struct cudaMemLocation location) {
-    return location.type == cudaMemLocationTypeDevice ? location.id : cudaCpuDeviceId;
-}
 
 API cudaError_t PREFETCH_TO_LOCATION(const void *pointer, size_t size,
                                      struct cudaMemLocation location, unsigned flags,
                                      cudaStream_t stream) {
-    if (flags)
-        return REFUSE(cudaErrorInvalidValue);
-    return hint(ON_STREAM(stream), pointer, size, device_at(location));
+    return hint(ON_STREAM(stream), HINT_PREFETCH, pointer, size,
+                flags ? cudaErrorInvalidValue : check_location(location));
 }
 
 API cudaError_t ADVISE_ON_LOCATION(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
                                    struct cudaMemLocation location) {
-    return hint(ON_STREAM(0), pointer, size,
-                advice <= cudaMemAdviseUnsetReadMostly ? 0 : device_at(location));
+    return hint(ON_STREAM(0), HINT_ADVISE, pointer, size, check_advice(advice, location));
 }
 
 API cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size,
                                          unsigned flags) {
-    (void)flags;
-    return hint(ON_STREAM(stream), pointer, size ? size : 1, 0);
+    bool names_stream = stream || DEFAULT_STREAM == cudaStreamPerThread;
+    bool is_valid = flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
+                    (flags == cudaMemAttachSingle && names_stream);
+    return hint(ON_STREAM(stream), HINT_ATTACH, pointer, size,
+                is_valid ? cudaSuccess : cudaErrorInvalidValue);
 }
 
 // ---- Memory pools: there is one, and it keeps nothing back ----

@@ -19,7 +19,8 @@ API cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 static cudaError_t ask_about(Destination stream, int question, void *answer, size_t size) {
-    Message message = {OP_STREAM_INFO, stream.name, .stream = stream.stream};
+    Message message = {OP_STREAM_INFO, stream.name, .stream = stream.stream,
+                       .arguments = {question == INFO_CAPTURE_STATUS}};
     cudaError_t error = forward_for(answer, size, &message);
     if (error == cudaSuccess)
         __builtin_memcpy(answer, &message.results[question], size);
@@ -77,15 +78,22 @@ API cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     return FORWARD(OP_STREAM_SYNCHRONIZE, .stream = stream_word(stream));
 }
 
-// Work is done when it is issued, so a query always succeeds, and synchronises.
+// Not being ready is no failure, and does not become the last error.
+static cudaError_t query(Message *message) {
+    cudaError_t error = forward(message);
+    return error == cudaSuccess && message->results[0] ? cudaErrorNotReady : error;
+}
+
 API cudaError_t cudaStreamQuery(cudaStream_t stream) {
-    return FORWARD(OP_STREAM_SYNCHRONIZE, .stream = stream_word(stream));
+    return query(
+        &MESSAGE(OP_STREAM_SYNCHRONIZE, .stream = stream_word(stream), .arguments = {true}));
 }
 
 API cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
     if (flags > cudaEventWaitExternal)
         return REFUSE(cudaErrorInvalidValue);
-    return FORWARD(OP_STREAM_WAIT, .stream = stream_word(stream), .arguments = {WORD(event)});
+    return FORWARD(OP_STREAM_WAIT, .stream = stream_word(stream),
+                   .arguments = {WORD(event), flags});
 }
 
 API cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
@@ -128,7 +136,7 @@ API cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 }
 
 API cudaError_t cudaEventQuery(cudaEvent_t event) {
-    return FORWARD(OP_EVENT_SYNCHRONIZE, .arguments = {WORD(event)});
+    return query(&MESSAGE(OP_EVENT_SYNCHRONIZE, .arguments = {WORD(event), true}));
 }
 
 API cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {

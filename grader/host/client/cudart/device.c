@@ -15,6 +15,8 @@ API cudaError_t cudaDeviceSynchronize(void) {
 }
 
 API cudaError_t cudaDeviceReset(void) {
+    device_flags = 0;
+    cache_preference = cudaFuncCachePreferNone;
     return FORWARD(OP_RESET);
 }
 
@@ -24,7 +26,7 @@ API cudaError_t cudaThreadSynchronize(void) {
 }
 
 API cudaError_t cudaThreadExit(void) {
-    return FORWARD(OP_RESET);
+    return cudaDeviceReset();
 }
 #endif
 
@@ -77,7 +79,8 @@ API cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
 }
 
 API cudaError_t cudaSetDeviceFlags(unsigned flags) {
-    if (flags & ~cudaDeviceMask)
+    unsigned schedules = flags & cudaDeviceScheduleMask;
+    if (flags & ~cudaDeviceMask || schedules & (schedules - 1))
         return REFUSE(cudaErrorInvalidValue);
     device_flags = flags;
     return cudaSuccess;
@@ -88,6 +91,8 @@ API cudaError_t cudaGetDeviceFlags(unsigned *flags) {
 }
 
 API cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
+    if (preference > cudaFuncCachePreferEqual)
+        return REFUSE(cudaErrorInvalidValue);
     cache_preference = preference;
     return cudaSuccess;
 }
@@ -113,9 +118,8 @@ API cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
 }
 
 API cudaError_t cudaDeviceGetPCIBusId(char *id, int size, int device) {
-    if (!id || size < 1)
+    if (!id || size < 1 || snprintf(id, (size_t)size, "0000:00:00.0") >= size)
         return REFUSE(cudaErrorInvalidValue);
-    snprintf(id, (size_t)size, "0000:00:00.0");
     return CHECK_DEVICE(device);
 }
 
