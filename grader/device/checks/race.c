@@ -1,6 +1,5 @@
 #include "device/checks/race.h"
 
-#include "device/checks/order.h"
 #include "device/execute/vectors.h"
 #include "device/memory/pages.h"
 
@@ -84,20 +83,11 @@ static bool prepare_stamps(Warp *warp, Region *region, uint32_t bytes, const Acc
 
 // ---- A lane at a time ----
 
-static bool is_compatible(const Check *check, Stamp other) {
-    const OpSite *sites = check->warp->launch->program->sites.items;
-    const OpSite *a = &sites[check->op->site], *b = &sites[record_of(check, other)->site];
-    if (a->style == ACCESS_PEEK || b->style == ACCESS_PEEK)
-        return a->is_retried || b->is_retried;
-    return a->style != ACCESS_PLAIN && b->style != ACCESS_PLAIN;
-}
-
-ALWAYS_INLINE bool conflicts(const Check *check, uint32_t lane, Stamp other) {
+ALWAYS_INLINE bool may_conflict(const Check *check, Stamp other) {
     StampKind kind = stamp_kind(check->stamp);
-    if (other < check->oldest || (kind == stamp_kind(other) && kind != STAMP_WRITE))
-        return false;
-    return !order_precedes(check->warp, lane, record_of(check, other), stamp_lane(other)) &&
-           !is_compatible(check, other);
+    return other >= check->oldest &&
+           (kind != stamp_kind(other) || kind == STAMP_WRITE ||
+            (kind == STAMP_ATOMIC && check->warp->launch->program->has_block_atomics));
 }
 
 ALWAYS_INLINE bool is_same_thread(const Check *check, uint32_t lane, Stamp other) {
@@ -130,10 +120,22 @@ ALWAYS_INLINE void remember(Check *check, uint32_t lane, Stamp *first, uint64_t 
     *second = stamp;
 }
 
-static void report(const Check *check, uint32_t lane, Stamp other, bool is_harmless) {
-    Race race = {check->access,           lane,  stamp_kind(check->stamp),
-                 record_of(check, other), other, is_harmless};
-    race_report(check->warp, check->op, &race);
+// Returns whether there is a race.
+__attribute__((noinline)) static bool judge(const Check *check, uint32_t lane, Stamp other,
+                                            Ordering order, bool agrees) {
+    StampKind kind = stamp_kind(check->stamp);
+    Race race = {.access = check->access,
+                 .lane = lane,
+                 .kind = kind,
+                 .other = record_of(check, other),
+                 .other_stamp = other,
+                 .order = order,
+                 .is_same_value =
+                     agrees || (kind == STAMP_READ && stamp_kind(other) == STAMP_AGREED)};
+    RaceKind verdict = race_judge(check->warp, check->op, &race);
+    if (verdict)
+        race_report(check->warp, check->op, &race, verdict);
+    return verdict;
 }
 
 static void check_cell(Check *check, uint32_t lane, Stamp *first, bool is_repeat) {
@@ -145,11 +147,12 @@ static void check_cell(Check *check, uint32_t lane, Stamp *first, bool is_repeat
     check->new_stamps += *first < check->oldest;
     for (int plane = 0; plane < planes; plane++) {
         Stamp other = first[plane * region->cells];
-        if (conflicts(check, lane, other)) {
-            report(check, lane, other,
-                   agrees || (kind == STAMP_READ && stamp_kind(other) == STAMP_AGREED));
-            has_company = true;
-        }
+        if (!may_conflict(check, other))
+            continue;
+        Ordering order =
+            order_between(check->warp, lane, record_of(check, other), stamp_lane(other));
+        if (order != ORDER_CERTAIN)
+            has_company |= judge(check, lane, other, order, agrees);
     }
     if (kind != STAMP_WRITE) {
         remember(check, lane, first, region->cells);
@@ -176,6 +179,22 @@ __attribute__((noinline)) static void check_lanes(Check *check, uint32_t lanes) 
         Stamp *cell = region->stamps + (offset >> region->cell_shift);
         for (uint32_t i = 0; i < shape->bytes >> region->cell_shift; i++)
             check_cell(check, lane, cell + i, is_repeat);
+    }
+}
+
+// A compare-and-swap writes the cells that it changes, and only reads the others.
+static void check_swaps(Check *check, const uint64_t changes[WARP_SIZE]) {
+    const Region *region = check->access->region;
+    const Shape *shape = check->access->shape;
+    uint32_t cell_bits = 8 << region->cell_shift;
+    Stamp reading = check->stamp & ~(STAMP_ATOMIC << STAMP_KIND_SHIFT), writing = check->stamp;
+    FOR_EACH_LANE (lane, shape->lanes) {
+        Stamp *cell =
+            region->stamps + ((check->access->base + shape->offsets[lane]) >> region->cell_shift);
+        for (uint32_t bit = 0; bit < 8 * shape->bytes; bit += cell_bits) {
+            check->stamp = changes[lane] >> bit << (64 - cell_bits) ? writing : reading;
+            check_cell(check, lane, cell++, false);
+        }
     }
 }
 
@@ -212,7 +231,8 @@ ALWAYS_INLINE bool check_warp(Check *check) {
         if (kind != STAMP_WRITE && kind != stamp_kind(last))
             return stamp_kind(last) == STAMP_WRITE && live == shape->lanes &&
                    record->tick == check->warp->order.tick &&
-                   check->warp->launch->program->sites.items[record->site].style == ACCESS_PLAIN;
+                   check->warp->launch->program->sites.items[record->site].strength ==
+                       STRENGTH_WEAK;
     }
     check->new_stamps += count_lanes(shape->lanes & ~live);
     for (int i = 0; i < WARP_SIZE; i++)
@@ -269,20 +289,25 @@ void race_check(Warp *warp, const Op *op, const Access *access, SimAccessKind ki
         [SIM_READ] = STAMP_READ, [SIM_WRITE] = STAMP_WRITE, [SIM_ATOMIC] = STAMP_ATOMIC};
     bool is_shared = access->region->kind == REGION_SHARED;
     AccessLog *log = is_shared ? &warp->block->log : &warp->launch->device->log;
-    uint32_t number;
+    uint32_t number, cell_bytes = access->shape->bytes;
+    bool swaps = kind == SIM_ATOMIC && site_of(warp, op)->update == UPDATE_COMPARE_AND_SWAP;
+    if (swaps && warp->launch->program->narrowest_access < cell_bytes)
+        cell_bytes = warp->launch->program->narrowest_access;
     if (!add_record(warp, op, log, is_shared, &number) ||
-        !prepare_stamps(warp, access->region, access->shape->bytes, log))
+        !prepare_stamps(warp, access->region, cell_bytes, log))
         return;
     Check check = {.warp = warp,
                    .op = op,
                    .access = access,
-                   .values = values,
+                   .values = kind == SIM_WRITE ? values : NULL,
                    .log = log,
                    .oldest = log->first << STAMP_RECORD_SHIFT,
                    .stamp = number << STAMP_RECORD_SHIFT | kinds[kind] << STAMP_KIND_SHIFT};
     if (!is_shared)
         fault_in_for_writing(&check);
-    if (warp->launch->is_parallel && !is_shared)
+    if (swaps)
+        check_swaps(&check, (const uint64_t *)values);
+    else if (warp->launch->is_parallel && !is_shared)
         check_in_parallel(&check);
     else
         check_all(&check);

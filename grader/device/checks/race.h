@@ -5,7 +5,7 @@
 // A stamp is the number of a Record, the kind of access and the lane.
 #pragma once
 
-#include "device/execute/machine.h"
+#include "device/checks/order.h"
 
 typedef enum {
     STAMP_READ,
@@ -24,18 +24,47 @@ static inline StampKind stamp_kind(Stamp stamp) {
     return (StampKind)(stamp >> STAMP_KIND_SHIFT & 3);
 }
 
-// `values` is what a store is about to write, packed.
+ALWAYS_INLINE bool race_is_possible(const Warp *warp, const Region *region) {
+    return region->is_writable && !(region->kind == REGION_SHARED && warp->block->shared_is_quiet);
+}
+
+// `values` is what a store is about to write, packed; or for each lane of an atomic, a uint64_t
+// with the bits that it has changed.
 void race_check(Warp *warp, const Op *op, const Access *access, SimAccessKind kind,
                 const uint8_t *values);
 
+// Two accesses to one place that no barrier orders.
 typedef struct {
     const Access *access;
     uint32_t lane;
     StampKind kind;
     const LogEntry *other;
     Stamp other_stamp;
-    bool is_harmless; // every writer stores the same value
+    Ordering order;
+    bool is_same_value; // every writer stores the same
 } Race;
+
+typedef enum {
+    RACE_NONE,
+    // Advice
+    RACE_SAME_VALUE,
+    RACE_SHUFFLE,
+    RACE_UNACQUIRED,
+    RACE_LOCK_UNFENCED,
+    RACE_OTHER_LOCK_UNFENCED,
+    RACE_UNRELEASED,
+    RACE_LOOK,
+    RACE_PLAIN_SIGNAL,
+    RACE_VOLATILE,
+    // Errors
+    RACE_SCOPE,
+    RACE_UNORDERED,
+} RaceKind;
+
+// In race_rules.c.
+RaceKind race_judge(const Warp *warp, const Op *op, const Race *race);
+// A signal of the other thread's, or of its block's, that this thread has seen; or NULL.
+const struct SignalNote *race_hand_over(const Warp *warp, const Race *race);
 
 // In race_memory.c. The first is called once it is known which buffers the kernel may write.
 void race_start_launch(Launch *launch);
@@ -44,4 +73,4 @@ bool race_count_stamps(Worker *worker);
 void race_checkpoint(Warp *warp);
 
 // In race_report.c.
-void race_report(Warp *warp, const Op *op, const Race *race);
+void race_report(Warp *warp, const Op *op, const Race *race, RaceKind kind);

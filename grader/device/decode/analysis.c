@@ -63,12 +63,17 @@ static bool writes(const OpSite *site) {
 
 static void find_written_memory(Program *program, const Origins *origins) {
     Origins written = 0;
+    program->narrowest_access = UINT32_MAX;
     LIST_FOR_EACH (op, &program->ops) {
         const OpSite *site = &program->sites.items[op->site];
         Origins targets = address_origins(op, origins);
         written |= writes(site) ? targets : 0;
+        uint32_t bytes = op->element_bytes * op->elements;
+        if ((site->role == ROLE_LOAD || writes(site)) && bytes && targets != ORIGIN_LOCAL &&
+            bytes < program->narrowest_access)
+            program->narrowest_access = bytes;
         bool is_global = targets & ~(ORIGIN_SHARED | ORIGIN_LOCAL);
-        bool communicates = site->style == ACCESS_ATOMIC || site->style == ACCESS_FLAG;
+        bool communicates = site->observes || (op->is_strong && writes(site));
         program->needs_order |= (communicates && is_global) || site->role == ROLE_FENCE;
         program->has_loop |= op->control == CONTROL_BRANCH && op->target <= op->site;
     }
@@ -131,97 +136,6 @@ static void find_quiet_barriers(Program *program, const Origins *origins) {
     LIST_FREE(&search.pending);
 }
 
-// ---- Accesses that communicate on purpose ----
-
-// Whether the program tests the value in each register, perhaps after masking or converting it.
-static bool *find_tested(const Program *program) {
-    bool *is_tested = xcalloc(program->slot_kinds.count, sizeof *is_tested);
-    for (int round = 0; round < 2; round++) {
-        for (size_t i = program->ops.count; i-- > 0;) {
-            const Op *op = &program->ops.items[i];
-            OpRole role = program->sites.items[i].role;
-            bool passes_on =
-                role != ROLE_LOAD && role != ROLE_ATOMIC &&
-                ((op->out[0] && is_tested[op->out[0]]) || (op->out[1] && is_tested[op->out[1]]));
-            for (int k = 0; (role == ROLE_COMPARE || passes_on) && k < OP_INPUTS; k++)
-                is_tested[op->in[k]] = true;
-        }
-    }
-    return is_tested;
-}
-
-static bool *find_read(const Program *program) {
-    bool *is_read = xcalloc(program->slot_kinds.count, sizeof *is_read);
-    LIST_FOR_EACH (op, &program->ops) {
-        is_read[op->guard] = true;
-        for (int i = 0; i < OP_INPUTS; i++)
-            is_read[op->in[i]] = true;
-    }
-    return is_read;
-}
-
-// Whether the innermost loop around a load, if it is short, reads the same address every round.
-static bool is_repeated(const Program *program, const Op *load) {
-    enum { LONGEST_POLLING_LOOP = 256 };
-    const Op *ops = program->ops.items, *latch = load;
-    while (latch->control != CONTROL_BRANCH || latch->target > load->site)
-        if (++latch == ops + program->ops.count || latch - load > LONGEST_POLLING_LOOP)
-            return false;
-    for (const Op *op = latch; op >= ops + latch->target && latch - op < 2 * LONGEST_POLLING_LOOP;
-         op--)
-        if (op->out[0] == load->in[0])
-            return false;
-    return true;
-}
-
-// A maximum by comparison tests its data too. In shared memory, it shows by having no fence.
-static bool may_be_flag(const Program *program, const Op *load, bool has_fence) {
-    return !load->is_shared || has_fence || is_repeated(program, load);
-}
-
-// A volatile load that is tested polls a flag. One that feeds arithmetic is data, and reading data
-// that another lane is writing is the lock-step assumption that we must report.
-static void find_flags(Program *program) {
-    bool *is_tested = find_tested(program), *is_read = find_read(program);
-    bool follows_fence = false, has_fence = false;
-    LIST_FOR_EACH (site, &program->sites)
-        has_fence |= site->role == ROLE_FENCE;
-    LIST_FOR_EACH (op, &program->ops) {
-        OpSite *site = &program->sites.items[op->site];
-        bool polls =
-            site->role == ROLE_LOAD && site->is_volatile &&
-            ((is_tested[op->out[0]] && may_be_flag(program, op, has_fence)) || site->is_library);
-        // "__threadfence(); *lock = 0;" opens a lock as well as a volatile store does.
-        bool signals = site->role == ROLE_STORE && (site->is_volatile || follows_fence);
-        if (site->style == ACCESS_PLAIN && (polls || signals)) {
-            site->style = ACCESS_FLAG;
-            op->is_strong = true;
-        }
-        follows_fence =
-            site->role == ROLE_FENCE || (follows_fence && !op->control && !writes(site));
-        if (site->role == ROLE_ATOMIC && !is_read[op->out[0]])
-            op->out[0] = 0;
-        program->synchronizes |= site->style != ACCESS_PLAIN && op->out[0];
-    }
-    free(is_tested);
-    free(is_read);
-}
-
-static void find_peeks(Program *program) {
-    bool is_retried_later = false, is_retried_in_function = false;
-    for (size_t i = program->sites.count; i-- > 0;) {
-        OpSite *site = &program->sites.items[i];
-        is_retried_later |= site->is_retried;
-        is_retried_in_function |= site->is_retried && site->function;
-        if (site->role == ROLE_LOAD && site->style == ACCESS_PLAIN && is_retried_later)
-            site->style = ACCESS_PEEK;
-    }
-    // In a debug build the atomic is a function of its own, laid out anywhere.
-    LIST_FOR_EACH (site, &program->sites)
-        if (site->role == ROLE_LOAD && site->style == ACCESS_PLAIN && is_retried_in_function)
-            site->style = ACCESS_PEEK;
-}
-
 // ---- Copies of structs ----
 
 // Neighbouring loads for one expression, whose values are stored as they are.
@@ -247,8 +161,7 @@ static void find_struct_copies(Program *program) {
 
 void analyze_program(Program *program) {
     find_struct_copies(program);
-    find_flags(program);
-    find_peeks(program);
+    analyze_uses(program);
     Origins *origins = find_origins(program);
     find_written_memory(program, origins);
     find_quiet_barriers(program, origins);

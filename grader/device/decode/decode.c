@@ -93,6 +93,7 @@ static OpSite site_at(const Decoder *decoder, const PtxLocation *location) {
             continue;
         site.place = (SourcePlace){path, (int)location->line, (int)location->column};
         site.is_library = is_library_file(decoder->device, path);
+        site.is_in_library |= site.is_library;
         if (!site.is_library)
             break;
     }

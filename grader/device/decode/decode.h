@@ -79,8 +79,10 @@ void emit_copy(Decoder *decoder, Slot out, Slot in);
 void layout_program(Program *program);
 // Lets readers of a register that only ever holds a preset read the preset.
 void registers_drop_copies(Program *program);
-// Finds what the kernel may write, how its accesses synchronise, and its quiet barriers.
+// Finds what the kernel may write, and its quiet barriers.
 void analyze_program(Program *program);
+// Finds what becomes of loaded values, and which accesses may synchronise.
+void analyze_uses(Program *program);
 // By virtual register; the caller frees it.
 bool *variables_find_unset(const Program *program);
 void registers_allocate(Program *program);

@@ -130,6 +130,7 @@ static void decode_barrier(Decoder *decoder) {
     if (next < end)
         op.in[1] = operand_source(decoder, operand_at(decoder, next), ALU_U32);
     emit(decoder, op, ROLE_OTHER);
+    last_site(decoder)->is_aligned = opcode_is(decoder, "bar") || opcode_has(decoder, "aligned");
 }
 
 // OPCODE result[|predicate], source..., member mask

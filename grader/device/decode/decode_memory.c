@@ -18,16 +18,23 @@ static Op sized_op(Decoder *decoder, AluType type) {
     return op;
 }
 
+static Scope opcode_scope(Decoder *decoder) {
+    return opcode_has(decoder, "cta") ? SCOPE_BLOCK : SCOPE_DEVICE;
+}
+
 static void emit_access(Decoder *decoder, Op op, OpRole role) {
     bool is_atomic = role == ROLE_ATOMIC || opcode_choice(decoder, orderings) >= 0;
     bool is_volatile = opcode_has(decoder, "volatile") || opcode_has(decoder, "cv");
     op.is_strong = is_atomic || is_volatile;
     emit(decoder, op, role);
     OpSite *site = last_site(decoder);
-    site->style = is_atomic ? ACCESS_ATOMIC : ACCESS_PLAIN;
-    site->is_volatile = is_volatile;
-    site->is_releasing = opcode_has(decoder, "release") || opcode_has(decoder, "acq_rel");
-    site->is_block_scope = opcode_has(decoder, "cta");
+    // The toolkit's headers use volatile for what PTX makes of it: a relaxed atomic.
+    site->strength = is_atomic || (is_volatile && site->is_in_library) ? STRENGTH_ATOMIC
+                     : is_volatile                                     ? STRENGTH_VOLATILE
+                                                                       : STRENGTH_WEAK;
+    site->scope = opcode_scope(decoder);
+    site->acquires = opcode_has(decoder, "acquire") || opcode_has(decoder, "acq_rel");
+    site->releases = opcode_has(decoder, "release") || opcode_has(decoder, "acq_rel");
 }
 
 // A kernel's parameters are the same for every thread, so they are presets and not loads.
@@ -73,7 +80,7 @@ static void decode_store(Decoder *decoder) {
 }
 
 static void decode_atomic(Decoder *decoder) {
-    enum { EXCHANGE = 0, FIRST_RETRIED = 5, COMPARE_AND_SWAP = 5 };
+    enum { EXCHANGE = 0, COMPARE_AND_SWAP = 5 };
     static const char *const operations[] = {"exch", "add", "inc", "dec", "xor", "cas",
                                              "min",  "max", "and", "or",  NULL};
     AluType type = opcode_type(decoder);
@@ -93,15 +100,24 @@ static void decode_atomic(Decoder *decoder) {
     if (operation == COMPARE_AND_SWAP)
         op.in[2] = operand_source(decoder, operand_at(decoder, next), type);
     op.run = decoder->device->variant->atomic_handler;
-    op.mode = operation == EXCHANGE;
     op.detail = arena_copy(&decoder->program->arena, &alu, sizeof alu);
     emit_access(decoder, op, ROLE_ATOMIC);
-    last_site(decoder)->is_retried = operation >= FIRST_RETRIED;
+    last_site(decoder)->update = operation == EXCHANGE           ? UPDATE_EXCHANGE
+                                 : operation == COMPARE_AND_SWAP ? UPDATE_COMPARE_AND_SWAP
+                                 : operation > COMPARE_AND_SWAP  ? UPDATE_MONOTONE
+                                                                 : UPDATE_OTHER;
 }
 
 static void decode_fence(Decoder *decoder) {
     emit(decoder, (Op){.run = run_fence}, ROLE_FENCE);
-    last_site(decoder)->is_block_scope = opcode_has(decoder, "cta");
+    last_site(decoder)->scope = opcode_scope(decoder);
+}
+
+static void emit_mbarrier(Decoder *decoder, Op op) {
+    op.run = run_mbarrier;
+    emit_access(decoder, op, ROLE_ATOMIC);
+    last_site(decoder)->acquires = op.mode >= MBARRIER_TEST;
+    last_site(decoder)->releases = op.mode == MBARRIER_ARRIVE || op.mode == MBARRIER_DROP;
 }
 
 static void decode_mbarrier(Decoder *decoder) {
@@ -112,7 +128,6 @@ static void decode_mbarrier(Decoder *decoder) {
     if (kind < 0)
         decode_lacks(decoder, decoder->instruction->opcode);
     Op op = sized_op(decoder, ALU_B64);
-    op.run = run_mbarrier;
     op.mode = opcode_has(decoder, "parity") ? MBARRIER_TEST_PARITY : kind;
     uint32_t next = 0;
     if (kind != MBARRIER_INIT)
@@ -122,8 +137,7 @@ static void decode_mbarrier(Decoder *decoder) {
     op.in[1] = next < decoder->instruction->operand_count
                    ? operand_source(decoder, operand_at(decoder, next), ALU_B64)
                    : register_constant(decoder, 1, SLOT_WORD);
-    emit_access(decoder, op, ROLE_ATOMIC);
-    last_site(decoder)->is_releasing = kind != MBARRIER_TEST;
+    emit_mbarrier(decoder, op);
 }
 
 // ---- cp.async ----
@@ -138,12 +152,10 @@ static void emit_async_wait(Decoder *decoder, uint32_t groups_left) {
 static void decode_async_arrive(Decoder *decoder) {
     emit_async_wait(decoder, ASYNC_WAIT_ALL);
     Op op = sized_op(decoder, ALU_B64);
-    op.run = run_mbarrier;
     op.mode = MBARRIER_ARRIVE;
     operand_address(decoder, operand_at(decoder, 0), &op);
     op.in[1] = register_constant(decoder, opcode_has(decoder, "noinc"), SLOT_WORD);
-    emit_access(decoder, op, ROLE_ATOMIC);
-    last_site(decoder)->is_releasing = true;
+    emit_mbarrier(decoder, op);
 }
 
 static void decode_async_copy(Decoder *decoder) {

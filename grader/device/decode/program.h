@@ -66,7 +66,7 @@ struct Op {
     bool is_signed;
     bool is_shared;      // the address is a 32-bit one in shared memory, not a generic one
     bool narrow_address; // in[0] is a 32-bit register
-    bool is_strong;      // atomic, volatile, acquiring or releasing: it may synchronise threads
+    bool is_strong;      // atomic, volatile or right after a fence: it may synchronise threads
     Slot out[OP_OUTPUTS], in[OP_INPUTS];
     uint32_t target;
     uint32_t shape_key; // accesses from one address register share a Shape
@@ -74,13 +74,26 @@ struct Op {
     const void *detail;
 };
 
-// How an access takes part in races.
+typedef enum { STRENGTH_WEAK, STRENGTH_VOLATILE, STRENGTH_ATOMIC } Strength;
+
+// The system's scope counts as the device's.
+typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPES } Scope;
+
 typedef enum {
-    ACCESS_PLAIN,
-    ACCESS_FLAG, // a volatile store, or a volatile load that is tested: compatible with each other
-    ACCESS_ATOMIC, // compatible with its like and with flags
-    ACCESS_PEEK,   // a plain load that an atomic then confirms, as in a compare-and-swap loop
-} AccessStyle;
+    UPDATE_OTHER,
+    UPDATE_EXCHANGE,
+    UPDATE_COMPARE_AND_SWAP,
+    UPDATE_MONOTONE, // min, max, and, or: doing it again changes nothing
+} UpdateKind;
+
+// What may become of a value.
+enum {
+    USE_TESTED = 1,
+    USE_AWAITED = 2,   // the test decides about a loop
+    USE_CONFIRMED = 4, // a compare-and-swap expects it
+    USE_STORED = 8,    // it, or something computed from it
+    USE_PASSED = 16,   // to a function or into local memory, where it is not followed
+};
 
 typedef enum {
     ROLE_OTHER,
@@ -105,19 +118,35 @@ typedef enum {
 // What is seldom needed about an operation.
 typedef struct {
     SourcePlace place;
-    bool is_library; // no frame of it is in the program's own files
+    bool is_library;    // no frame of it is in the program's own files
+    bool is_in_library; // its innermost frame is not
     OpRole role;
-    AccessStyle style;
     OperandUse operands;
-    bool is_volatile;
+    Strength strength;
+    Scope scope;
+    UpdateKind update;
+    uint8_t uses; // of its result; found only in programs with strong accesses
+    bool acquires, releases;
+    bool observes;       // a strong read that the thread may act on
+    bool is_look;        // a load whose value only prepares an atomic
+    bool follows_fence;  // the first store after one
     bool copies_struct;  // a load that is one of several copying a value, padding and all
-    bool is_retried;     // an atomic that programs try after a peek: cas, min, max, and, or
-    bool is_releasing;   // it has a fence built in
-    bool is_block_scope; // of that fence
+    bool is_aligned;     // a barrier that a warp must reach at one instruction
     bool is_quiet_after; // a barrier with no store to shared memory before the next one
     uint32_t function;
     uint32_t line; // index in the program's lines
 } OpSite;
+
+// An atomic that sets right an old value that its thread has seen.
+static inline bool is_decisive(const OpSite *site) {
+    return site->role == ROLE_ATOMIC && (site->observes || site->update >= UPDATE_COMPARE_AND_SWAP);
+}
+
+// A volatile load whose value is worked with, and not just tested or waited for.
+static inline bool is_volatile_data(const OpSite *site) {
+    return site->strength == STRENGTH_VOLATILE && site->uses & (USE_STORED | USE_PASSED) &&
+           !(site->uses & USE_AWAITED) && !site->is_look;
+}
 
 typedef enum {
     VALUE_CONSTANT,
@@ -201,7 +230,9 @@ typedef struct Program {
     uint64_t written_parameters;
     bool writes_variables, writes_anywhere;
     bool needs_order;  // its result or output depends on the order of blocks
-    bool synchronizes; // threads may order their accesses through atomics or flags
+    bool synchronizes; // threads may order their accesses by more than whole barriers
+    bool has_fence, has_block_atomics;
+    uint32_t narrowest_access; // in bytes
     bool
         has_library_entry; // the kernel is Thrust's or CUB's, perhaps around the program's functors
     bool has_system_scope;

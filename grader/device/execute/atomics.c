@@ -8,7 +8,7 @@ enum { SPINS_PER_FAILED_ATOMIC = 8 };
 typedef struct {
     // Returns the value to leave in memory, and sets the lane's result.
     uint64_t (*update)(const Op *op, uint64_t old, uint64_t b, uint64_t c, uint64_t *result);
-    bool overwrites;
+    bool overwrites, is_mbarrier;
     uint64_t b[WARP_SIZE], c[WARP_SIZE], results[WARP_SIZE];
     Unset unset_operands, unset_results;
 } Update;
@@ -45,27 +45,47 @@ static void store_bytes(uint8_t *at, uint32_t bytes, uint64_t value) {
         *(uint16_t *)at = value;
 }
 
+// An arrival's result has the phase that it counts towards. A test passes on the phase before.
+static void signal_mbarrier(Warp *warp, const Op *op, const Access *access, const Update *update) {
+    uint32_t lanes = 0, odd_lanes = 0;
+    FOR_EACH_LANE (lane, op->mode == MBARRIER_INIT ? 0 : access->shape->lanes) {
+        bool is_test = op->mode >= MBARRIER_TEST;
+        uint64_t phase = op->mode == MBARRIER_TEST_PARITY ? update->b[lane] & 1
+                         : is_test                        ? update->b[lane] >> 63
+                                                          : update->results[lane] >> 63;
+        lanes |= (uint32_t)(!is_test || update->results[lane]) << lane;
+        odd_lanes |= (uint32_t)phase << lane;
+    }
+    signals_mbarrier(warp, op, access, lanes, odd_lanes);
+}
+
 static void update_step(Warp *warp, const Op *op, const Access *access, void *context) {
     Update *update = context;
     const Shape *shape = access->shape;
     if (!access_announce(warp, op, access, SIM_ATOMIC, NULL))
         return;
-    // Lanes act in turn, so each has seen the signals of those before it.
-    order_signal(warp, op, access);
-    if (op->out[0])
-        order_poll(warp, op, access);
-    bool changed = false;
+    uint64_t changes[WARP_SIZE];
+    uint32_t changed = 0;
     FOR_EACH_LANE (lane, shape->lanes) {
         uint8_t *at = access->region->bytes + access->base + shape->offsets[lane];
         uint64_t old = load_bytes(at, shape->bytes);
         store_bytes(
             at, shape->bytes,
             update->update(op, old, update->b[lane], update->c[lane], &update->results[lane]));
-        changed |= load_bytes(at, shape->bytes) != old;
+        changes[lane] = load_bytes(at, shape->bytes) ^ old;
+        changed |= (uint32_t)(changes[lane] != 0) << lane;
         if (!access->region->all_set || update->unset_operands.lanes)
             track_unset(warp, op, access, lane, update);
     }
-    warp->worker->changed_memory |= changed;
+    if (warp->launch->program->synchronizes)
+        order_advance(warp);
+    if (warp->launch->checks && race_is_possible(warp, access->region))
+        race_check(warp, op, access, SIM_ATOMIC, (const uint8_t *)changes);
+    if (update->is_mbarrier)
+        signal_mbarrier(warp, op, access, update);
+    else
+        signals_update(warp, op, access, changed);
+    warp->worker->changed_memory |= changed != 0;
     if (op->out[0])
         warp->spins += changed ? 1 : SPINS_PER_FAILED_ATOMIC;
 }
@@ -94,11 +114,12 @@ static uint64_t apply_alu(const Op *op, uint64_t old, uint64_t b, uint64_t c, ui
 }
 
 void run_atomic(Warp *warp, const Op *op, uint32_t lanes) {
-    run_update(warp, op, lanes, &(Update){.update = apply_alu, .overwrites = op->mode});
+    bool overwrites = site_of(warp, op)->update == UPDATE_EXCHANGE;
+    run_update(warp, op, lanes, &(Update){.update = apply_alu, .overwrites = overwrites});
 }
 
 void run_fence(Warp *warp, const Op *op, uint32_t lanes) {
-    order_fence(warp, lanes, site_of(warp, op)->is_block_scope);
+    order_fence(warp, lanes, site_of(warp, op)->scope);
 }
 
 // The format is the implementation's own. Ours has the phase in the top bit, where libcu++ looks.
@@ -126,5 +147,7 @@ static uint64_t apply_mbarrier(const Op *op, uint64_t old, uint64_t b, uint64_t 
 
 void run_mbarrier(Warp *warp, const Op *op, uint32_t lanes) {
     run_update(warp, op, lanes,
-               &(Update){.update = apply_mbarrier, .overwrites = op->mode == MBARRIER_INIT});
+               &(Update){.update = apply_mbarrier,
+                         .overwrites = op->mode == MBARRIER_INIT,
+                         .is_mbarrier = true});
 }

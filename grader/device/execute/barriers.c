@@ -50,7 +50,7 @@ static void reduce_predicates(Block *block, uint32_t warps) {
     }
 }
 
-static void release(Worker *worker, Block *block, uint32_t warps, bool is_quiet) {
+static void release(Worker *worker, Block *block, uint32_t warps) {
     if (warps && arrival(block->warps[first_lane(warps)])->mode >= BARRIER_COUNT)
         reduce_predicates(block, warps);
     FOR_EACH_LANE (index, warps) {
@@ -59,15 +59,27 @@ static void release(Worker *worker, Block *block, uint32_t warps, bool is_quiet)
         warp->is_counted = false;
         warp_resume(warp, GROUP_AT_BARRIER, ALL_LANES);
     }
-    if (!worker->launch->checks)
-        return;
-    order_barrier(worker, block);
-    block->shared_is_quiet = is_quiet;
-    for (size_t i = 0; i < worker->launch->program->shared_arrays.count; i++)
+    for (size_t i = 0; worker->launch->checks && i < worker->launch->program->shared_arrays.count;
+         i++)
         region_refresh(&block->shared[i]);
 }
 
 // ---- __syncthreads ----
+
+static uint64_t number_at(const Warp *warp, const LaneGroup *group) {
+    return lane_read(warp, op_at(warp, group)->in[0], first_lane(group->lanes));
+}
+
+// PTX lets warps meet at different instructions, and without .aligned even a warp's threads. But
+// __syncthreads(), which is an aligned barrier 0, must be the same one for the whole block.
+static bool may_meet(const Warp *warp, const LaneGroup *group, const Warp *other,
+                     const LaneGroup *other_group) {
+    int aligned = site_of(warp, op_at(warp, group))->is_aligned +
+                  site_of(other, op_at(other, other_group))->is_aligned;
+    uint64_t number = number_at(warp, group);
+    return number == number_at(other, other_group) &&
+           (warp == other ? aligned == 0 : aligned < 2 || number != 0);
+}
 
 static void report_two_barriers(Warp *warp, const LaneGroup *group, const Warp *other,
                                 const LaneGroup *other_group) {
@@ -76,7 +88,7 @@ static void report_two_barriers(Warp *warp, const LaneGroup *group, const Warp *
     SourcePlace other_place = site_of(other, op_at(other, other_group))->place;
     // The compiler may make several copies of one barrier.
     if ((place.line && place.line == other_place.line && place.column == other_place.column) ||
-        warp->launch->program->has_library_entry ||
+        warp->launch->program->has_library_entry || may_meet(warp, group, other, other_group) ||
         !blame_is_new(warp, op, FINDING_BARRIER_DIVERGENCE, SEVERITY_ERROR))
         return;
     Draft draft = draft_new(warp, op, first_lane(group->lanes), FINDING_BARRIER_DIVERGENCE);
@@ -124,15 +136,19 @@ static void release_all(Worker *worker, Block *block, uint32_t warps) {
     }
     if (block->has_exited_thread && worker->launch->checks)
         report_early_exit(leader);
-    release(worker, block, warps, is_quiet);
+    if (worker->launch->checks)
+        order_barrier(worker, block, op_at(leader, leader->groups));
+    block->shared_is_quiet = is_quiet;
+    release(worker, block, warps);
 }
 
-// ---- Barriers for some of the warps. We let them order the whole block. ----
+// ---- Barriers for some of the warps ----
 
 static bool count_arrival(Worker *worker, Block *block, Warp *warp, const Op *op,
                           uint32_t waiting) {
     uint64_t number = operand(warp, op, 0) % BARRIERS;
     bool is_complete = (block->arrivals[number] += WARP_SIZE) >= operand(warp, op, 1);
+    order_arrive(warp, number);
     warp->is_counted = op->mode != BARRIER_ARRIVE;
     if (!warp->is_counted)
         warp_resume(warp, GROUP_AT_BARRIER, ALL_LANES);
@@ -145,7 +161,9 @@ static bool count_arrival(Worker *worker, Block *block, Warp *warp, const Op *op
             released |= 1u << index;
     }
     block->arrivals[number] = 0;
-    release(worker, block, released, false);
+    order_depart(block, number, released);
+    block->shared_is_quiet = false;
+    release(worker, block, released);
     return true;
 }
 

@@ -36,9 +36,9 @@ Block *block_start(Worker *worker, uint64_t rank) {
     block->position = dim3_position(launch->request->grid, rank);
     block->started = block->finished = 0;
     block->has_exited_thread = block->shared_is_quiet = false;
-    block->acquired = 0;
     memset(block->arrivals, 0, sizeof block->arrivals);
-    order_barrier(worker, block);
+    worker->resident_blocks++;
+    order_start_block(worker, block);
     for (size_t i = 0; i < launch->program->shared_arrays.count; i++) {
         memset(block->shared[i].bytes, 0, block->shared[i].size);
         region_forget(&block->shared[i], 0, block->shared[i].size);
@@ -89,6 +89,7 @@ void block_retire(Worker *worker, Block *block) {
         warp_retire(block->warps[index]);
     block->asleep = 0;
     worker->blocks_retired++;
+    worker->resident_blocks--;
     LIST_PUSH(&worker->idle_blocks, block);
 }
 
@@ -96,6 +97,7 @@ void block_free(const Program *program, Block *block) {
     for (size_t i = 0; i < program->shared_arrays.count; i++)
         region_release(&block->shared[i], true);
     log_free(&block->log);
+    order_free_block(block);
     free(block->shared);
     free(block);
 }

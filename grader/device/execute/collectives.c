@@ -95,7 +95,7 @@ static bool shuffle_whole_warp(Warp *warp, const Op *op) {
     if (is_recorded(warp) || unset_in(warp, op->in[0]) || !is_word(warp, op->out[0]) ||
         !is_word(warp, op->in[0]) || !is_word(warp, op->in[1]) || !is_word(warp, op->in[2]))
         return false;
-    order_warp_sync(warp, ALL_LANES, slot_at(warp, op->in[3]));
+    order_warp_sync(warp, ALL_LANES, slot_at(warp, op->in[3]), false);
     int sources[WARP_SIZE];
     uint32_t in_range = op->mode == COLLECTIVE_SHUFFLE_UP
                             ? find_sources(warp, op, COLLECTIVE_SHUFFLE_UP, sources)
@@ -153,8 +153,7 @@ static uint64_t team_result(const Collective *collective, uint32_t team) {
 static void compute(Warp *warp, Collective *collective) {
     CollectiveKind kind = collective->op->mode;
     collective->unset_results.cause = collective->unset.cause;
-    // Only __syncwarp promises to order memory, but on hardware the others do as well.
-    order_warp_sync(warp, collective->lanes, collective->members);
+    order_warp_sync(warp, collective->lanes, collective->members, kind == COLLECTIVE_SYNC);
     if (is_shuffle(kind)) {
         shuffle(warp, collective);
         return;

@@ -70,9 +70,9 @@ static void update_set_bits(Warp *warp, const Op *op, const Access *access, Unse
 
 ALWAYS_INLINE Unset read_part(Warp *warp, const Op *op, const Access *access, uint32_t bytes,
                               uint8_t *values) {
-    if (UNLIKELY(op->is_strong))
-        order_poll(warp, op, access);
     access_announce(warp, op, access, SIM_READ, NULL);
+    if (UNLIKELY(op->is_strong))
+        signals_load(warp, op, access);
     shape_transfer(access->shape, access->region->bytes + access->base, values, bytes, bytes,
                    false);
     return access->region->all_set ? (Unset){0} : find_unset_lanes(warp, op, access);
@@ -80,10 +80,12 @@ ALWAYS_INLINE Unset read_part(Warp *warp, const Op *op, const Access *access, ui
 
 ALWAYS_INLINE void write_part(Warp *warp, const Op *op, const Access *access, uint32_t bytes,
                               uint8_t *values, Unset unset) {
+    if (UNLIKELY(op->is_strong) && warp->launch->program->synchronizes)
+        order_advance(warp);
     if (!access_announce(warp, op, access, SIM_WRITE, values))
         return;
     if (UNLIKELY(op->is_strong))
-        order_signal(warp, op, access);
+        signals_store(warp, op, access);
     shape_transfer(access->shape, access->region->bytes + access->base, values, bytes, bytes, true);
     warp->worker->changed_memory = true;
     if (!access->region->all_set || unset.lanes)

@@ -1,6 +1,7 @@
 // The state of a running launch: host threads (workers) run blocks, and blocks run warps.
 #pragma once
 
+#include "device/checks/order_state.h"
 #include "device/decode/program.h"
 #include "device/memory/shape.h"
 
@@ -22,15 +23,6 @@ typedef struct {
     uint32_t pc, lanes;
     uint32_t depth, state;
 } LaneGroup;
-
-// What a warp's lanes know of each other's accesses. Times are ticks of the worker's clock.
-typedef struct {
-    uint64_t tick;           // accesses are recorded with this; it moves at each synchronisation
-    uint64_t full_sync_tick; // all lanes know all that came before
-    uint64_t any_sync_tick;  // when any lanes last synchronised
-    uint64_t (*knows)[WARP_SIZE]; // [a][b]: a knows what b did before this; NULL until needed
-    uint64_t acquired[WARP_SIZE]; // the latest signal that each lane has seen
-} WarpOrder;
 
 struct Warp {
     uint8_t *registers;
@@ -57,7 +49,7 @@ struct Warp {
     uint32_t copy_in_hand; // the number of the asynchronous copy that is being read or written
 };
 
-enum { MAX_WARPS = 32, BARRIERS = 16 };
+enum { MAX_WARPS = 32 };
 
 struct Block {
     uint64_t rank;
@@ -71,7 +63,7 @@ struct Block {
     AccessLog log; // of accesses to shared memory since the last barrier
     LogCursor cursor;
     bool shared_is_quiet; // nothing writes shared memory before the next barrier
-    uint64_t barrier_tick, acquired;
+    BlockOrder order;
 };
 
 // Some lanes' access to one region, within its bounds.
@@ -97,13 +89,6 @@ typedef struct {
     uint32_t finding;  // 1 + the index of its latest one
 } SiteState;
 
-typedef struct {
-    uint64_t tick, barrier_tick, warp_sync_tick;
-    uint32_t warp, lanes;
-    bool is_block_scope;
-} Fence;
-typedef LIST(Fence) Fences;
-
 struct Worker {
     _Alignas(128) Launch *launch; // apart from what other host threads read
     bool is_first;                // it runs on the caller's thread
@@ -114,7 +99,7 @@ struct Worker {
     uint64_t checked_at;   // `instructions` at the last checkpoint, less the overhead since
     uint64_t block_began;  // `instructions` and `overhead` at the latest block's start
     uint64_t blocks_retired;
-    uint64_t clock;      // see WarpOrder
+    uint64_t resident_blocks;
     LogCursor cursor;    // in the device's log
     uint64_t new_stamps; // in global memory, since the last checkpoint
     bool changed_memory; // tells work from waiting
@@ -122,11 +107,7 @@ struct Worker {
     LIST(Block *) idle_blocks;
     struct Stripe *stripe; // that it has locked, or NULL
     Arena arena;
-
-    Map signals;      // address -> the tick of the last atomic or flag store there
-    Map block_fences; // a block's rank -> 1 + index in `fences`
-    LIST(Fences) fences;
-    uint64_t fence_count;
+    WorkerOrder order;
 };
 
 enum { LOCK_STRIPES = 1024 };

@@ -133,7 +133,7 @@ void warp_retire(Warp *warp) {
 
 void warp_free(Warp *warp) {
     stacks_free(warp->stacks);
-    free(warp->order.knows);
+    order_free_warp(warp);
     free(warp->registers);
     free(warp->unset);
     free(warp);

@@ -47,7 +47,7 @@ static void observe(Warp *warp, const Op *op, const Region *region, uint32_t lan
                       .bytes = bytes,
                       .offsets = offsets,
                       .array_bytes = region->size,
-                      .round = warp->block->barrier_tick};
+                      .round = warp->block->order.barrier_tick};
     if (!request->observe(request->observer_context, &seen))
         launch_stop(warp, SIM_CANCELLED);
 }

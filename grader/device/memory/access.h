@@ -3,6 +3,7 @@
 
 #include "device/checks/order.h"
 #include "device/checks/race.h"
+#include "device/checks/signals.h"
 #include "device/checks/unset.h"
 #include "device/execute/vectors.h"
 #include "device/memory/footprint.h"
@@ -124,8 +125,8 @@ ALWAYS_INLINE void access_prefetch(Warp *warp, const Op *op, const Access *acces
     }
 }
 
-// Shows an access to the counters, the footprints and the race detector. `values` is for stores.
-// False if it must not go ahead.
+// Shows an access to the counters, the footprints and the race detector. `values` is for stores,
+// and atomics check for races themselves. False if it must not go ahead.
 ALWAYS_INLINE bool access_announce(Warp *warp, const Op *op, const Access *access,
                                    SimAccessKind kind, const uint8_t *values) {
     Region *region = access->region;
@@ -143,7 +144,7 @@ ALWAYS_INLINE bool access_announce(Warp *warp, const Op *op, const Access *acces
     access_count(warp, op, access);
     if (is_recorded(warp))
         listen_access(warp, op, access, kind);
-    if (region->is_writable && !(region->kind == REGION_SHARED && warp->block->shared_is_quiet))
+    if (kind != SIM_ATOMIC && race_is_possible(warp, region))
         race_check(warp, op, access, kind, values);
     return true;
 }
