@@ -2,7 +2,11 @@
 
 #include <stdlib.h>
 
-enum { MAX_NODES = 1 << 21, STEPS_PER_JOIN = 32, MAX_DEBT = 1 << 22, RECENT_JOIN_BITS = 12 };
+enum { MAX_NODES = 1 << 21, RECENT_JOIN_BITS = 12 };
+
+// Joins may take a few steps each, and run up a debt beyond that. Forgetting forgives only a
+// little.
+enum { STEPS_PER_JOIN = 4, MAX_DEBT = 1 << 23, FORGIVEN_DEBT = 1 << 14 };
 
 // A warp's threads, or a block's, join nearly the same clocks one after another.
 typedef struct ClockJoin {
@@ -102,7 +106,8 @@ bool clocks_are_spent(const Clocks *clocks) {
 void clocks_forget(Clocks *clocks) {
     clocks->forgotten += clocks->nodes.count;
     clocks->nodes.count = 0;
-    clocks->debt = 0;
+    if (clocks->debt > MAX_DEBT)
+        clocks->debt = MAX_DEBT - FORGIVEN_DEBT;
 }
 
 void clocks_free(Clocks *clocks) {

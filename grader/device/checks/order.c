@@ -22,7 +22,7 @@ static uint64_t block_key(uint64_t warp) {
     return thread_key(warp & -MAX_WARPS, WARP_SIZE + 1);
 }
 
-static bool covers(const Clocks *clocks, VectorClock clock, const LogEntry *record, uint32_t lane) {
+bool order_covers(const Clocks *clocks, VectorClock clock, const LogEntry *record, uint32_t lane) {
     return clock && (record->tick < clocks_at(clocks, clock, thread_key(record->warp, lane)) ||
                      record->tick < clocks_at(clocks, clock, block_key(record->warp)) ||
                      record->tick < clocks_at(clocks, clock, warp_key(record->warp)));
@@ -49,12 +49,12 @@ Ordering order_between(const Warp *warp, uint32_t lane, const LogEntry *record,
     const Knowledge *knows = order_knowledge(warp, lane);
     if (record->tick < order->forgotten_tick)
         return ORDER_CERTAIN;
-    if (covers(&order->clocks, knows->ordered, record, other_lane))
+    if (order_covers(&order->clocks, knows->ordered, record, other_lane))
         return ORDER_BY_SIGNAL;
     if (is_same_warp && record->tick < met_at(&warp->order.loose, lane, other_lane))
         return ORDER_BY_SHUFFLE;
     for (int scope = 0; scope < SCOPES; scope++)
-        if (covers(&order->clocks, knows->fenced[scope], record, other_lane))
+        if (order_covers(&order->clocks, knows->fenced[scope], record, other_lane))
             return ORDER_UNACQUIRED;
     return ORDER_NONE;
 }
@@ -69,7 +69,8 @@ void knowledge_add(Clocks *clocks, Knowledge *knowledge, const Knowledge *more) 
             knowledge->fenced[scope] =
                 clocks_join(clocks, knowledge->fenced[scope], more->fenced[scope]);
     if (more->latest.tick > knowledge->latest.tick)
-        knowledge->latest = more->latest;
+        knowledge->latest =
+            (Sighting){more->latest.tick, more->latest.word ?: knowledge->latest.word};
     knowledge->seen_words |= more->seen_words;
 }
 
@@ -259,6 +260,14 @@ void order_barrier(Worker *worker, Block *block, const Op *op) {
     }
 }
 
+Knowledge order_warp_past(Warp *warp) {
+    Clocks *clocks = &warp->worker->order.clocks;
+    Knowledge past = warp->block->order.knows;
+    collect(warp, ALL_LANES, &past);
+    past.ordered = clocks_with(clocks, past.ordered, warp_key(warp->id), warp->order.tick);
+    return past;
+}
+
 void order_arrive(Warp *warp, uint32_t barrier) {
     BlockOrder *order = &warp->block->order;
     if (!warp->launch->checks)
@@ -266,10 +275,9 @@ void order_arrive(Warp *warp, uint32_t barrier) {
     if (!order->arrived)
         order->arrived = xcalloc(BARRIERS, sizeof(Knowledge));
     order_limit_cost(warp);
-    Knowledge *arrived = &order->arrived[barrier];
-    collect(warp, ALL_LANES, arrived);
-    arrived->ordered = clocks_with(&warp->worker->order.clocks, arrived->ordered,
-                                   warp_key(warp->id), order_advance(warp));
+    order_advance(warp);
+    Knowledge past = order_warp_past(warp);
+    knowledge_add(&warp->worker->order.clocks, &order->arrived[barrier], &past);
 }
 
 void order_depart(Block *block, uint32_t barrier, uint32_t warps) {

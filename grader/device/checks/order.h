@@ -31,7 +31,7 @@ void order_free_warp(Warp *warp);
 void order_free_block(Block *block);
 void order_free(Worker *worker);
 
-// ---- For signals.c ----
+// ---- For signals, and the rules that rest on them ----
 
 // Parts what the warp has done from what it does next.
 static inline uint64_t order_advance(Warp *warp) {
@@ -47,6 +47,9 @@ static inline const Knowledge *order_knowledge(const Warp *warp, uint32_t lane) 
 LaneOrder *order_inform(Warp *warp, uint32_t lane);
 // What a release by the lane would carry: all that it did or knew before the warp's tick.
 VectorClock order_past(Warp *warp, uint32_t lane);
+// The same for all of the warp's lanes together, in `ordered`, and for use within the block.
+Knowledge order_warp_past(Warp *warp);
+bool order_covers(const Clocks *clocks, VectorClock clock, const LogEntry *record, uint32_t lane);
 void knowledge_add(Clocks *clocks, Knowledge *knowledge, const Knowledge *more);
 // Keeps the clocks' cost bounded, at the price of races across this moment.
 void order_limit_cost(Warp *warp);

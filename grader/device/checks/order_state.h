@@ -13,7 +13,7 @@ typedef uint64_t Word;
 // A thread's latest look at a flag or an atomic's result.
 typedef struct {
     uint64_t tick;
-    Word word;
+    Word word; // the latest whose value it has tested
 } Sighting;
 
 // What a thread has learnt of other threads' accesses. It travels with barriers and signals.

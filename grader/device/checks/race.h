@@ -6,6 +6,7 @@
 #pragma once
 
 #include "device/checks/order.h"
+#include "device/checks/signals.h"
 
 typedef enum {
     STAMP_READ,
@@ -63,8 +64,10 @@ typedef enum {
 
 // In race_rules.c.
 RaceKind race_judge(const Warp *warp, const Op *op, const Race *race);
-// A signal of the other thread's, or of its block's, that this thread has seen; or NULL.
-const struct SignalNote *race_hand_over(const Warp *warp, const Race *race);
+// A signal of the other thread's, or of its block's, that this thread has seen, but that does not
+// release the other's access. NULL if there is none.
+const SignalNote *race_hand_over(const Warp *warp, const Race *race);
+bool race_is_released(const Warp *warp, const Race *race, const SignalNote *signal, Scope scope);
 
 // In race_memory.c. The first is called once it is known which buffers the kernel may write.
 void race_start_launch(Launch *launch);

@@ -1,7 +1,6 @@
 // The wording of a race. It names a cause only where the run shows one.
 #include "device/checks/blame.h"
 #include "device/checks/race.h"
-#include "device/checks/signals.h"
 
 static const char *const verbs[] = {"reads", "writes", "atomically updates", "writes"};
 static const char *const labels[] = {"read here", "written here", "updated here", "written here"};
@@ -92,14 +91,16 @@ static const char *explain_signal(Wording *wording, const SignalNote *signal) {
         return wordings[RACE_SCOPE].help;
     }
     draft_text(draft, " No fence%s lies between that access and the %s on line %d.",
-               is_other_block && signal->follows_block_fence ? " that reaches other blocks" : "",
+               race_is_released(wording->warp, wording->race, signal, SCOPE_BLOCK)
+                   ? " that reaches other blocks"
+                   : "",
                signal->ended.taken ? "release of the lock" : "signal", line);
     if (signal->ended.taken)
         return "A lock alone does not order memory. Put __threadfence() right after taking it, and "
                "right before giving it back." OFTEN_LUCKY;
     return "If that signal hands the value over, put __threadfence() right before it, and right "
-           "after the test that sees it. Neither an atomic nor volatile orders other "
-           "accesses." OFTEN_LUCKY;
+           "after the test that sees it; or make them a release and an acquire. Neither volatile "
+           "nor a relaxed atomic orders other accesses." OFTEN_LUCKY;
 }
 
 // ---- Rounds of a loop ----

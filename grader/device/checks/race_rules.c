@@ -1,6 +1,5 @@
 // Whether two accesses to one place are a race, and of which kind. docs/simulator.md has the rules.
 #include "device/checks/race.h"
-#include "device/checks/signals.h"
 
 typedef struct {
     const OpSite *site;
@@ -42,16 +41,28 @@ static const SignalNote *common_lock(const Warp *warp, const Race *race) {
                : NULL;
 }
 
-const SignalNote *race_hand_over(const Warp *warp, const Race *race) {
-    const SignalNote *note = common_lock(warp, race);
+static const SignalNote *sighted_signal(const Warp *warp, const Race *race) {
     Sighting seen = order_knowledge(warp, race->lane)->latest;
-    if (note || !seen.word)
-        return note;
-    note = signals_thread_note(warp->worker, other_thread(race), seen.word);
+    if (!seen.word || seen.word == signal_word(warp, race->access, race->lane))
+        return NULL;
+    const SignalNote *note = signals_thread_note(warp->worker, other_thread(race), seen.word);
     if (!note && race->other->warp / MAX_WARPS != warp->block->rank)
         note = signals_block_note(warp->worker, race->other->warp / MAX_WARPS, seen.word);
-    bool is_about_it = seen.word == signal_word(warp, race->access, race->lane);
-    return note && note->tick <= seen.tick && !is_about_it ? note : NULL;
+    return note && note->tick <= seen.tick ? note : NULL;
+}
+
+bool race_is_released(const Warp *warp, const Race *race, const SignalNote *signal, Scope scope) {
+    const OpSite *site = &warp->launch->program->sites.items[signal->site];
+    return order_covers(&warp->worker->order.clocks, signal->fenced[scope], race->other,
+                        stamp_lane(race->other_stamp)) ||
+           (site->releases && site->scope >= scope && signal->thread == other_thread(race) &&
+            race->other->tick < signal->tick);
+}
+
+const SignalNote *race_hand_over(const Warp *warp, const Race *race) {
+    const SignalNote *note = common_lock(warp, race) ?: sighted_signal(warp, race);
+    Scope scope = race->other->warp / MAX_WARPS == warp->block->rank ? SCOPE_BLOCK : SCOPE_DEVICE;
+    return note && !race_is_released(warp, race, note, scope) ? note : NULL;
 }
 
 // Either thread might have had the lock second, so each needs its fence.
@@ -86,17 +97,19 @@ static bool has_looked_since(const Pair *pair) {
 
 // PTX lets volatile accesses meet, and CUDA C++ does not. They pass as long as they are a flag's.
 static RaceKind judge_volatile_read(const Pair *pair, Party reader, Party writer) {
+    if (reader.site->strength == STRENGTH_ATOMIC || reader.site->uses & USE_AWAITED ||
+        reader.site->is_look)
+        return RACE_NONE;
+    const SignalNote *signal = race_hand_over(pair->warp, pair->race);
+    if (signal && pair->race->other->tick < signal->tick)
+        return RACE_UNORDERED;
     if (!is_volatile_data(reader.site))
         return RACE_NONE;
     if (pair->race->is_same_value)
         return RACE_SAME_VALUE;
-    if (!(reader.site->uses & USE_TESTED))
-        return RACE_UNORDERED;
-    const SignalNote *signal = race_hand_over(pair->warp, pair->race);
     bool is_lock_step = pair->race->access->region->kind == REGION_SHARED &&
                         !pair->warp->launch->program->has_fence && writer.kind != STAMP_ATOMIC;
-    return is_lock_step || (signal && pair->race->other->tick < signal->tick) ? RACE_UNORDERED
-                                                                              : RACE_VOLATILE;
+    return is_lock_step || !(reader.site->uses & USE_TESTED) ? RACE_UNORDERED : RACE_VOLATILE;
 }
 
 static RaceKind judge_volatile(const Pair *pair) {

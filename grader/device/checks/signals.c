@@ -93,7 +93,7 @@ static void receive(Warp *warp, const OpSite *site, const Access *access, uint32
         hear(warp, site, &warp->worker->order.signals, word, knows);
     knows->seen_words |= signal_word_bit(word);
     knows->latest.tick = warp->worker->order.tick;
-    if (!is_volatile_data(site))
+    if (site->uses & USE_TESTED && !is_volatile_data(site))
         knows->latest.word = word;
 }
 
@@ -138,8 +138,7 @@ static void note_change(Warp *warp, const Op *op, uint32_t lane, Word word, bool
                          .barrier_tick = warp->block->order.barrier_tick,
                          .thread = thread_of(warp, lane),
                          .site = op->site,
-                         .follows_block_fence =
-                             knows->fenced[SCOPE_BLOCK] != knows->fenced[SCOPE_DEVICE]};
+                         .fenced = {knows->fenced[SCOPE_BLOCK], knows->fenced[SCOPE_DEVICE]}};
     Tenure *lock = warp->order.informed >> lane & 1 ? &warp->order.lanes[lane].lock : NULL;
     if (lock && lock->taken && lock->word == word) {
         note->ended = *lock;
@@ -214,6 +213,17 @@ void signals_mbarrier(Warp *warp, const Op *op, const Access *access, uint32_t l
     if (!is_followed(warp))
         return;
     order_limit_cost(warp);
+    if (site->releases && lanes == warp->alive && access->shape->distinct_count == 1 &&
+        (!odd_lanes || odd_lanes == lanes)) {
+        Knowledge news = order_warp_past(warp);
+        news.fenced[SCOPE_BLOCK] =
+            clocks_join(&warp->worker->order.clocks, news.fenced[SCOPE_BLOCK], news.ordered);
+        news.ordered = 0;
+        add_to_signal(warp, first_lane(lanes), &warp->block->order.signals,
+                      signal_word(warp, access, first_lane(lanes)) + (odd_lanes != 0), &news,
+                      false);
+        return;
+    }
     FOR_EACH_LANE (lane, lanes) {
         Word word = signal_word(warp, access, lane) + (odd_lanes >> lane & 1);
         (site->acquires ? receive : send)(warp, site, access, lane, word);

@@ -17,8 +17,8 @@ typedef struct SignalNote {
     uint64_t tick, barrier_tick;
     uint64_t thread; // 32 * the warp's id + the lane
     uint32_t site;
-    bool follows_block_fence; // and no wider one
-    Tenure ended;             // if the change gave a lock back
+    VectorClock fenced[SCOPES]; // before it
+    Tenure ended;               // if the change gave a lock back
 } SignalNote;
 
 // The first word that a lane accesses.

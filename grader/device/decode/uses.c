@@ -120,18 +120,28 @@ static void find_looks(Program *program) {
     }
 }
 
+// Without fences and atomics, volatile shared memory is a warp's scratch space, unless it is
+// awaited.
+static bool is_observing_load(const Op *op, const OpSite *site, bool may_hand_over) {
+    uint8_t needed = op->is_shared && !may_hand_over ? USE_AWAITED : USE_TESTED;
+    return site->strength == STRENGTH_ATOMIC ||
+           (site->strength == STRENGTH_VOLATILE && site->uses & needed);
+}
+
 static void find_signals(Program *program) {
-    bool follows_fence = false;
+    bool follows_fence = false, has_atomic = false;
+    LIST_FOR_EACH (site, &program->sites) {
+        program->has_fence |= site->role == ROLE_FENCE || site->releases;
+        has_atomic |= site->strength == STRENGTH_ATOMIC;
+    }
     LIST_FOR_EACH (op, &program->ops) {
         OpSite *site = &program->sites.items[op->site];
         if (site->role == ROLE_LOAD)
-            site->observes = site->strength == STRENGTH_ATOMIC ||
-                             (site->strength == STRENGTH_VOLATILE && site->uses & USE_TESTED);
+            site->observes = is_observing_load(op, site, program->has_fence || has_atomic);
         site->follows_fence = follows_fence && site->role == ROLE_STORE;
         op->is_strong |= site->follows_fence;
         follows_fence = site->role == ROLE_FENCE ||
                         (follows_fence && site->role != ROLE_STORE && site->role != ROLE_ATOMIC);
-        program->has_fence |= site->role == ROLE_FENCE || site->releases;
         program->synchronizes |= site->observes || (op->control == CONTROL_BARRIER && op->in[1]);
         program->has_block_atomics |=
             site->role == ROLE_ATOMIC && site->scope == SCOPE_BLOCK && !op->is_shared;

@@ -59,7 +59,8 @@ static void shuffle(Warp *warp, Collective *collective) {
                                    collective->sources[2][lane]);
         uint32_t source = found < 0 ? lane : (uint32_t)found;
         sources[lane] = (int32_t)source;
-        bool is_present = collective->lanes >> source & 1;
+        bool is_present =
+            (collective->lanes & (collective->members[lane] | 1u << lane)) >> source & 1;
         collective->results[0][lane] = is_present ? collective->sources[0][source] : 0;
         collective->results[1][lane] = found >= 0;
         collective->unset_results.lanes |= (collective->unset.lanes >> source & 1) << lane;
@@ -95,7 +96,6 @@ static bool shuffle_whole_warp(Warp *warp, const Op *op) {
     if (is_recorded(warp) || unset_in(warp, op->in[0]) || !is_word(warp, op->out[0]) ||
         !is_word(warp, op->in[0]) || !is_word(warp, op->in[1]) || !is_word(warp, op->in[2]))
         return false;
-    order_warp_sync(warp, ALL_LANES, slot_at(warp, op->in[3]), false);
     int sources[WARP_SIZE];
     uint32_t in_range = op->mode == COLLECTIVE_SHUFFLE_UP
                             ? find_sources(warp, op, COLLECTIVE_SHUFFLE_UP, sources)
@@ -104,6 +104,10 @@ static bool shuffle_whole_warp(Warp *warp, const Op *op) {
                         : op->mode == COLLECTIVE_SHUFFLE_XOR
                             ? find_sources(warp, op, COLLECTIVE_SHUFFLE_XOR, sources)
                             : find_sources(warp, op, COLLECTIVE_SHUFFLE_INDEX, sources);
+    const uint32_t *masks = slot_at(warp, op->in[3]);
+    if (LANES_WHERE(!(masks[i] >> sources[i] & 1)))
+        return false;
+    order_warp_sync(warp, ALL_LANES, masks, false);
     uint32_t values[WARP_SIZE], *results = slot_at(warp, op->out[0]);
     memcpy(values, slot_at(warp, op->in[0]), sizeof values);
 #pragma GCC unroll 32
@@ -210,11 +214,36 @@ __attribute__((noinline)) static void report_outsider(Warp *warp, const Op *op, 
     draft_report(&draft, warp, op);
 }
 
+// Advice, since the two may yet meet at a later call, or the other may end first.
+__attribute__((noinline)) static void check_masks_agree(Warp *warp, const Op *op, uint32_t lanes) {
+    const uint32_t *masks = slot_at(warp, op->in[3]);
+    for (uint32_t left = warp->launch->checks ? lanes : 0; left;) {
+        uint32_t lane = first_lane(left), mask = masks[lane];
+        uint32_t alike = LANES_WHERE(masks[i] == mask), strangers = lanes & mask & ~alike;
+        left &= ~alike;
+        if (!strangers || site_of(warp, op)->is_library ||
+            !blame_is_new(warp, op, FINDING_BARRIER_DIVERGENCE, SEVERITY_ADVICE))
+            continue;
+        Draft draft = draft_new(warp, op, lane, FINDING_BARRIER_DIVERGENCE);
+        draft.finding.severity = SEVERITY_ADVICE;
+        draft_lane(&draft, warp, lane);
+        draft_text(&draft, " has the mask 0x%x, which names ", mask);
+        draft_lane(&draft, warp, first_lane(strangers));
+        draft_text(&draft, ", but that makes the call with 0x%x.", masks[first_lane(strangers)]);
+        draft.finding.help = "CUDA defines the call only if all the threads that a mask names pass "
+                             "that same mask.";
+        draft_report(&draft, warp, op);
+    }
+}
+
 bool collective_try(Warp *warp, const Op *op, uint32_t lanes) {
     const uint32_t *masks = slot_at(warp, op->in[3]);
-    uint32_t outsiders = lanes & LANES_WHERE(!(masks[i] & lane_bit[i]));
+    uint32_t partial = lanes & LANES_WHERE(masks[i] != ALL_LANES);
+    uint32_t outsiders = partial ? lanes & LANES_WHERE(!(masks[i] & lane_bit[i])) : 0;
     if (UNLIKELY(outsiders))
         report_outsider(warp, op, first_lane(outsiders));
+    else if (partial)
+        check_masks_agree(warp, op, lanes);
     if (lanes == ALL_LANES && is_shuffle(op->mode) && shuffle_whole_warp(warp, op))
         return true;
     Collective collective;
