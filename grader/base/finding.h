@@ -57,6 +57,7 @@ typedef enum {
     CAUSE_OTHER,
     CAUSE_NULL_POINTER,    // out-of-bounds in a kernel
     CAUSE_UNSET_SHARED,    // uninitialized-read of shared memory
+    CAUSE_UNSET_ON_HOST,   // uninitialized-read of what host code should have set
     CAUSE_NO_TEXTURE,      // a kernel's handle never was a texture's or a surface's
     CAUSE_COMPUTE_LIBRARY, // unsupported: a call to a library that does a lab's job, as cuBLAS does
 } FindingCause;

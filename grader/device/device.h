@@ -32,6 +32,7 @@ typedef struct Buffer {
     bool owns_bytes;
     bool was_written;               // false while the bytes are the zeros they began as
     Findings cause;                 // at most one: why the tainted bytes are unset
+    SimUnsetUse use;                // of those
     Touch touches[SIM_ATOMIC + 1];  // by SimAccessKind
     struct Buffer *previous, *next; // among the live ones
 } Buffer;

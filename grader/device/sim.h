@@ -74,7 +74,7 @@ void sim_set_heap_limit(SimDevice *device, uint64_t bytes);
 
 // NULL when the device's memory is exhausted. With a NULL `backing` the simulator provides bytes
 // that are zero but count as unset. Otherwise the caller keeps `backing` mapped until sim_free, and
-// the bytes always count as set, because the host's writes are not seen.
+// the bytes count as set until sim_mark_unset, because the host's writes are not seen.
 SimBuffer *sim_alloc(SimDevice *device, SimMemoryKind kind, uint64_t size, void *backing);
 // Pinned memory at a host address outside the range above (cudaHostRegister).
 SimBuffer *sim_alloc_at(SimDevice *device, uint64_t address, uint64_t size, void *backing);
@@ -88,14 +88,26 @@ SimBuffer *sim_buffer_near(const SimDevice *device, uint64_t address);
 // Live buffers in order of allocation, variables included. Start with NULL.
 SimBuffer *sim_next_buffer(const SimDevice *device, const SimBuffer *previous);
 
-// The caller checks the bounds in these three.
+// The caller checks the bounds in these four.
 void sim_mark_set(SimBuffer *buffer, uint64_t offset, uint64_t size);
+// For bytes that the host never set. `cause` is copied, and reported if a kernel uses them;
+// NULL keeps the buffer's last.
+void sim_mark_unset(SimBuffer *buffer, uint64_t offset, uint64_t size, const Finding *cause);
 // Copies bytes along with whether they are set.
 void sim_copy(SimBuffer *to, uint64_t to_offset, const SimBuffer *from, uint64_t from_offset,
               uint64_t size);
 
+// The most that kernels have done with unset bytes.
+typedef enum {
+    SIM_UNSET_IDLE,
+    SIM_UNSET_PADDING, // moved a short gap between set bytes along with them
+    SIM_UNSET_MOVED,   // moved some other part of what was partly set, which may be an unused tail
+    SIM_UNSET_USED,
+} SimUnsetUse;
+
 typedef struct {
     uint64_t offset, size;
+    SimUnsetUse use;
     // NULL where nothing ever wrote the bytes. Else a kernel stored a value that it computed from
     // unset memory or an unset variable, and this is the uninitialized-read to report if the value
     // matters. Owned by the device.

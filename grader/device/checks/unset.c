@@ -1,12 +1,15 @@
 #include "device/checks/unset.h"
 
 #include "device/checks/blame.h"
+#include "device/checks/unset_use.h"
 
 Unset unset_among(const Warp *warp, const Op *op, const Slot *slots, uint32_t count,
                   uint32_t lanes) {
     Unset result = {0};
     for (uint32_t i = 0; i < count; i++) {
         Unset source = warp->unset[slots[i]];
+        if (source.lanes & lanes)
+            unset_note_input(warp, op, source.cause);
         if (source.lanes & lanes)
             result = (Unset){result.lanes | (source.lanes & lanes),
                              result.cause ? result.cause : source.cause};
@@ -83,7 +86,13 @@ static Draft describe(Warp *warp, uint32_t cause_number, uint32_t lane) {
     const Cause *cause = warp->worker->sites[origin->site].cause;
     Draft draft = draft_new(warp, origin, lane, FINDING_UNINITIALIZED_READ);
     if (cause && cause->is_inherited && cause->region->buffer->cause.count) {
+        Finding read = draft.finding;
         draft.finding = cause->region->buffer->cause.items[0];
+        if (!draft.finding.kernel) {
+            draft.finding.kernel = read.kernel;
+            draft.finding.other_place = read.place;
+            draft.finding.other_label = "read here";
+        }
         draft_text(&draft, "%s", draft.finding.message);
     } else if (cause) {
         describe_read(&draft, warp, cause);
@@ -105,13 +114,15 @@ static bool is_library_padding(const Warp *warp, uint32_t cause) {
            (!cause || !warp->worker->sites[cause - 1].cause || is_library_site(program, cause - 1));
 }
 
-void unset_report(Warp *warp, const Op *op, Unset value, const char *use) {
+static void report_as(Warp *warp, const Op *op, Unset value, const char *use, Severity severity) {
     if (!warp->launch->checks || is_library_padding(warp, value.cause) ||
-        !blame_is_new(warp, op, FINDING_UNINITIALIZED_READ, SEVERITY_ERROR))
+        !blame_is_new(warp, op, FINDING_UNINITIALIZED_READ, severity))
         return;
     uint32_t lane = first_lane(value.lanes);
     Draft draft = describe(warp, value.cause ? value.cause : op->site + 1, lane);
     draft_text(&draft, " The value then %s.", use);
+    if (severity == SEVERITY_ADVICE)
+        draft.finding.severity = severity;
     SourcePlace used_at = blame_place(warp, op, lane);
     if (used_at.line != draft.finding.place.line) {
         draft.finding.other_place = used_at;
@@ -120,22 +131,32 @@ void unset_report(Warp *warp, const Op *op, Unset value, const char *use) {
     draft_report(&draft, warp, op);
 }
 
+void unset_report(Warp *warp, const Op *op, Unset value, const char *use) {
+    report_as(warp, op, value, use, SEVERITY_ERROR);
+}
+
 void unset_store(Warp *warp, const Op *op, uint32_t lane, Region *region, int64_t offset,
                  uint32_t bytes, uint32_t cause) {
-    if (!region->set_bits) {
-        unset_report(warp, op, (Unset){1u << lane, cause}, "is stored where the host reads it");
+    if (!warp->launch->checks || (region->buffer && parallel_forbids(warp)))
+        return;
+    SimUnsetUse use = region->buffer ? unset_use_of(warp, op, cause) : SIM_UNSET_USED;
+    if (!region->set_bits || (region->buffer && !region->buffer->owns_bytes)) {
+        if (use != SIM_UNSET_PADDING)
+            report_as(warp, op, (Unset){1u << lane, cause}, "is stored where the host reads it",
+                      use == SIM_UNSET_USED ? SEVERITY_ERROR : SEVERITY_ADVICE);
+        region_mark_set(region, offset, bytes);
         return;
     }
-    if (region->buffer && parallel_forbids(warp))
-        return;
-    if (region->buffer && !region->cause) {
+    if (region->buffer && (!region->cause || use > region->buffer->use)) {
         Draft draft = describe(warp, cause, lane);
         Findings described = {0};
         draft_finish(&draft, &described);
         findings_free(&region->buffer->cause);
         region->buffer->cause = described;
+        region->buffer->use = use;
+        region->cause = cause;
     }
-    if (!region->buffer || !region->cause)
+    if (!region->buffer)
         region->cause = cause;
     region_taint(region, offset, bytes);
 }

@@ -14,6 +14,8 @@ typedef struct Cause {
     uint64_t block;
     uint32_t thread;
     bool is_inherited; // an earlier launch stored it, and the buffer says why
+    bool is_computed_with;
+    SimUnsetUse use; // if it is only moved; known from the first store on
 } Cause;
 
 // The lanes in which arithmetic gives a set result even from an unset input.

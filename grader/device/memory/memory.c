@@ -192,6 +192,21 @@ void sim_mark_set(SimBuffer *public, uint64_t offset, uint64_t size) {
     region_refresh(&buffer->region);
 }
 
+void sim_mark_unset(SimBuffer *public, uint64_t offset, uint64_t size, const Finding *cause) {
+    Buffer *buffer = buffer_of(public);
+    Region *region = &buffer->region;
+    if (!region->set_bits) {
+        region->set_bits = pages_alloc(bits_plane_bytes(region->size));
+        bits_fill(region->set_bits, 0, region->size, true);
+    }
+    region_taint(region, offset, size);
+    if (!cause)
+        return;
+    findings_free(&buffer->cause);
+    findings_add(&buffer->cause, cause);
+    buffer->use = SIM_UNSET_IDLE;
+}
+
 void sim_copy(SimBuffer *to, uint64_t to_offset, const SimBuffer *from, uint64_t from_offset,
               uint64_t size) {
     Buffer *target = buffer_of(to), *source = buffer_of(from);
@@ -200,6 +215,7 @@ void sim_copy(SimBuffer *to, uint64_t to_offset, const SimBuffer *from, uint64_t
         target != source) {
         findings_free(&target->cause);
         findings_add_all(&target->cause, &source->cause);
+        target->use = source->use;
     }
     region_refresh(&target->region);
 }
@@ -215,7 +231,8 @@ bool sim_find_unset(const SimBuffer *public, uint64_t offset, uint64_t size, Sim
     end = bits_find(region->set_bits, start, end, true);
     if (region->tainted_bits)
         end = bits_find(region->tainted_bits, start, end, !is_tainted);
-    *run = (SimUnsetRun){start, end - start, is_tainted ? buffer->cause.items : NULL};
+    *run = (SimUnsetRun){start, end - start, is_tainted ? buffer->use : SIM_UNSET_IDLE,
+                         is_tainted ? buffer->cause.items : NULL};
     return true;
 }
 

@@ -149,6 +149,9 @@ __attribute__((constructor)) static void connect_to_grader(int argc, char **argv
     if (name && argc > 0)
         argv[0] = name;
     unsetenv(PROGRAM_NAME_VARIABLE);
+    const char *word = getenv(UNSET_WORD_VARIABLE);
+    unset_choose_word(word ? (uint32_t)strtoul(word, NULL, 10) : 0);
+    unsetenv(UNSET_WORD_VARIABLE);
 
     channel.socket = take_descriptor(CHANNEL_SOCKET_FD);
     channel.memory = take_descriptor(CHANNEL_MEMORY_FD);

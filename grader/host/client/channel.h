@@ -26,6 +26,10 @@ CUDALAB_EXPORT uint32_t cudalab_thread_number(void);
 CUDALAB_EXPORT bool cudalab_is_in_host_function(void);
 // Whether the grader may have closed the pages at this address to catch early accesses.
 CUDALAB_EXPORT bool cudalab_may_be_guarded(uintptr_t address);
+// Fills fresh memory, from its start, so that the grader can tell what the program has not set.
+CUDALAB_EXPORT void *cudalab_mark_unset(void *bytes, size_t size);
+// The same for the stack below the caller.
+CUDALAB_EXPORT void cudalab_mark_stack_unset(void);
 
 // ---- Within the harness ----
 
@@ -50,6 +54,8 @@ uint32_t backtrace_capture(uint64_t frames[MAX_FRAMES]);
 // For a fault handler: if this thread was walking a broken stack, leaves that walk for good.
 void backtrace_abandon(void);
 bool backtrace_is_in_program(uintptr_t address);
+
+void unset_choose_word(uint32_t word);
 
 void faults_install(void);
 // Reports a timeout after so much more CPU time; 0 cancels that.

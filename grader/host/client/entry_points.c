@@ -86,6 +86,7 @@ static uint64_t call_entry_point(void *function, EntryCall *call) {
                  describe_type(call->returns, &call->structs[count], &structs[count]), types);
 
     enter_entry_point(call->cpu_seconds);
+    cudalab_mark_stack_unset();
     uint64_t value = 0;
     ffi_call(&interface, (void (*)(void))function,
              call->returns == ENTRY_STRUCT ? (void *)call->values[count] : &value, values);

@@ -10,6 +10,7 @@
 #define PROTOCOL_VERSION 1
 #define CHANNEL_VARIABLE "CUDALAB_CHANNEL" // the version; present if the descriptors below are
 #define PROGRAM_NAME_VARIABLE "CUDALAB_PROGRAM_NAME"
+#define UNSET_WORD_VARIABLE "CUDALAB_UNSET_WORD" // what fresh memory is filled with; 0 for nothing
 // Where it is first in LD_PRELOAD, its folder is first in LD_LIBRARY_PATH.
 #define RUNTIME_LIBRARY "libcudalab_runtime.so"
 #define CHANNEL_SOCKET_FD 3

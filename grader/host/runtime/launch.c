@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "host/runtime/graphs.h"
+#include "host/runtime/host_unset.h"
 #include "host/runtime/state.h"
 
 #include <string.h>
@@ -171,6 +172,7 @@ static void launch_or_repeat(const Request *request, const LaunchEvent *event,
                              SimOutcome *outcome) {
     if (repeats_answer(request, event->launch, outcome))
         return;
+    host_unset_update(request->session);
     double started = clock_seconds();
     sim_launch(event->device, event->launch, outcome);
     repeats_learn(request->session, outcome, clock_seconds() - started);
@@ -178,6 +180,8 @@ static void launch_or_repeat(const Request *request, const LaunchEvent *event,
         point_to_launch(event, finding);
         if (finding->id == FINDING_HOST_POINTER_ON_DEVICE)
             name_host_arguments(event, finding);
+        if (finding->cause == CAUSE_UNSET_ON_HOST && request->session->config.is_lab)
+            host_unset_keep_cause(request->session, *finding);
         if (finding->cause == CAUSE_NO_TEXTURE && request->session->failed_texture)
             point_to_failed_texture(request->session, finding);
     }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "host/runtime/endings.h"
+#include "host/runtime/host_unset.h"
 #include "host/runtime/state.h"
 
 #include <errno.h>
@@ -32,6 +33,7 @@ static void start_process(Session *session, const ProcessDescriptor descriptors[
     LIST_PUSH(&argv, config->program);
     append_all(&environment, config->environment);
     LIST_PUSH(&environment, say(session, "%s=%d", CHANNEL_VARIABLE, PROTOCOL_VERSION));
+    LIST_PUSH(&environment, say(session, "%s=%u", UNSET_WORD_VARIABLE, host_unset_word(session)));
     if (config->arguments && config->arguments[0]) {
         LIST_PUSH(&environment, say(session, "%s=%s", PROGRAM_NAME_VARIABLE, config->arguments[0]));
         append_all(&argv, config->arguments + 1);

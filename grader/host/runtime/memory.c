@@ -1,6 +1,7 @@
 #include "host/runtime/memory.h"
 
 #include "host/runtime/graphs.h"
+#include "host/runtime/host_unset.h"
 #include "host/runtime/state.h"
 
 #include <string.h>
@@ -74,14 +75,6 @@ Finding about_buffer(Session *session, const SimBuffer *buffer, Finding finding)
     finding.other_place = buffer->is_freed ? story.freed_at : story.allocated_at;
     finding.other_label = buffer->is_freed ? "freed here" : "allocated here";
     return finding;
-}
-
-void fill_with_unset_pattern(uint8_t *bytes, uint64_t offset, uint64_t size) {
-    uint8_t pattern[256];
-    for (size_t i = 0; i < sizeof pattern; i++)
-        pattern[i] = (uint8_t)(SESSION_UNSET_PATTERN >> (offset + i) % 4 * 8);
-    for (uint64_t done = 0; done < size; done += sizeof pattern)
-        memcpy(bytes + done, pattern, smaller_of(size - done, sizeof pattern));
 }
 
 // ---- Allocating ----
@@ -170,8 +163,6 @@ cudaError_t memory_allocate(Request *request, AllocationKind kind, uint64_t size
         buffer = sim_alloc(session->device, SIM_MEMORY_DEVICE, size, NULL);
     if (!buffer)
         return session->is_over ? cudaErrorUnknown : refuse_size(request, size);
-    if (session->config.is_lab && buffer_is_host_visible(buffer))
-        fill_with_unset_pattern(buffer->bytes, 0, size);
 
     Allocation *allocation = *made = allocation_of(session, buffer);
     repeats_forget(&session->repeats);
@@ -179,6 +170,8 @@ cudaError_t memory_allocate(Request *request, AllocationKind kind, uint64_t size
     allocation->allocator = request->name;
     allocation->allocated_at = request->site;
     allocation->call_number = session->call_number;
+    if (buffer_is_host_visible(buffer))
+        host_unset_watch(session, allocation);
     trace_allocation(request, allocation);
     // Pages that the program shares are slow to get, and are filled at once.
     uint64_t weight = buffer_is_host_visible(buffer) ? 8 : 2;
@@ -242,6 +235,7 @@ void memory_release(Session *session, Allocation *allocation, CallSite site) {
     session->memory.pooled_count -= allocation->kind == ALLOCATION_ASYNC;
     repeats_forget(&session->repeats);
     hazards_release(session, allocation);
+    allocations_remove(&session->memory.watched, allocation);
     if (buffer->kind == SIM_MEMORY_PINNED)
         session->memory.pinned_bytes -= buffer->size;
     if (allocation->kind == ALLOCATION_REGISTERED) {
@@ -274,6 +268,7 @@ void memory_free(Session *session) {
         memory_forget_buffer(session, allocation->buffer);
     }
     LIST_FREE(&memory->registered);
+    LIST_FREE(&memory->watched);
     LIST_FREE(&memory->busy);
     LIST_FREE(&memory->stale);
 }

@@ -19,6 +19,7 @@ struct Allocation {
     SharedPages pages; // for what the host can reach
     int argument;      // the entry point's argument that it registers, or -1
     Hazards hazards;
+    uint64_t searched_bytes; // for what the host has not set; 0 before the first launch
 };
 
 typedef LIST(Allocation *) Allocations;
@@ -30,6 +31,7 @@ typedef struct {
     uint64_t pinned_bytes;
     size_t pooled_count; // live ones from cudaMallocAsync
     Allocations registered;
+    Allocations watched;      // that the host may not have set all of
     Allocations busy;         // all that have hazards
     Allocations stale;        // whose guards must be brought up to date
     uint32_t steps;           // harmless host accesses that were stepped over in this call
@@ -46,7 +48,6 @@ bool buffer_holds(const SimBuffer *buffer, uint64_t address);
 const char *say_buffer(Session *session, const SimBuffer *buffer);
 // A finding's `buffer`, and where the buffer was freed or else allocated as its other place.
 Finding about_buffer(Session *session, const SimBuffer *buffer, Finding finding);
-void fill_with_unset_pattern(uint8_t *bytes, uint64_t offset, uint64_t size);
 
 cudaError_t memory_allocate(Request *request, AllocationKind kind, uint64_t size,
                             Allocation **made);

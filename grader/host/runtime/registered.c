@@ -1,6 +1,7 @@
 // cudaHostRegister: the program's own pages become pages of the memory file, where kernels and
 // copies reach them. Two registrations may share a page.
 #include "host/runtime/graphs.h"
+#include "host/runtime/host_unset.h"
 #include "host/runtime/state.h"
 
 #include <unistd.h>
@@ -75,6 +76,8 @@ cudaError_t serve_host_register(Request *request) {
     allocation->argument = argument ? (int)(argument - session->arguments.items) : -1;
     session->memory.pinned_bytes += size;
     LIST_PUSH(&session->memory.registered, allocation);
+    if (!argument)
+        host_unset_watch(session, allocation);
     return cudaSuccess;
 }
 

@@ -157,7 +157,7 @@ typedef enum {
 } SessionEnd;
 
 // In a lab, each aligned four bytes of unset device memory reach the host as this, which is a NaN
-// as a float and, twice, as a double. Managed and pinned memory start out filled with it.
+// as a float and, twice, as a double. Fresh host memory starts out filled with it.
 #define SESSION_UNSET_PATTERN 0x7ffda5a5u
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "host/runtime/copies.h"
 
+#include "host/runtime/host_unset.h"
 #include "host/runtime/state.h"
 
 #include <inttypes.h>
@@ -19,8 +20,10 @@ typedef struct {
     const CopyEnd *to, *from;
     Upload uploads[MAX_ACTIONS];
     size_t upload_count;
-    const Finding *last_cause;
-    bool has_met_never_written;
+
+    // The first unset bytes of each sort on their way to the host; `size` is 0 if there are none.
+    SimUnsetRun never_written, stored;
+    uint64_t unset_bytes;
 } Transfer;
 
 static bool is_contiguous(const CopyEnd *region, Extent extent) {
@@ -50,42 +53,63 @@ static HostSide host_side(const Transfer *transfer, const CopyEnd *region, uint6
 
 // ---- Unset bytes that reach the host ----
 
-static void note_never_written(Transfer *transfer, const SimUnsetRun *run) {
+static void note_unset(Transfer *transfer, const SimUnsetRun *run) {
+    SimUnsetRun *first = run->cause ? &transfer->stored : &transfer->never_written;
+    bool is_padding = !run->cause && !transfer->request->session->config.is_lab &&
+                      run->size <= MAX_PADDING_BYTES && run->size < transfer->from->span;
+    transfer->unset_bytes += run->size;
+    if (!first->size && !is_padding)
+        *first = *run;
+}
+
+static Finding explain_never_written(const Transfer *transfer, Severity severity) {
     Session *session = transfer->request->session;
     const SimBuffer *buffer = transfer->from->buffer;
-    bool is_lab = session->config.is_lab;
-    if (transfer->has_met_never_written ||
-        (!is_lab && run->size <= MAX_PADDING_BYTES && run->size < transfer->from->span))
-        return;
-    transfer->has_met_never_written = true;
-    Finding finding = about_buffer(
+    return about_buffer(
         session, buffer,
         (Finding){.id = FINDING_UNINITIALIZED_READ,
-                  .severity = is_lab ? SEVERITY_ERROR : SEVERITY_ADVICE,
+                  .severity = severity,
                   .place = session_place(session, transfer->request->site),
                   .message =
                       say(session,
                           "This copy takes bytes of %s that nothing has written, from byte %" PRIu64
                           " on.",
-                          say_buffer(session, buffer), run->offset),
+                          say_buffer(session, buffer), transfer->never_written.offset),
                   .help = "cudaMalloc does not clear memory. Check that this is the buffer that "
-                          "the kernel writes, "
-                          "and that its threads cover all of it."});
-    if (is_lab)
-        findings_add(&session->result.never_written, &finding);
-    else
-        report(session, 0, finding);
+                          "the kernel writes, and that its threads cover all of it."});
 }
 
-static void note_cause(Transfer *transfer, const Finding *cause) {
+// A lab knows which bytes are results, and so reports these only if one turns out unset.
+static void keep_unset_for_lab(const Transfer *transfer) {
     Session *session = transfer->request->session;
-    if (cause == transfer->last_cause)
+    if (transfer->never_written.size) {
+        Finding finding = explain_never_written(transfer, SEVERITY_ERROR);
+        findings_add(&session->result.never_written, &finding);
+    }
+    if (transfer->stored.use != SIM_UNSET_IDLE)
+        host_unset_keep_cause(session, *transfer->stored.cause);
+}
+
+static void report_unset(const Transfer *transfer, uint64_t all_bytes) {
+    Session *session = transfer->request->session;
+    SimUnsetUse use = transfer->stored.use;
+    if (session->config.is_lab) {
+        keep_unset_for_lab(transfer);
         return;
-    transfer->last_cause = cause;
-    if (session->config.is_lab)
-        findings_add(&session->result.unset_causes, cause);
-    else
-        report(session, transfer->request->site, *cause);
+    }
+    if (transfer->never_written.size && use != SIM_UNSET_PADDING)
+        report(session, 0, explain_never_written(transfer, SEVERITY_ADVICE));
+    if (use < SIM_UNSET_MOVED)
+        return;
+    Finding cause = *transfer->stored.cause;
+    if (use == SIM_UNSET_MOVED && transfer->unset_bytes < all_bytes) {
+        cause.severity = SEVERITY_ADVICE;
+        cause.message = say(session,
+                            "%s The value is only moved and copied to the host, which is "
+                            "harmless if the host never looks at it.",
+                            cause.message);
+    }
+    report(session, transfer->request->site, cause);
 }
 
 // `to` is where the bytes for the program's address `target` go.
@@ -101,12 +125,9 @@ static void download(Transfer *transfer, uint8_t *to, uint64_t target, uint64_t 
     for (uint64_t at = start; at < end && sim_find_unset(buffer, at, end - at, &run);
          at = run.offset + run.size) {
         spending_add(session, WORK_COPYING, 4);
-        if (run.cause)
-            note_cause(transfer, run.cause);
-        else
-            note_never_written(transfer, &run);
-        if (session->config.is_lab)
-            fill_with_unset_pattern(to + (run.offset - start), run.offset, run.size);
+        note_unset(transfer, &run);
+        if (session->config.is_lab && !(run.cause && run.cause->cause == CAUSE_UNSET_ON_HOST))
+            host_unset_fill(session, to + (run.offset - start), run.offset, run.size);
     }
     if (session_record(session))
         record_download(session_record(session), transfer->from->buffer, start, size, to,
@@ -134,6 +155,8 @@ static void store(const Transfer *transfer, uint64_t to, uint64_t from, const ui
     memmove(bytes_at(transfer->to, to), bytes, size);
     if (buffer)
         sim_mark_set(buffer, to - buffer->address, size);
+    if (region_is_device_only(transfer->to) && !transfer->from->argument)
+        host_unset_check_upload(transfer->request, buffer, to - buffer->address, size);
     record_arrival(transfer, to, from, size);
 }
 
@@ -163,7 +186,7 @@ static void move_through_window(Transfer *transfer, uint64_t to, uint64_t from, 
 static void move_row(Transfer *transfer, uint64_t to, uint64_t from, uint64_t size) {
     Session *session = transfer->request->session;
     uint8_t *to_bytes = bytes_at(transfer->to, to), *from_bytes = bytes_at(transfer->from, from);
-    if (region_is_device_only(transfer->to) && transfer->from->buffer) {
+    if (region_is_device_only(transfer->to) && region_is_device_only(transfer->from)) {
         SimBuffer *target = transfer->to->buffer, *source = transfer->from->buffer;
         sim_copy(target, to - target->address, source, from - source->address, size);
         record_arrival(transfer, to, from, size);
@@ -198,6 +221,7 @@ void transfer_copy(const Request *request, const CopyEnd *to, const CopyEnd *fro
     // A graph's next node may use what this one has written.
     if (transfer.upload_count || (request->is_replayed && !bytes_at(to, to->address)))
         finish_uploads(&transfer);
+    report_unset(&transfer, rows * extent.width);
 }
 
 void transfer_fill(const Request *request, const CopyEnd *to, Extent extent, uint32_t value,

@@ -367,6 +367,7 @@ int main(int argc, char **argv) {
     cudaMallocManaged(&managed, BYTES);
     cudaMemset(device, 0, BYTES);
     cudaMemset(total, 0, 4);
+    memset(managed, 0, BYTES);
     cudaStreamCreate(&first);
     cudaStreamCreate(&second);
     cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking);

@@ -74,6 +74,7 @@ static void repeat_launches() {
     cudaMalloc(&in, n * sizeof(int));
     cudaMalloc(&out, n * sizeof(int));
     cudaMallocManaged(&managed, n * sizeof(int));
+    memset(managed, 0, n * sizeof(int));
     auto repeat = [&](const int *from) {
         for (int i = 0; i < 4; i++)
             transpose<<<dim3(side / 32, side / 8), dim3(32, 8)>>>(from, out, side);

@@ -56,7 +56,7 @@ static bool find_allocator(void) {
 }
 
 CUDALAB_EXPORT void *malloc(size_t size) {
-    return find_allocator() ? remember(next.malloc(size), size) : NULL;
+    return find_allocator() ? remember(cudalab_mark_unset(next.malloc(size), size), size) : NULL;
 }
 
 CUDALAB_EXPORT void *calloc(size_t count, size_t size) {

@@ -1,0 +1,185 @@
+#include "host/runtime/host_unset.h"
+
+#include "host/runtime/state.h"
+
+#include <string.h>
+#include <wchar.h>
+
+// As a float or a double this is all but zero, so sums that rely on fresh memory come out as they
+// do by luck elsewhere.
+#define TINY_WORD 0x8079c39du
+// Outside a lab, only so much of a buffer is filled.
+#define MAX_WATCHED_BYTES (64 << 20)
+// Among more words than this, a single match is taken for chance.
+#define FEW_WORDS 4096
+// A buffer that stays unset is searched again at each launch, but only for so long.
+#define MAX_SEARCHED_BYTES (256 << 20)
+#define BYTES_PER_SEARCHED_RUN 1024
+
+uint32_t host_unset_word(const Session *session) {
+    if (session->config.backend || (session->config.unchecked && !session->config.is_lab))
+        return 0;
+    return session->config.is_lab ? SESSION_UNSET_PATTERN : TINY_WORD;
+}
+
+void host_unset_fill(const Session *session, uint8_t *bytes, uint64_t offset, uint64_t size) {
+    uint32_t word = host_unset_word(session);
+    uint8_t pattern[256];
+    for (size_t i = 0; i < sizeof pattern; i++)
+        pattern[i] = (uint8_t)(word >> (offset + i) % 4 * 8);
+    for (uint64_t done = 0; done < size; done += sizeof pattern)
+        memcpy(bytes + done, pattern, smaller_of(size - done, sizeof pattern));
+}
+
+// ---- Finding the word ----
+
+typedef struct {
+    const uint32_t *words;
+    size_t count, next;
+    uint32_t word;
+    // Chars or shorts have been written into such words, and one of them may equal what was there.
+    bool has_narrow_fields;
+} Search;
+
+static size_t find_word(const Search *search, size_t from) {
+    const wchar_t *words = (const wchar_t *)search->words;
+    const wchar_t *found = wmemchr(words + from, (wchar_t)search->word, search->count - from);
+    return found ? (size_t)(found - words) : search->count;
+}
+
+static Search search_start(const Session *session, const uint8_t *bytes, uint64_t size) {
+    if (session->config.unchecked || (uintptr_t)bytes % sizeof(uint32_t))
+        return (Search){0};
+    Search search = {(const uint32_t *)bytes, size / sizeof(uint32_t), 0, host_unset_word(session),
+                     false};
+    search.next = find_word(&search, 0);
+    if (search.next + 1 < search.count && search.count > FEW_WORDS &&
+        find_word(&search, search.next + 1) == search.count)
+        search.next = search.count;
+    for (size_t i = 0; search.next < search.count && i < search.count; i++)
+        search.has_narrow_fields |= (search.words[i] ^ search.word) - 1 < UINT16_MAX;
+    return search;
+}
+
+// The next run of unset bytes, by its offsets from the start of the search.
+static bool search_next(Search *search, Span *run) {
+    while (search->next < search->count) {
+        size_t start = search->next + search->has_narrow_fields, end = search->next + 1;
+        while (end < search->count && search->words[end] == search->word)
+            end++;
+        search->next = find_word(search, end);
+        *run = (Span){start * sizeof(uint32_t), end * sizeof(uint32_t)};
+        if (start < end)
+            return true;
+    }
+    return false;
+}
+
+// Marks `run` and all that follow it. The search began at `offset`.
+static void mark_runs(Search *search, Span run, SimBuffer *buffer, uint64_t offset,
+                      const Finding *cause) {
+    do {
+        sim_mark_unset(buffer, offset + run.start, run.end - run.start, cause);
+        cause = NULL;
+    } while (search_next(search, &run));
+}
+
+static Finding cause_at(Session *session, const SimBuffer *buffer, SourcePlace place,
+                        const char *message, const char *help) {
+    return (Finding){.id = FINDING_UNINITIALIZED_READ,
+                     .cause = CAUSE_UNSET_ON_HOST,
+                     .severity = SEVERITY_ADVICE,
+                     .place = place,
+                     .message = message,
+                     .help = help,
+                     .buffer = session_describe_buffer(session, buffer).name};
+}
+
+void host_unset_check_upload(const Request *request, SimBuffer *buffer, uint64_t offset,
+                             uint64_t size) {
+    Session *session = request->session;
+    Search search = search_start(session, buffer->bytes + offset, size);
+    Span run;
+    if (!search_next(&search, &run))
+        return;
+    Finding cause = cause_at(
+        session, buffer, session_place(session, request->site),
+        say(session,
+            "This copy fills %s from host memory that was never set, or only in part, and "
+            "a kernel reads the unset bytes.",
+            say_buffer(session, buffer)),
+        "malloc, new, cudaMallocHost and a local array do not clear memory. Set every element on "
+        "the host before the copy.");
+    mark_runs(&search, run, buffer, offset, &cause);
+}
+
+// ---- Managed and pinned memory ----
+
+static uint64_t watched_bytes(const Session *session, const SimBuffer *buffer) {
+    return session->config.is_lab ? buffer->size : smaller_of(buffer->size, MAX_WATCHED_BYTES);
+}
+
+void host_unset_watch(Session *session, Allocation *allocation) {
+    SimBuffer *buffer = allocation->buffer;
+    if (!host_unset_word(session))
+        return;
+    if (allocation->kind != ALLOCATION_REGISTERED)
+        host_unset_fill(session, buffer->bytes, 0, watched_bytes(session, buffer));
+    LIST_PUSH(&session->memory.watched, allocation);
+}
+
+static bool mark_first_time(Session *session, Allocation *allocation) {
+    SimBuffer *buffer = allocation->buffer;
+    Search search = search_start(session, buffer->bytes, watched_bytes(session, buffer));
+    Span run;
+    if (!search_next(&search, &run))
+        return false;
+    Finding cause = cause_at(
+        session, buffer, session_describe_buffer(session, buffer).allocated_at,
+        say(session, "A kernel reads bytes of %s that neither the host nor a kernel has set.",
+            say_buffer(session, buffer)),
+        say(session,
+            "%s does not clear memory: it often holds zeros, but nothing promises that. "
+            "Set it before the launch.",
+            allocation->allocator));
+    mark_runs(&search, run, buffer, 0, &cause);
+    allocation->searched_bytes = 1;
+    return true;
+}
+
+static bool mark_again(Session *session, Allocation *allocation) {
+    SimBuffer *buffer = allocation->buffer;
+    if (allocation->searched_bytes > MAX_SEARCHED_BYTES) {
+        sim_mark_set(buffer, 0, buffer->size);
+        return false;
+    }
+    bool has_unset = false;
+    SimUnsetRun old;
+    for (uint64_t at = 0; at < buffer->size && sim_find_unset(buffer, at, buffer->size - at, &old);
+         at = old.offset + old.size) {
+        allocation->searched_bytes += old.size + BYTES_PER_SEARCHED_RUN;
+        Search search = search_start(session, buffer->bytes + old.offset, old.size);
+        Span run;
+        sim_mark_set(buffer, old.offset, old.size);
+        if (search_next(&search, &run)) {
+            mark_runs(&search, run, buffer, old.offset, NULL);
+            has_unset = true;
+        }
+    }
+    allocation->searched_bytes += buffer->size / 8;
+    return has_unset;
+}
+
+void host_unset_update(Session *session) {
+    Allocations *watched = &session->memory.watched;
+    size_t kept = 0;
+    LIST_FOR_EACH (item, watched)
+        if ((*item)->searched_bytes ? mark_again(session, *item) : mark_first_time(session, *item))
+            watched->items[kept++] = *item;
+    watched->count = kept;
+}
+
+void host_unset_keep_cause(Session *session, Finding cause) {
+    cause.severity = SEVERITY_ERROR;
+    findings_add(&session->result.unset_causes, &cause);
+}
