@@ -21,6 +21,8 @@
     X(RACE, "race")                                                                                \
     X(BARRIER_DIVERGENCE, "barrier-divergence")                                                    \
     X(HOST_POINTER_ON_DEVICE, "host-pointer-on-device")                                            \
+    X(ALIASED_ARGUMENTS, "aliased-arguments")                                                      \
+    X(BAD_FORMAT, "bad-format")                                                                    \
     X(DEVICE_POINTER_ON_HOST, "device-pointer-on-host")                                            \
     X(BAD_COPY, "bad-copy")                                                                        \
     X(USE_AFTER_FREE, "use-after-free")                                                            \
@@ -86,7 +88,8 @@ typedef struct {
     Dim3 block, thread;
     const char *buffer;
     bool has_index;
-    int64_t index; // in elements of the access's size
+    int64_t index;
+    uint32_t element_bytes; // what that counts; 0 for the access's own size
 
     uint64_t repeats; // how many more times the same cause was seen
 } Finding;

@@ -16,6 +16,13 @@ enum { WINDOW_SHIFT = 40 };
 #define WINDOWS_END 0x540000000000ull // Linux loads programs above this
 #define CONSTANT_WINDOW 1             // only a name: constant memory is in buffers
 
+enum { NULL_PAGE_BYTES = 1 << 20 };
+
+static inline bool is_host_address(uint64_t address) {
+    return address >= NULL_PAGE_BYTES && address < 1ull << 48 &&
+           (address < SIM_ADDRESS_START || address >= WINDOWS_END);
+}
+
 // A buffer starts a granule of the address range, and no two share one.
 enum { GRANULE_SHIFT = 28, GRANULE_BITS = 17, GRANULES = 1 << GRANULE_BITS };
 
@@ -31,6 +38,7 @@ typedef struct Buffer {
     Region region;
     bool owns_bytes;
     bool was_written;               // false while the bytes are the zeros they began as
+    bool has_served_library;        // a kernel of Thrust or CUB may have written it
     Findings cause;                 // at most one: why the tainted bytes are unset
     SimUnsetUse use;                // of those
     Touch touches[SIM_ATOMIC + 1];  // by SimAccessKind
@@ -59,6 +67,7 @@ struct SimModule {
     Buffer **buffers;         // by variable; NULL for shared and extern ones
     SimKernel *kernels;       // by function
     Map variables, functions; // name -> index
+    Map frames;               // see sim_module_set_frame
     uint32_t first_function;  // functions are numbered across the device
     bool has_unresolved_address;
 };

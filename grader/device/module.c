@@ -109,6 +109,7 @@ void module_free(SimModule *module) {
         program_free(module->kernels[i].program);
     map_free(&module->variables);
     map_free(&module->functions);
+    map_free(&module->frames);
     arena_free(&module->arena);
     free(module);
 }
@@ -120,6 +121,10 @@ SimKernel *sim_module_kernel(SimModule *module, const char *name) {
 
 SimBuffer *sim_module_variable(SimModule *module, const char *name) {
     return sim_buffer_at(module->device, module_resolve(module, name).address);
+}
+
+void sim_module_set_frame(SimModule *module, const char *symbol, uint32_t bytes) {
+    *map_slot_name(&module->frames, arena_string(&module->arena, symbol, strlen(symbol))) = bytes;
 }
 
 void sim_reset_variables(SimDevice *device) {

@@ -42,10 +42,16 @@ typedef struct {
     void *owner;
 } SimBuffer;
 
+// In bytes, for a buffer from cudaMallocPitch or cudaMalloc3D; else zero.
+typedef struct {
+    uint64_t width, pitch;
+} SimRows;
+
 // How findings speak of a buffer.
 typedef struct {
     const char *name; // the program's own name for it, "d_a"; NULL if unknown
     SourcePlace allocated_at, freed_at;
+    SimRows rows;
 } SimBufferStory;
 
 typedef struct {
@@ -131,6 +137,9 @@ SimModule *sim_module_load(SimDevice *device, const char *ptx, size_t length, Te
 // By mangled name; NULL if there is none.
 SimKernel *sim_module_kernel(SimModule *module, const char *name);
 SimBuffer *sim_module_variable(SimModule *module, const char *name);
+// The bytes that a call of "function" takes of a GPU's stack, or of "$kernel$function" in that
+// kernel. Without this, none.
+void sim_module_set_frame(SimModule *module, const char *symbol, uint32_t bytes);
 // Gives every variable its initial value again and empties the device heap (cudaDeviceReset).
 void sim_reset_variables(SimDevice *device);
 
@@ -182,15 +191,35 @@ typedef struct {
 } SimPrint;
 
 typedef struct {
+    const char *name;
+    uint32_t element_bytes;
+    bool is_pointer, is_restricted;
+} SimParameterStory;
+
+// What the source says and PTX does not. Zero is "not known", and so is a zeroed SimSource. Only
+// the caller's thread asks.
+typedef struct {
+    void *context;
+    SourcePlace (*launched_at)(void *context); // the program's line, under any library's
+    SimParameterStory (*describe_parameter)(void *context, uint32_t index);
+    uint32_t (*buffer_element_bytes)(void *context, const SimBuffer *buffer);
+    uint32_t (*shared_element_bytes)(void *context, const char *name, uint64_t static_bytes,
+                                     SourcePlace used_at);
+} SimSource;
+
+typedef struct {
     SimKernel *kernel;
     Dim3 grid, block; // the caller has checked them, and the shared bytes, against the limits
     uint32_t dynamic_shared_bytes;
     const void *parameters; // parameter_bytes long
     bool is_cooperative;
+    uint64_t stack_bytes; // for each thread (cudaLimitStackSize); 0 for no limit
+    SimSource source;
 
     uint64_t instruction_budget; // for SimOutcome.work, past which it is a `timeout`; 0 for none
     size_t output_limit;         // printf bytes past this are dropped; 0 for none
     bool stop_at_first_error;
+    bool forgive_formats;        // a printf that garbles its arguments: advice, not an error
     bool forbid_repeated_writes; // threads storing one value to one global place: error, not advice
 
     // Which buffers get a SimFootprint.

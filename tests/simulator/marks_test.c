@@ -72,6 +72,63 @@ static void expect_marks(Run ran) {
     EXPECT_LACKS(ran.out, "cudaError");
 }
 
+static bool is_about_mistake(json_t *finding) {
+    return !strstr("leak uncoalesced bank-conflict divergence low-occupancy",
+                   json_text_at(finding, "id"));
+}
+
+static bool says(json_t *finding, const char *words) {
+    return strstr(json_text_at(finding, "message"), words) ||
+           strstr(json_text_at(finding, "help"), words);
+}
+
+// Each mark with words has one finding, and each finding has such a mark.
+static void expect_worded_marks(Run ran) {
+    size_t index, findings = 0, marks = 0;
+    json_t *finding;
+    json_array_foreach(json_at(ran.report, "findings"), index, finding) {
+        int line = (int)json_number_at(finding, "line");
+        const char *mark = mark_on(ran.source, line);
+        const char *label =
+            xformat("%s%s: ", is_error(finding) ? "" : "advice ", json_text_at(finding, "id"));
+        findings += is_about_mistake(finding);
+        cr_expect(!is_about_mistake(finding) ||
+                      (starts_with(mark, label) && says(finding, mark + strlen(label))),
+                  "line %d: %s%s", line, label, json_text_at(finding, "message"));
+    }
+    int line = 1;
+    for (const char *at = ran.source; (at = strchr(at, '\n')); at++, line++)
+        marks += strchr(mark_on(ran.source, line), ':') != NULL;
+    cr_expect_eq(findings, marks, "%zu findings for %zu marks", findings, marks);
+    EXPECT_LACKS(ran.out, "cudaError");
+}
+
+Test(findings, asynchronous_copies) {
+    expect_worded_marks(run("copies", "-j1"));
+}
+
+Test(findings, name_their_cause) {
+    expect_worded_marks(run("causes", "-j2"));
+    static const char *const cases[][4] = {
+        {"deep", "crash", "its stack of 1024 bytes", "cudaErrorIllegalAddress"},
+        {"large_frames", "crash", "at a depth of 2 calls", "cudaErrorIllegalAddress"},
+        {"object_from_the_host", "host-pointer-on-device", "Construct the object in a kernel",
+         "cudaErrorIllegalAddress"},
+        {"object_on_the_host", "host-pointer-on-device", "from cudaMalloc",
+         "cudaErrorIllegalAddress"},
+        {"function_from_the_host", "host-pointer-on-device", "Take it in device code",
+         "cudaErrorIllegalAddress"},
+        {"misaligned_past_the_end", "misaligned", "at byte 5", "cudaErrorMisalignedAddress"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Run ran = run_in(NULL, "causes", "-j1", cases[i][0]);
+        cr_expect_str_eq(json_text_at(ran.report, "findings.0.id"), cases[i][1], "%s", cases[i][0]);
+        cr_expect(says(json_at(ran.report, "findings.0"), cases[i][2]), "%s", cases[i][0]);
+        expect_no_unmarked_error(&ran);
+        EXPECT_CONTAINS(ran.out, cases[i][3]);
+    }
+}
+
 Test(findings, races) {
     expect_marks(run("races", "-j1"));
 }

@@ -1,11 +1,12 @@
 // Findings for accesses that cannot be carried out.
 #include "device/checks/blame.h"
 #include "device/memory/access.h"
+#include "device/memory/stacks.h"
 
 #include <inttypes.h>
 
 // A GPU maps memory in pages of this size, so it survives a shorter overrun, and so do we.
-enum { UNNOTICED_OVERRUN = 2 << 20, NULL_PAGE_BYTES = 1 << 20 };
+enum { UNNOTICED_OVERRUN = 2 << 20 };
 
 typedef struct {
     uint64_t address;
@@ -13,6 +14,9 @@ typedef struct {
     const Region *region;
     int64_t offset;
     SimAccessKind kind;
+    const Warp *warp;
+    const Op *op;
+    uint32_t lane;
 } Target;
 
 static uint64_t size_of(const Region *region) {
@@ -24,11 +28,6 @@ static bool is_inside(const Target *target) {
            target->offset + target->bytes <= (int64_t)size_of(target->region);
 }
 
-static bool is_host_address(uint64_t address) {
-    return address >= NULL_PAGE_BYTES && address < 1ull << 48 &&
-           (address < SIM_ADDRESS_START || address >= WINDOWS_END);
-}
-
 static FindingId classify(const Target *target) {
     const Region *region = target->region;
     if (!region)
@@ -36,10 +35,7 @@ static FindingId classify(const Target *target) {
                                                 : FINDING_OUT_OF_BOUNDS;
     if (region->buffer && region->buffer->public.is_freed)
         return FINDING_USE_AFTER_FREE;
-    return (is_inside(target) || region->kind == REGION_LOCAL) &&
-                   target->address & (target->bytes - 1)
-               ? FINDING_MISALIGNED
-               : FINDING_OUT_OF_BOUNDS;
+    return target->address & (target->bytes - 1) ? FINDING_MISALIGNED : FINDING_OUT_OF_BOUNDS;
 }
 
 static SimStatus status_on_hardware(const Target *target) {
@@ -50,8 +46,33 @@ static SimStatus status_on_hardware(const Target *target) {
     return is_near ? SIM_COMPLETED : SIM_ILLEGAL_ADDRESS;
 }
 
+// Whether the loaded value is about to be called, and its address is no argument of the launch.
+static bool fetches_callee(const Target *target) {
+    enum { LONGEST_WAY = 64 };
+    const Program *program = target->warp->launch->program;
+    const Op *load = target->op;
+    Slot value = load->out[0];
+    if (target->kind != SIM_READ || load->in[0] < program->first_variable)
+        return false;
+    for (const Op *op = load + 1; op <= LIST_LAST(&program->ops) && op - load < LONGEST_WAY; op++) {
+        if (op->control == CONTROL_CALL && op->in[0] == value)
+            return true;
+        if (program->sites.items[op->site].role == ROLE_COPY && op->in[0] == value)
+            value = op->out[0];
+        else if (op->out[0] == value)
+            return false;
+    }
+    return false;
+}
+
 static void describe_wild(Draft *draft, const Target *target) {
-    if (draft->finding.id == FINDING_HOST_POINTER_ON_DEVICE) {
+    if (draft->finding.id == FINDING_HOST_POINTER_ON_DEVICE && fetches_callee(target)) {
+        draft_text(draft, "the function to call from a table in the host's memory.");
+        draft->finding.help =
+            "An object with virtual functions that was built on the host points "
+            "to the host's table of them, and so does a copy of it. Construct the "
+            "object in a kernel, with new or placement new.";
+    } else if (draft->finding.id == FINDING_HOST_POINTER_ON_DEVICE) {
         draft_text(draft, "through a pointer to the host's memory.");
         draft->finding.help = "A kernel cannot reach that memory. Each pointer in the launch's "
                               "arguments, or inside them, must come from cudaMalloc, with the data "
@@ -63,8 +84,8 @@ static void describe_wild(Draft *draft, const Target *target) {
             "Check that the pointer was allocated before the launch, and that this succeeded.";
     } else if (target->address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT) {
         draft_text(draft, "far outside every shared array.");
-        draft->finding.help = "Shared memory belongs to one block: index it from threadIdx, not "
-                              "from the global index.";
+        draft->finding.help = "Work out that thread's index by hand. Shared memory belongs to one "
+                              "block, so an index into it does not grow with blockIdx.";
     } else {
         draft_text(draft, "at an address that is in no allocation.");
         draft->finding.help = "Check that the pointer was set, and that the index is not huge.";
@@ -73,15 +94,31 @@ static void describe_wild(Draft *draft, const Target *target) {
 
 #define SELDOM_NOTICED " A GPU seldom notices: the stray access lands in nearby memory."
 
-static const char *help_for_overrun(const Launch *launch, const Target *target) {
-    if (target->region->kind == REGION_SHARED)
-        return launch->request->dynamic_shared_bytes || !target->region->size
+static const char *help_for_overrun(const Launch *launch, const Target *target, uint32_t element) {
+    const Region *region = target->region;
+    if (target->offset >= 0 && target->offset < (int64_t)size_of(region) && target->bytes > element)
+        return "The access is wider than an element, and only its start is inside. Round the size "
+               "up "
+               "to whole accesses, or handle the last elements one by one." SELDOM_NOTICED;
+    if (region->kind == REGION_SHARED)
+        return region->is_dynamic
                    ? "Compare the index with the array's size. An extern __shared__ array has as "
                      "many bytes (not elements) as the third launch parameter says." SELDOM_NOTICED
                    : "Compare the index with the array's declared size and the block's "
                      "shape." SELDOM_NOTICED;
     if (target->offset < 0)
         return "The index is below 0: guard the near edge as well as the far one." SELDOM_NOTICED;
+    if (region->buffer && blame_buffer_story(launch, region->buffer).rows.pitch)
+        return "Work out that thread's address by hand. The pitch counts bytes, not elements: row "
+               "r "
+               "is at (char *)buffer + r * pitch. And r must stay below the height." SELDOM_NOTICED;
+    if (region->buffer && region->buffer->public.kind != SIM_MEMORY_DEVICE &&
+        (region->buffer->public.variable || region->buffer->public.kind == SIM_MEMORY_HEAP))
+        return "Compare the index with the array's size." SELDOM_NOTICED;
+    if (is_library_site(launch->program, target->op->site))
+        return "Compare the range or the count that the call is given with the allocation, whose "
+               "size is in bytes. An output needs room for all that is written to "
+               "it." SELDOM_NOTICED;
     if (launch->request->block.y > 1)
         return "Work out that thread's index by hand: row * this array's width + column. If the "
                "thread lies outside the matrix, a guard must test its row and its column "
@@ -93,7 +130,8 @@ static const char *help_for_overrun(const Launch *launch, const Target *target) 
 
 static void describe_overrun(Draft *draft, const Launch *launch, const Target *target) {
     const char *name = draft->finding.buffer ? draft->finding.buffer : "the buffer";
-    uint64_t size = size_of(target->region), elements = size / target->bytes;
+    uint32_t element = draft->finding.element_bytes;
+    uint64_t size = size_of(target->region), elements = size / element;
     if (is_inside(target)) {
         draft_text(draft, ", which is read-only in a kernel.");
         return;
@@ -102,11 +140,11 @@ static void describe_overrun(Draft *draft, const Launch *launch, const Target *t
         draft_text(draft, ", before its start.");
     else if (elements)
         draft_text(draft, ", but %s has only %" PRIu64 " element%s of %u byte%s.", name, elements,
-                   elements == 1 ? "" : "s", target->bytes, target->bytes == 1 ? "" : "s");
+                   elements == 1 ? "" : "s", element, element == 1 ? "" : "s");
     else
         draft_text(draft, ", but %s has only %" PRIu64 " byte%s, and an element takes %u.", name,
-                   size, size == 1 ? "" : "s", target->bytes);
-    draft->finding.help = help_for_overrun(launch, target);
+                   size, size == 1 ? "" : "s", element);
+    draft->finding.help = help_for_overrun(launch, target, element);
 }
 
 static void describe_misaligned(Draft *draft, const Launch *launch, const Target *target) {
@@ -116,6 +154,35 @@ static void describe_misaligned(Draft *draft, const Launch *launch, const Target
     draft->finding.help = "A value's address must be a multiple of its size. An allocation starts "
                           "aligned, but a pointer into it need not be: does an offset added to it "
                           "count bytes or elements?";
+}
+
+static void describe_local(Draft *draft, const Target *target) {
+    int64_t offset;
+    uint32_t size;
+    if (draft->finding.id == FINDING_MISALIGNED) {
+        draft_text(draft, "%u bytes of a local variable, at an address that is no multiple of %u.",
+                   target->bytes, target->bytes);
+        draft->finding.help =
+            "A value's address must be a multiple of its size, and a local array is "
+            "aligned only for its own type. Check the offset, and declare the "
+            "array with __align__.";
+    } else if (locals_find_variable(target->warp, target->lane, target->address, &offset, &size)) {
+        draft_text(draft, "byte %" PRId64 " of a local array, ", offset);
+        if (offset < 0)
+            draft_text(draft, "before its start.");
+        else
+            draft_text(draft, "which has at most %u bytes.", size);
+        draft->finding.help = "Compare the index with the size of the local array. A GPU seldom "
+                              "notices: the stray access lands in another local variable.";
+    } else if (locals_depth_of(target->address) > locals_depth(target->warp, target->lane)) {
+        draft_text(draft, "a local variable of a function that this thread is not running.");
+        draft->finding.help = "A pointer to a local variable is of no use once its function has "
+                              "returned, nor to any other thread.";
+    } else {
+        draft_text(draft, "outside its local variables.");
+        draft->finding.help = "Compare the index with the size of the local array, and check that "
+                              "the array's function has not returned.";
+    }
 }
 
 static void describe(Draft *draft, const Launch *launch, const Target *target) {
@@ -130,11 +197,7 @@ static void describe(Draft *draft, const Launch *launch, const Target *target) {
         return;
     }
     if (target->region->kind == REGION_LOCAL) {
-        draft_text(draft, draft->finding.id == FINDING_MISALIGNED
-                              ? "a local variable at a misaligned address."
-                              : "outside its local variables.");
-        draft->finding.help = "Compare the index with the size of the local array. A pointer to a "
-                              "local variable is of no use once its function has returned.";
+        describe_local(draft, target);
         return;
     }
     if (draft->finding.id == FINDING_MISALIGNED) {
@@ -154,7 +217,7 @@ static void describe(Draft *draft, const Launch *launch, const Target *target) {
 
 void access_report(Warp *warp, const Op *op, uint32_t lane, uint64_t address, uint32_t bytes,
                    SimAccessKind kind, const Region *region, int64_t offset) {
-    Target target = {address, bytes, region, offset, kind};
+    Target target = {address, bytes, region, offset, kind, warp, op, lane};
     FindingId id = classify(&target);
     bool is_new = blame_is_new(warp, op, id, SEVERITY_ERROR);
     SimStatus status = region ? status_on_hardware(&target) : SIM_ILLEGAL_ADDRESS;

@@ -29,10 +29,23 @@ SourcePlace blame_place(const Warp *warp, const Op *op, uint32_t lane) {
     return site->place;
 }
 
+static bool is_all_library(const Warp *warp, const Op *op, uint32_t lane) {
+    const Program *program = warp->launch->program;
+    const Stacks *stacks = warp->stacks;
+    bool is_library = is_library_site(program, op->site);
+    for (uint32_t depth = stacks ? stacks->depth[lane] : 0; is_library && depth; depth--)
+        is_library = is_library_site(program, stacks->rows.items[depth].call_site[lane]);
+    return is_library;
+}
+
 Draft draft_new(const Warp *warp, const Op *op, uint32_t lane, FindingId id) {
+    const SimLaunch *request = warp->launch->request;
+    SourcePlace place = {0};
+    if (request->source.context && is_all_library(warp, op, lane))
+        place = request->source.launched_at(request->source.context);
     return (Draft){.finding = {.id = id,
-                               .place = blame_place(warp, op, lane),
-                               .kernel = warp->launch->request->kernel->info.name}};
+                               .place = place.line ? place : blame_place(warp, op, lane),
+                               .kernel = request->kernel->info.name}};
 }
 
 void draft_text(Draft *draft, const char *format, ...) {
@@ -100,19 +113,62 @@ void draft_region(Draft *draft, const Launch *launch, const Region *region) {
     }
 }
 
+// Of a parameter that points at the start of an element of the buffer.
+static uint32_t parameter_element_bytes(const Launch *launch, const SimBuffer *buffer) {
+    const SimLaunch *request = launch->request;
+    const SimKernelInfo *info = &request->kernel->info;
+    for (uint32_t i = 0; i < info->parameter_count && !launch->program->has_library_entry; i++) {
+        uint64_t address = 0;
+        if (info->parameters[i].size == sizeof address)
+            memcpy(&address, launch->parameters.bytes + info->parameters[i].offset, sizeof address);
+        uint64_t offset = address - buffer->address;
+        uint32_t bytes =
+            offset < buffer->size
+                ? request->source.describe_parameter(request->source.context, i).element_bytes
+                : 0;
+        if (bytes && offset % bytes == 0)
+            return bytes;
+    }
+    return 0;
+}
+
+uint32_t blame_element_bytes(const Launch *launch, const Region *region, SourcePlace used_at) {
+    const SimSource *source = &launch->request->source;
+    if (!source->context || (!region->buffer && region->kind != REGION_SHARED))
+        return 0;
+    if (!region->buffer)
+        return source->shared_element_bytes(source->context, region->name,
+                                            region->is_dynamic ? 0 : region->size, used_at);
+    uint32_t bytes = source->buffer_element_bytes(source->context, &region->buffer->public);
+    return bytes ? bytes : parameter_element_bytes(launch, &region->buffer->public);
+}
+
+static int64_t element_holding(int64_t offset, int64_t bytes) {
+    return offset >= 0 ? offset / bytes : -((bytes - 1 - offset) / bytes);
+}
+
 void draft_element(Draft *draft, const Launch *launch, const Region *region, int64_t offset,
                    uint32_t bytes) {
-    int64_t index = offset >> __builtin_ctz(bytes);
+    uint32_t element = blame_element_bytes(launch, region, draft->finding.place);
+    element = element ? element : bytes;
+    int64_t first = element_holding(offset, element);
+    int64_t last = element_holding(offset + bytes - 1, element);
     // A shared array often has rows, which PTX does not tell, and tile[33] would read as one.
-    bool has_name = region->kind != REGION_SHARED && story_of(launch, region).name;
-    if (!has_name)
-        draft_text(draft, "element %" PRId64 " of %s", index,
-                   region->kind == REGION_SHARED ? "the shared array " : "");
+    const char *name = region->kind == REGION_SHARED ? NULL : story_of(launch, region).name;
+    if (!name) {
+        draft_text(draft, "element%s %" PRId64, last > first ? "s" : "", first);
+        if (last > first)
+            draft_text(draft, " to %" PRId64, last);
+        draft_text(draft, region->kind == REGION_SHARED ? " of the shared array " : " of ");
+    }
     draft_region(draft, launch, region);
-    if (has_name)
-        draft_text(draft, "[%" PRId64 "]", index);
+    if (name)
+        draft_text(draft, "[%" PRId64 "]", first);
+    if (name && last > first)
+        draft_text(draft, " to %s[%" PRId64 "]", name, last);
     draft->finding.has_index = true;
-    draft->finding.index = index;
+    draft->finding.index = first;
+    draft->finding.element_bytes = element;
 }
 
 static bool same_line(SourcePlace a, SourcePlace b) {

@@ -14,6 +14,7 @@ bool blame_is_new(Warp *warp, const Op *op, FindingId id, Severity severity);
 // The operation's place or, inside a library's function, that of the program's call to it.
 SourcePlace blame_place(const Warp *warp, const Op *op, uint32_t lane);
 
+// In a library's kernel, its place may be that of the host's call.
 Draft draft_new(const Warp *warp, const Op *op, uint32_t lane, FindingId id);
 void draft_text(Draft *draft, const char *format, ...) PRINTF_LIKE(2);
 // "thread 5 of block 2", with a capital at the start. The first one named is the finding's own.
@@ -21,10 +22,13 @@ void draft_thread(Draft *draft, const Launch *launch, uint64_t block, uint32_t t
 void draft_lane(Draft *draft, const Warp *warp, uint32_t lane);
 // "d_a", or "the buffer allocated on line 12".
 void draft_region(Draft *draft, const Launch *launch, const Region *region);
-// "d_a[7]", or "element 7 of the buffer allocated on line 12".
+// "d_a[7]", "d_a[4] to d_a[7]", or "element 7 of the buffer allocated on line 12". It counts in the
+// type that the program declares or, where that is not known, in the access's `bytes`.
 void draft_element(Draft *draft, const Launch *launch, const Region *region, int64_t offset,
                    uint32_t bytes);
 SimBufferStory blame_buffer_story(const Launch *launch, const Buffer *buffer);
+// The size of the elements that the program declares, or 0. Not for parallel workers.
+uint32_t blame_element_bytes(const Launch *launch, const Region *region, SourcePlace used_at);
 
 // These consume the draft. Reporting an error may stop the launch.
 void draft_finish(Draft *draft, Findings *findings);

@@ -1,6 +1,7 @@
 // The wording of a race. It names a cause only where the run shows one.
 #include "device/checks/blame.h"
 #include "device/checks/race.h"
+#include "device/execute/async_copy.h"
 
 static const char *const verbs[] = {"reads", "writes", "atomically updates", "writes"};
 static const char *const labels[] = {"read here", "written here", "updated here", "written here"};
@@ -186,6 +187,12 @@ static const char *explain_unordered(Wording *wording) {
     const Race *race = wording->race;
     bool is_same_block = race->other->warp / MAX_WARPS == wording->warp->block->rank;
     draft_text(&wording->draft, "Nothing decides which comes first.");
+    const Program *program = wording->warp->launch->program;
+    const char *for_copy = in_flight_race_help(
+        race->access->region, &program->ops.items[wording->now - program->sites.items],
+        &program->ops.items[race->other->site]);
+    if (for_copy)
+        return for_copy;
     const SignalNote *signal = race_hand_over(wording->warp, race);
     if (signal)
         return explain_signal(wording, signal);

@@ -3,6 +3,8 @@
 #include "device/checks/blame.h"
 #include "device/checks/unset_use.h"
 
+#include <inttypes.h>
+
 Unset unset_among(const Warp *warp, const Op *op, const Slot *slots, uint32_t count,
                   uint32_t lanes) {
     Unset result = {0};
@@ -52,32 +54,71 @@ uint32_t unset_read(Warp *warp, const Op *op, uint32_t lane, const Region *regio
     return op->site + 1;
 }
 
+#define STEP_BY_PITCH                                                                              \
+    "Rows start a pitch apart, not a width: row r is at (char *)buffer + r * pitch, with the "     \
+    "pitch that the allocation gave."
+
+// Adds what the buffer's rows explain, and returns the help if they do.
+static const char *explain_rows(Draft *draft, SimRows rows, const Cause *cause) {
+    if (rows.pitch <= rows.width || rows.pitch > cause->region->size)
+        return NULL;
+    uint64_t row = (uint64_t)cause->offset / rows.pitch;
+    if ((uint64_t)cause->offset % rows.pitch >= rows.width) {
+        draft_text(draft,
+                   " That is padding after row %" PRIu64 ": the rows have %" PRIu64
+                   " bytes, and start %" PRIu64 " apart.",
+                   row, rows.width, rows.pitch);
+        return STEP_BY_PITCH " If the kernel does step by that, keep its columns within the width.";
+    }
+    if (region_is_unset(cause->region, rows.width, 1))
+        return NULL;
+    draft_text(draft,
+               " That is in row %" PRIu64 ", while the padding after row 0 has been written.", row);
+    return STEP_BY_PITCH " What fills the buffer must step by it too, as cudaMemcpy2D does.";
+}
+
 static const char *help_for(const Region *region) {
     if (region->kind == REGION_SHARED)
         return "Shared memory starts with whatever an earlier block left in it, on a GPU often "
                "zeros. Write every element that is read later, with __syncthreads() in between.";
     if (region->kind == REGION_LOCAL)
         return "Give the variable, or every element of the array, a value before it is read.";
+    if (region->buffer->public.kind == SIM_MEMORY_HEAP)
+        return "malloc and new do not clear memory. Write to it before it is read.";
+    if (bits_find(region->set_bits, 0, region->size, true) < region->size)
+        return "Other parts of the buffer have been set. If this element should have been too, "
+               "check that the copy, the fill or the kernel before covers it: sizes are in bytes. "
+               "If not, check the index or the range that is read.";
     return "cudaMalloc does not clear memory: a GPU often gives zeros, but only by luck. Copy or "
            "write to the buffer before it is read.";
 }
 
-static void describe_read(Draft *draft, Warp *warp, const Cause *cause) {
-    draft_thread(draft, warp->launch, cause->block, cause->thread);
-    if (!cause->region) {
+static void describe_read(Draft *draft, Warp *warp, const Op *op, const Cause *cause) {
+    const Region *region = cause->region;
+    if (region && is_library_site(warp->launch->program, op->site))
+        draft_text(draft, "A library's kernel that this call starts");
+    else
+        draft_thread(draft, warp->launch, cause->block, cause->thread);
+    if (!region) {
         draft_text(draft, " shuffles from a lane that does not take part, which gives no value.");
         draft->finding.help = "Let all 32 threads of the warp reach the shuffle, giving those "
                               "without data a neutral value, or do not use what comes from them.";
         return;
     }
     draft_text(draft, " reads ");
-    if (cause->region->kind == REGION_LOCAL)
+    if (region->kind == REGION_LOCAL)
         draft_text(draft, "a local variable");
     else
-        draft_element(draft, warp->launch, cause->region, cause->offset, cause->bytes);
+        draft_element(draft, warp->launch, region, cause->offset, cause->bytes);
     draft_text(draft, ", which nothing has set.");
-    draft->finding.help = help_for(cause->region);
-    if (cause->region->kind == REGION_SHARED)
+    if (region->buffer && !region->set_bits) // freed since
+        return;
+    if (region->buffer)
+        draft->finding.help =
+            explain_rows(draft, blame_buffer_story(warp->launch, region->buffer).rows, cause);
+    if (!draft->finding.help)
+        draft->finding.help = help_for(region);
+    if (region->kind == REGION_SHARED)
         draft->finding.cause = CAUSE_UNSET_SHARED;
 }
 
@@ -95,7 +136,7 @@ static Draft describe(Warp *warp, uint32_t cause_number, uint32_t lane) {
         }
         draft_text(&draft, "%s", draft.finding.message);
     } else if (cause) {
-        describe_read(&draft, warp, cause);
+        describe_read(&draft, warp, origin, cause);
     } else {
         draft_lane(&draft, warp, lane);
         draft_text(&draft, " uses a variable that was never given a value.");
@@ -106,16 +147,40 @@ static Draft describe(Warp *warp, uint32_t cause_number, uint32_t lane) {
     return draft;
 }
 
+// Whether a library has read a whole unset element of the program's data. Its own scratch memory
+// has no type, and is written by one of its kernels before another reads it.
+static bool is_unset_input(const Launch *launch, const Cause *cause) {
+    enum { PAST_ANY_PADDING = 16 };
+    const Region *region = cause->region;
+    uint64_t element = blame_element_bytes(launch, region, (SourcePlace){0});
+    bool is_own = blame_buffer_story(launch, region->buffer).name || !region->is_writable;
+    if (!region->set_bits || (element <= 1 && (region->buffer->has_served_library || !is_own)))
+        return false;
+    uint64_t start = element ? cause->offset / element * element : (uint64_t)cause->offset;
+    uint64_t end = start + (element ? element : PAST_ANY_PADDING);
+    end = end < region->size ? end : region->size;
+    return bits_find(region->set_bits, start, end, true) == end;
+}
+
 // Thrust and CUB fill a last tile with whatever there is, give that to functors, and drop the
 // result.
-static bool is_library_padding(const Warp *warp, uint32_t cause) {
+static bool is_library_excused(Warp *warp, uint32_t number) {
     const Program *program = warp->launch->program;
-    return program->has_library_entry &&
-           (!cause || !warp->worker->sites[cause - 1].cause || is_library_site(program, cause - 1));
+    if (!program->has_library_entry)
+        return false;
+    Cause *cause = number ? warp->worker->sites[number - 1].cause : NULL;
+    if (cause && !is_library_site(program, number - 1))
+        return false;
+    if (!cause || cause->is_excused || !cause->region || !cause->region->buffer ||
+        parallel_forbids(warp))
+        return true;
+    cause->is_excused = !cause->is_input && !is_unset_input(warp->launch, cause);
+    cause->is_input = !cause->is_excused;
+    return cause->is_excused;
 }
 
 static void report_as(Warp *warp, const Op *op, Unset value, const char *use, Severity severity) {
-    if (!warp->launch->checks || is_library_padding(warp, value.cause) ||
+    if (!warp->launch->checks || is_library_excused(warp, value.cause) ||
         !blame_is_new(warp, op, FINDING_UNINITIALIZED_READ, severity))
         return;
     uint32_t lane = first_lane(value.lanes);
@@ -124,7 +189,8 @@ static void report_as(Warp *warp, const Op *op, Unset value, const char *use, Se
     if (severity == SEVERITY_ADVICE)
         draft.finding.severity = severity;
     SourcePlace used_at = blame_place(warp, op, lane);
-    if (used_at.line != draft.finding.place.line) {
+    if (used_at.line != draft.finding.place.line &&
+        !is_library_site(warp->launch->program, op->site)) {
         draft.finding.other_place = used_at;
         draft.finding.other_label = "used here";
     }
@@ -133,6 +199,36 @@ static void report_as(Warp *warp, const Op *op, Unset value, const char *use, Se
 
 void unset_report(Warp *warp, const Op *op, Unset value, const char *use) {
     report_as(warp, op, value, use, SEVERITY_ERROR);
+}
+
+// Of atomics, those that work on bits may mean to change only the set part.
+static uint32_t whole_elements(const Warp *warp, const Op *op) {
+    const OpSite *site = site_of(warp, op);
+    return site->role == ROLE_ATOMIC ? site->takes_numbers : site->whole_results;
+}
+
+void unset_check_parts(Warp *warp, const Op *op, uint32_t lane, const Region *region,
+                       int64_t offset) {
+    uint32_t bytes = op->element_bytes;
+    FOR_EACH_LANE (element, whole_elements(warp, op)) {
+        int64_t start = offset + element * bytes;
+        if (!region_is_partly_set(region, start, bytes) ||
+            is_library_site(warp->launch->program, op->site) ||
+            !blame_is_new(warp, op, FINDING_UNINITIALIZED_READ, SEVERITY_ADVICE))
+            continue;
+        Draft draft = draft_new(warp, op, lane, FINDING_UNINITIALIZED_READ);
+        draft_lane(&draft, warp, lane);
+        draft_text(&draft, " computes with ");
+        draft_element(&draft, warp->launch, region, start, bytes);
+        draft_text(&draft, " as a number of %u bytes, of which only %d %s been set.", bytes,
+                   __builtin_popcountll(bits_get(region->set_bits, start, bytes)),
+                   __builtin_popcountll(bits_get(region->set_bits, start, bytes)) == 1 ? "has"
+                                                                                       : "have");
+        draft.finding.severity = SEVERITY_ADVICE;
+        draft.finding.help = "Check the size of the copy or the fill that set it, which counts "
+                             "bytes, and that it is written and read as the same type.";
+        draft_report(&draft, warp, op);
+    }
 }
 
 void unset_store(Warp *warp, const Op *op, uint32_t lane, Region *region, int64_t offset,

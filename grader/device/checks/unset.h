@@ -15,7 +15,8 @@ typedef struct Cause {
     uint32_t thread;
     bool is_inherited; // an earlier launch stored it, and the buffer says why
     bool is_computed_with;
-    SimUnsetUse use; // if it is only moved; known from the first store on
+    SimUnsetUse use;           // if it is only moved; known from the first store on
+    bool is_input, is_excused; // what a library's read has been found to be
 } Cause;
 
 // The lanes in which arithmetic gives a set result even from an unset input.
@@ -55,6 +56,9 @@ Unset unset_among(const Warp *warp, const Op *op, const Slot *slots, uint32_t co
 // The cause for a lane's read of unset memory.
 uint32_t unset_read(Warp *warp, const Op *op, uint32_t lane, const Region *region, int64_t offset,
                     uint32_t bytes);
+// For a load or an atomic of bytes that are partly set: advice, if such a part is used as a number.
+void unset_check_parts(Warp *warp, const Op *op, uint32_t lane, const Region *region,
+                       int64_t offset);
 // Records that a lane stored an unset value.
 void unset_store(Warp *warp, const Op *op, uint32_t lane, Region *region, int64_t offset,
                  uint32_t bytes, uint32_t cause);

@@ -1,6 +1,7 @@
 // What can be known of a program before it runs. Most of it spares work: there can be no race on
 // memory that nothing writes, so reads of it need no record.
 #include "device/decode/decode.h"
+#include "device/execute/handlers.h"
 
 // ---- Where stores may go ----
 
@@ -67,6 +68,8 @@ static void find_written_memory(Program *program, const Origins *origins) {
     LIST_FOR_EACH (op, &program->ops) {
         const OpSite *site = &program->sites.items[op->site];
         Origins targets = address_origins(op, origins);
+        program->sites.items[op->site].origins =
+            op->run == run_async_copy ? origins[op->in[1]] : targets;
         written |= writes(site) ? targets : 0;
         uint32_t bytes = op->element_bytes * op->elements;
         if ((site->role == ROLE_LOAD || writes(site)) && bytes && targets != ORIGIN_LOCAL &&
@@ -100,6 +103,7 @@ static bool may_write_shared(const Search *search, const Op *op) {
     if (op->control == CONTROL_BARRIER) // one that not every thread waits at ends no interval
         return op->guard || op->in[1] || op->mode == BARRIER_ARRIVE;
     return op->control == CONTROL_RETURN || op->control == CONTROL_SWITCH ||
+           op->run == run_async_copy ||
            (writes(&search->program->sites.items[op->site]) &&
             address_origins(op, search->origins) & (ORIGIN_SHARED | ORIGIN_UNKNOWN));
 }

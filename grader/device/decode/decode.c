@@ -163,6 +163,7 @@ static bool lay_out_frame(Decoder *decoder, Function *function) {
     }
     function->local_bytes = locals;
     function->parameter_bytes = parameters;
+    frames_describe(decoder, function);
     decoder->program->needs_stacks |= locals || parameters || !ptx->is_kernel;
     return true;
 }
@@ -182,7 +183,8 @@ static void decode_instruction(Decoder *decoder, const PtxInstruction *instructi
         decoder->guard = operand_target(decoder, instruction->guard, ALU_PRED);
 
     size_t start = program->ops.count;
-    if (!decode_control(decoder) && !decode_memory(decoder) && !decode_arithmetic(decoder))
+    if (!decode_control(decoder) && !decode_memory(decoder) && !decode_local_address(decoder) &&
+        !decode_arithmetic(decoder))
         decode_lacks(decoder, instruction->opcode);
     if (decoder->lacking) {
         program->ops.count = program->sites.count = start;
@@ -233,6 +235,8 @@ static void decode_function(Decoder *decoder, uint32_t index) {
     program->functions.items[index].end_slot = program->slot_kinds.count;
     free(decoder->registers);
     free(decoder->frame_offsets);
+    free(decoder->definitions);
+    decoder->definitions = NULL;
 }
 
 // Another kernel may have stored any function's address.
@@ -300,6 +304,7 @@ Program *program_decode(SimKernel *kernel) {
     layout_program(program);
     registers_drop_copies(program);
     analyze_program(program);
+    variables_find_whole_uses(program);
     registers_allocate(program);
     number_lines(program);
     describe_kernel(&decoder);

@@ -20,6 +20,7 @@ typedef struct {
     const PtxFunction *ptx;
     Slot *registers;         // by PTX register; 0 until first used
     uint32_t *frame_offsets; // by PTX variable
+    int32_t *definitions;    // by PTX register, for frames.c; NULL until needed
 
     // The instruction being decoded.
     const PtxInstruction *instruction;
@@ -64,11 +65,19 @@ SlotKind kind_of_type(AluType type);
 // Whether the operand names one of the kernel's own parameters.
 bool is_kernel_parameter(const Decoder *decoder, const PtxOperand *operand);
 
+// ---- frames.c ----
+
+// Fills in the bounds of the local variables, and the frame's size on a GPU.
+void frames_describe(Decoder *decoder, Function *function);
+// For a call of vprintf, whose second argument is in `parameter`. NULL if there is no telling.
+const PrintedValues *frames_find_printed(Decoder *decoder, const PtxOperand *parameter);
+
 // ---- One file for each family. Each returns false if the opcode is not one of its own. ----
 
 bool decode_arithmetic(Decoder *decoder);
 bool decode_memory(Decoder *decoder);
 bool decode_control(Decoder *decoder);
+bool decode_local_address(Decoder *decoder);
 // Emits "opcode out, a, b" from the arithmetic family.
 void emit_arithmetic(Decoder *decoder, const char *opcode, Slot out, Slot a, Slot b);
 void emit_copy(Decoder *decoder, Slot out, Slot in);
@@ -83,6 +92,8 @@ void registers_drop_copies(Program *program);
 void analyze_program(Program *program);
 // Finds what becomes of loaded values, and which accesses may synchronise.
 void analyze_uses(Program *program);
+// Fills in OpSite.whole_results.
+void variables_find_whole_uses(Program *program);
 // By virtual register; the caller frees it.
 bool *variables_find_unset(const Program *program);
 void registers_allocate(Program *program);

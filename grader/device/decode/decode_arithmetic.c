@@ -44,6 +44,16 @@ static OperandUse use_of(const char *opcode) {
     return starts_with_any(opcode, products) ? OPERANDS_FACTORS : OPERANDS_ALL;
 }
 
+static bool takes_numbers(const char *opcode, const AluOp *alu) {
+    static const char *const sums[] = {"add.", "sub.",  "mul.",  "mad.", "fma.",
+                                       "div.", "rem.",  "min.",  "max.", "abs.",
+                                       "neg.", "setp.", "sqrt.", "rcp.", NULL};
+    bool is_real = alu->result_type == ALU_F32 || alu->result_type == ALU_F64;
+    bool widens = alu_type_bytes(alu->result_type) > alu_type_bytes(alu->source_types[0]);
+    return starts_with(opcode, "cvt.") ? is_real || widens
+                                       : starts_with_any(opcode, sums) && !ends_with(opcode, "x2");
+}
+
 static void emit_alu(Decoder *decoder, const char *opcode, const AluOp *alu, Op op) {
     bool has_natural_widths =
         !op.out[1] && register_kind(decoder, op.out[0]) == kind_of_type(alu->result_type);
@@ -56,6 +66,7 @@ static void emit_alu(Decoder *decoder, const char *opcode, const AluOp *alu, Op 
     op.detail = arena_copy(&decoder->program->arena, alu, sizeof *alu);
     emit(decoder, op, role_of(opcode));
     last_site(decoder)->operands = use_of(opcode);
+    last_site(decoder)->takes_numbers = takes_numbers(opcode, alu);
 }
 
 void emit_arithmetic(Decoder *decoder, const char *opcode, Slot out, Slot a, Slot b) {

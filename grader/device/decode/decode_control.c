@@ -107,6 +107,8 @@ static void decode_call(Decoder *decoder) {
     decode_actuals(decoder, arguments, call->actuals + call->result_count);
     Op op = {.control = CONTROL_CALL, .detail = call};
     decode_callee(decoder, callee, call, &op);
+    if (call->builtin == BUILTIN_PRINTF)
+        call->printed = frames_find_printed(decoder, &arguments->items[1]);
     decoder->program->needs_stacks = true;
     emit(decoder, op, ROLE_OTHER);
 }

@@ -106,6 +106,8 @@ static void decode_atomic(Decoder *decoder) {
                                  : operation == COMPARE_AND_SWAP ? UPDATE_COMPARE_AND_SWAP
                                  : operation > COMPARE_AND_SWAP  ? UPDATE_MONOTONE
                                                                  : UPDATE_OTHER;
+    static const char *const sums[] = {"add", "inc", "dec", "min", "max", NULL};
+    last_site(decoder)->takes_numbers = opcode_choice(decoder, sums) >= 0;
 }
 
 static void decode_fence(Decoder *decoder) {
@@ -118,6 +120,15 @@ static void emit_mbarrier(Decoder *decoder, Op op) {
     emit_access(decoder, op, ROLE_ATOMIC);
     last_site(decoder)->acquires = op.mode >= MBARRIER_TEST;
     last_site(decoder)->releases = op.mode == MBARRIER_ARRIVE || op.mode == MBARRIER_DROP;
+}
+
+static void emit_at_mbarrier(Decoder *decoder, OpHandler *run, const Op *access) {
+    emit(decoder,
+         (Op){.run = run,
+              .in = {access->in[0], access->out[0]},
+              .offset = access->offset,
+              .is_shared = access->is_shared},
+         ROLE_OTHER);
 }
 
 static void decode_mbarrier(Decoder *decoder) {
@@ -138,6 +149,8 @@ static void decode_mbarrier(Decoder *decoder) {
                    ? operand_source(decoder, operand_at(decoder, next), ALU_B64)
                    : register_constant(decoder, 1, SLOT_WORD);
     emit_mbarrier(decoder, op);
+    if (kind == MBARRIER_TEST)
+        emit_at_mbarrier(decoder, run_async_observe, &op);
 }
 
 // ---- cp.async ----
@@ -147,14 +160,13 @@ static void emit_async_wait(Decoder *decoder, uint32_t groups_left) {
          ROLE_STORE);
 }
 
-// The copies finish here and now, so a barrier that also waits for them needs only .noinc's
-// arrival.
+// The bytes have moved already, so a barrier that also waits for them needs only .noinc's arrival.
 static void decode_async_arrive(Decoder *decoder) {
-    emit_async_wait(decoder, ASYNC_WAIT_ALL);
     Op op = sized_op(decoder, ALU_B64);
     op.mode = MBARRIER_ARRIVE;
     operand_address(decoder, operand_at(decoder, 0), &op);
     op.in[1] = register_constant(decoder, opcode_has(decoder, "noinc"), SLOT_WORD);
+    emit_at_mbarrier(decoder, run_async_tie, &op);
     emit_mbarrier(decoder, op);
 }
 

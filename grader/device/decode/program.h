@@ -134,7 +134,10 @@ typedef struct {
     bool is_aligned;     // a barrier that a warp must reach at one instruction
     bool is_quiet_after; // a barrier with no store to shared memory before the next one
     uint32_t function;
-    uint32_t line; // index in the program's lines
+    uint32_t line;         // index in the program's lines
+    uint64_t origins;      // of a global access's address; bits as in Program.written_parameters
+    bool takes_numbers;    // arithmetic or a comparison, and not work on bits
+    uint8_t whole_results; // of a load, bit i: out[i] is used as one number
 } OpSite;
 
 // An atomic that sets right an old value that its thread has seen.
@@ -179,8 +182,11 @@ typedef struct {
 enum { FRAME_SHIFT = 24, FRAME_LOCALS = 1 << 22, FRAME_PARAMETERS = 3 << 22 };
 enum { MAX_FRAME_BYTES = 1 << 20, MAX_CALL_DEPTH = 4096 };
 
+// The address of a local variable has a tag, which picks its bounds.
+enum { LOCAL_TAG_SHIFT = 36, LOCAL_TAGS = 16 };
+
 typedef struct {
-    uint32_t offset, size; // within a frame's parameters
+    uint32_t offset, size; // within a frame's parameters, or its locals
 } FrameSpan;
 
 typedef struct {
@@ -188,15 +194,29 @@ typedef struct {
     const PtxFunction *ptx;
     uint32_t entry;
     uint32_t local_bytes, parameter_bytes;
-    FrameSpan *formals;        // results, then parameters
-    Slot first_slot, end_slot; // its own registers, which recursion saves
+    uint32_t gpu_frame_bytes;     // by ptxas; 0 if not known
+    FrameSpan locals[LOCAL_TAGS]; // by tag; the first is all of them
+    FrameSpan *formals;           // results, then parameters
+    Slot first_slot, end_slot;    // its own registers, which recursion saves
 } Function;
 
 typedef enum { BUILTIN_NONE, BUILTIN_PRINTF, BUILTIN_ASSERT, BUILTIN_MALLOC, BUILTIN_FREE } Builtin;
 
+// What was stored for a printf, at an offset in its block of arguments.
+typedef struct {
+    uint32_t offset, bytes;
+    bool is_real, is_constant;
+} PrintedValue;
+
+typedef struct {
+    size_t count;
+    PrintedValue items[];
+} PrintedValues;
+
 // The callee is `builtin`, else the address in in[0], else the function numbered `target`.
 typedef struct {
     Builtin builtin;
+    const PrintedValues *printed; // NULL if not known
     uint32_t result_count, argument_count;
     FrameSpan actuals[]; // results, then arguments
 } FunctionCall;

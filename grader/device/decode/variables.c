@@ -1,7 +1,10 @@
-// Finds the registers that may be read before they are written. Only those start unset, so most
-// warps never hold an unset value and skip the bookkeeping.
+// What the check of unset values needs to know of registers.
 #include "device/decode/decode.h"
 #include "device/decode/flow_graph.h"
+
+// ---- Those that may be read before they are written ----
+
+// Only they start unset, so most warps never hold an unset value and skip the bookkeeping.
 
 enum { MAX_TABLE_BYTES = 64 << 20 };
 
@@ -54,4 +57,32 @@ bool *variables_find_unset(const Program *program) {
     LIST_FOR_EACH (preset, &program->presets)
         starts_unset[preset->slot] = false;
     return starts_unset;
+}
+
+// ---- Loaded values of which every byte matters ----
+
+// Padding and neighbouring members are cut off, by shifts, masks and conversions, before a value
+// is used as a number.
+void variables_find_whole_uses(Program *program) {
+    enum { IS_SWAPPED = 16 }; // a compare-and-swap loop compares whole words, to change a part
+    uint8_t *widths = xcalloc(program->slot_kinds.count, 1); // the sizes in bytes, or-ed
+    for (size_t at = program->ops.count; at-- > 0;) {
+        const Op *op = &program->ops.items[at];
+        const OpSite *site = &program->sites.items[at];
+        const AluOp *alu = op->detail;
+        if (site->role == ROLE_ATOMIC && site->update == UPDATE_COMPARE_AND_SWAP)
+            widths[op->in[1]] |= IS_SWAPPED;
+        if (site->role == ROLE_COPY)
+            widths[op->in[0]] |= widths[op->out[0]];
+        for (int i = 0; site->takes_numbers && site->role != ROLE_ATOMIC && i < alu->source_count;
+             i++)
+            widths[op->in[i]] |= alu_type_bytes(alu->source_types[i]);
+    }
+    LIST_FOR_EACH (op, &program->ops) {
+        OpSite *site = &program->sites.items[op->site];
+        for (int i = 0; site->role == ROLE_LOAD && i < op->elements; i++)
+            site->whole_results |=
+                ((widths[op->out[i]] & (op->element_bytes | IS_SWAPPED)) == op->element_bytes) << i;
+    }
+    free(widths);
 }

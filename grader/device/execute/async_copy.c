@@ -1,104 +1,283 @@
-// cp.async. A copy lands only when its thread waits for it, so a missing wait shows.
+#include "device/execute/async_copy.h"
+
 #include "device/execute/handlers.h"
 #include "device/memory/access.h"
 
+// Past this many in one warp, all count as done.
 enum { MAX_PENDING_COPIES = 1024 };
 
-typedef struct {
-    const Op *op;
-    uint32_t number; // among those that may be pending
-    uint32_t lanes;  // that have not waited for it yet
-    uint32_t groups[WARP_SIZE];
-    uint64_t targets[WARP_SIZE];
-    uint8_t bytes[WARP_SIZE * MAX_LANE_BYTES];
-    Unset unset;
-} Copy;
+static WarpCopies *copies_of(const Warp *warp) {
+    return warp->block->async_copies ? &warp->block->async_copies->warps[warp->index] : NULL;
+}
 
-typedef struct AsyncCopies {
-    uint32_t issued, open_group[WARP_SIZE];
-    LIST(Copy) pending;
-} AsyncCopies;
+// NULL unless the bytes are aligned and inside one.
+static Region *region_holding(const Warp *warp, uint64_t address, uint32_t bytes, int64_t *offset) {
+    Region *region = access_locate(warp, address, offset);
+    bool holds =
+        region && *offset >= 0 && *offset + bytes <= (int64_t)region->size && address % bytes == 0;
+    return holds ? region : NULL;
+}
+
+// Returns the lanes that have a valid target.
+static uint32_t mark_in_flight(const Warp *warp, const AsyncCopy *copy, uint32_t lanes,
+                               bool value) {
+    uint32_t bytes = copy->op->element_bytes;
+    FOR_EACH_LANE (lane, lanes) {
+        int64_t offset;
+        Region *region = region_holding(warp, copy->targets[lane], bytes, &offset);
+        if (!region) {
+            lanes &= ~(1u << lane);
+            continue;
+        }
+        uint8_t **plane = &warp->block->async_copies->in_flight[region - warp->block->shared];
+        if (!*plane)
+            *plane = xcalloc(bits_plane_bytes(region->size), 1);
+        region->is_watched = true;
+        uint16_t word, bits = (uint16_t)(((1u << bytes) - 1) << offset % 8);
+        memcpy(&word, *plane + offset / 8, sizeof word);
+        word = value ? word | bits : word & ~bits;
+        memcpy(*plane + offset / 8, &word, sizeof word);
+    }
+    return lanes;
+}
+
+// ---- The end of a flight ----
+
+// Shows the race detector an access that has been carried out and counted already.
+static void show_again(Warp *warp, const Op *op, uint32_t lanes, const uint64_t *addresses,
+                       SimAccessKind kind) {
+    uint32_t bytes = op->element_bytes;
+    while (lanes) {
+        Shape shape;
+        LaneValues values;
+        Access access = {.shape = &shape};
+        uint64_t first = addresses[first_lane(lanes)];
+        access.region = region_holding(warp, first, bytes, &access.base);
+        if (!access.region || !race_is_possible(warp, access.region))
+            return;
+        uint32_t part = 0;
+        memset(shape.offsets, 0, sizeof shape.offsets);
+        FOR_EACH_LANE (lane, lanes) {
+            uint64_t distance = addresses[lane] - first, offset = access.base + distance;
+            if (offset > access.region->size - bytes || distance % bytes ||
+                distance + MAX_SHAPE_SPAN / 2 >= MAX_SHAPE_SPAN)
+                continue;
+            part |= 1u << lane;
+            shape.offsets[lane] = (int32_t)distance;
+            memcpy(values.bytes + lane * bytes, access.region->bytes + offset, bytes);
+        }
+        shape_build(&shape, part, bytes);
+        race_check(warp, op, &access, kind, kind == SIM_WRITE ? values.bytes : NULL);
+        lanes &= ~part;
+    }
+}
+
+static void check_source(Warp *warp, const AsyncCopy *copy, uint32_t lanes) {
+    uint32_t bytes = copy->op->element_bytes;
+    FOR_EACH_LANE (lane, lanes) {
+        int64_t from, to;
+        const Region *source = region_holding(warp, copy->sources[lane], bytes, &from);
+        if (!source || !source->is_writable)
+            return;
+        const Region *target = access_locate(warp, copy->targets[lane], &to);
+        if (memcmp(source->bytes + from, target->bytes + to, bytes) != 0) {
+            in_flight_report_source(warp, copy, lane, source, from);
+            return;
+        }
+    }
+    show_again(warp, copy->op, lanes, copy->sources, SIM_READ);
+}
+
+// For the lanes of the running warp that wait for the copy, or tie it to an mbarrier.
+static void conclude(Warp *warp, const AsyncCopy *copy, uint32_t lanes) {
+    lanes &= ~copy->tied;
+    if (!lanes || warp->block->async_copies->has_finding)
+        return;
+    check_source(warp, copy, lanes & copy->sourced);
+    show_again(warp, copy->op, lanes, copy->targets, SIM_WRITE);
+}
+
+static void land(const Warp *warp, AsyncCopy *copy, uint32_t lanes) {
+    copy->lanes &= ~mark_in_flight(warp, copy, copy->lanes & lanes, false);
+}
+
+static void drop_landed(WarpCopies *copies) {
+    size_t kept = 0;
+    LIST_FOR_EACH (copy, &copies->pending)
+        if (copy->lanes && copy != &copies->pending.items[kept++])
+            copies->pending.items[kept - 1] = *copy;
+    copies->pending.count = kept;
+    copies->arrivals.count = kept ? copies->arrivals.count : 0;
+}
+
+static void make_room(const Warp *warp, WarpCopies *copies) {
+    if (copies->pending.count + copies->arrivals.count < MAX_PENDING_COPIES)
+        return;
+    LIST_FOR_EACH (copy, &copies->pending)
+        land(warp, copy, ALL_LANES);
+    drop_landed(copies);
+}
+
+// ---- Starting ----
 
 // Reads `size` bytes for one lane, where that is less than the copy's width.
 static void read_partly(Warp *warp, const Op *op, uint32_t lane, uint64_t address, uint64_t size,
-                        Copy *copy) {
+                        LaneValues *values) {
     for (uint64_t i = 0; i < size; i++) {
         uint64_t addresses[WARP_SIZE] = {0};
-        LaneValues values;
+        LaneValues byte;
         addresses[lane] = address + i;
-        memory_read(warp, op, 1u << lane, addresses, 1, &values);
-        copy->bytes[lane * op->element_bytes + i] = values.bytes[lane];
+        memory_read(warp, op, 1u << lane, addresses, 1, &byte);
+        values->bytes[lane * op->element_bytes + i] = byte.bytes[lane];
     }
 }
 
-static void read_source(Warp *warp, const Op *op, uint32_t lanes, Copy *copy) {
-    uint64_t sources[WARP_SIZE], sizes[WARP_SIZE];
-    slot_read(warp, op->in[1], sources);
+static void read_source(Warp *warp, const Op *op, AsyncCopy *copy, LaneValues *values) {
+    uint64_t sizes[WARP_SIZE];
+    slot_read(warp, op->in[1], copy->sources);
     slot_read(warp, op->in[3], sizes);
-    uint32_t whole = 0;
-    FOR_EACH_LANE (lane, lanes) {
-        sources[lane] += lane_read(warp, op->in[2], lane);
+    FOR_EACH_LANE (lane, copy->lanes) {
+        copy->sources[lane] += lane_read(warp, op->in[2], lane);
         if (slot_kind(warp, op->in[3]) == SLOT_PREDICATE) // "ignore the source"
             sizes[lane] = sizes[lane] ? 0 : op->element_bytes;
-        whole |= (uint32_t)(sizes[lane] >= op->element_bytes) << lane;
+        copy->sourced |= (uint32_t)(sizes[lane] >= op->element_bytes) << lane;
     }
-    LaneValues values;
-    memory_read(warp, op, whole, sources, op->element_bytes, &values);
-    memcpy(copy->bytes, values.bytes, (size_t)WARP_SIZE * op->element_bytes);
-    copy->unset = values.unset;
-    FOR_EACH_LANE (lane, lanes & ~whole)
-        read_partly(warp, op, lane, sources[lane], sizes[lane], copy);
+    memory_read(warp, op, copy->sourced, copy->sources, op->element_bytes, values);
+    FOR_EACH_LANE (lane, copy->lanes & ~copy->sourced)
+        read_partly(warp, op, lane, copy->sources[lane], sizes[lane], values);
 }
 
-static void land(Warp *warp, uint32_t lanes, uint32_t groups_left) {
-    AsyncCopies *copies = warp->async_copies;
-    size_t kept = 0;
-    LIST_FOR_EACH (copy, &copies->pending) {
-        uint32_t due = 0;
-        FOR_EACH_LANE (lane, copy->lanes & lanes)
-            if (groups_left == ASYNC_WAIT_ALL ||
-                copies->open_group[lane] - copy->groups[lane] > groups_left)
-                due |= 1u << lane;
-        LaneValues values = {.unset = copy->unset};
-        memcpy(values.bytes, copy->bytes, sizeof values.bytes);
-        warp->copy_in_hand = copy->number;
-        memory_write(warp, copy->op, due, copy->targets, copy->op->element_bytes, &values);
-        copy->lanes &= ~due;
-        if (copy->lanes)
-            copies->pending.items[kept++] = *copy;
+static WarpCopies *prepare_copies(const Warp *warp) {
+    const Launch *launch = warp->launch;
+    if (!warp->block->async_copies) {
+        AsyncCopies *copies = warp->block->async_copies = xcalloc(1, sizeof *copies);
+        copies->warps = xcalloc(launch->warps_per_block, sizeof *copies->warps);
+        copies->in_flight = xcalloc(launch->program->shared_arrays.count, sizeof(uint8_t *));
     }
-    copies->pending.count = kept;
+    make_room(warp, copies_of(warp));
+    return copies_of(warp);
 }
 
 void run_async_copy(Warp *warp, const Op *op, uint32_t lanes) {
-    if (!warp->async_copies)
-        warp->async_copies = xcalloc(1, sizeof *warp->async_copies);
-    if (warp->async_copies->pending.count >= MAX_PENDING_COPIES) {
-        warp->block->shared_is_quiet = false;
-        land(warp, ALL_LANES, ASYNC_WAIT_ALL);
-    }
-    warp->copy_in_hand = warp->async_copies->issued++ % MAX_PENDING_COPIES;
-    Copy copy = {.op = op, .number = warp->copy_in_hand, .lanes = lanes};
-    memcpy(copy.groups, warp->async_copies->open_group, sizeof copy.groups);
+    WarpCopies *copies = prepare_copies(warp);
+    AsyncCopy copy = {.op = op,
+                      .number = copies->issued++,
+                      .barrier_tick = warp->block->order.barrier_tick,
+                      .lanes = lanes};
+    LaneValues values;
+    warp->copy_in_hand = copy.number % MAX_PENDING_COPIES;
     access_addresses(warp, op, lanes, copy.targets);
-    read_source(warp, op, lanes, &copy);
-    LIST_PUSH(&warp->async_copies->pending, copy);
+    read_source(warp, op, &copy, &values);
+    memory_write(warp, op, lanes, copy.targets, op->element_bytes, &values);
+    if (!warp->launch->checks)
+        return;
+    memcpy(copy.groups, copies->open_group, sizeof copy.groups);
+    copy.lanes = mark_in_flight(warp, &copy, lanes, true);
+    LIST_PUSH(&copies->pending, copy);
 }
+
+// ---- Waiting by groups ----
 
 void run_async_commit(Warp *warp, const Op *op, uint32_t lanes) {
     (void)op;
-    FOR_EACH_LANE (lane, warp->async_copies ? lanes : 0)
-        warp->async_copies->open_group[lane]++;
+    WarpCopies *copies = prepare_copies(warp);
+    FOR_EACH_LANE (lane, lanes)
+        copies->open_group[lane]++;
 }
 
 void run_async_wait(Warp *warp, const Op *op, uint32_t lanes) {
-    if (warp->async_copies)
-        land(warp, lanes, op->target);
+    WarpCopies *copies = copies_of(warp);
+    if (!copies)
+        return;
+    FOR_EACH_LANE (lane, lanes) {
+        uint32_t *awaited = &copies->awaited_groups[lane];
+        copies->open_group[lane] += op->target == ASYNC_WAIT_ALL;
+        uint32_t left = op->target == ASYNC_WAIT_ALL ? 0 : op->target;
+        if (copies->open_group[lane] - *awaited > left)
+            *awaited = copies->open_group[lane] - left;
+    }
+    LIST_FOR_EACH (copy, &copies->pending) {
+        uint32_t due = LANES_WHERE(copy->groups[i] < copies->awaited_groups[i]) & copy->lanes;
+        uint32_t open = LANES_WHERE(copy->groups[i] == copies->open_group[i]);
+        conclude(warp, copy, due);
+        land(warp, copy, due);
+        copy->uncommitted = (copy->uncommitted & ~lanes) | (open & lanes);
+        copy->waited |= lanes;
+        copy->last_wait = copy->lanes & lanes ? op : copy->last_wait;
+    }
+    drop_landed(copies);
 }
 
-void async_copies_free(Warp *warp) {
-    if (warp->async_copies)
-        LIST_FREE(&warp->async_copies->pending);
-    free(warp->async_copies);
-    warp->async_copies = NULL;
+// ---- Waiting at an mbarrier ----
+
+static bool phase_at(const Warp *warp, uint64_t address) {
+    int64_t offset;
+    const Region *region = region_holding(warp, address, sizeof(uint64_t), &offset);
+    return region && region->bytes[offset + sizeof(uint64_t) - 1] >> 7;
+}
+
+void run_async_tie(Warp *warp, const Op *op, uint32_t lanes) {
+    WarpCopies *copies = prepare_copies(warp);
+    AsyncArrival arrival = {.before = copies->issued};
+    LIST_FOR_EACH (copy, &copies->pending) {
+        conclude(warp, copy, copy->lanes & lanes);
+        copy->tied |= lanes;
+        arrival.lanes |= copy->lanes & lanes;
+    }
+    access_addresses(warp, op, lanes, arrival.barriers);
+    FOR_EACH_LANE (lane, arrival.lanes)
+        arrival.phases |= (uint32_t)phase_at(warp, arrival.barriers[lane]) << lane;
+    if (arrival.lanes)
+        LIST_PUSH(&copies->arrivals, arrival);
+}
+
+static void end_phase(const Warp *warp, WarpCopies *copies, uint64_t barrier) {
+    uint32_t phase = phase_at(warp, barrier) ? ALL_LANES : 0;
+    size_t kept = 0;
+    LIST_FOR_EACH (arrival, &copies->arrivals) {
+        uint32_t due = arrival->lanes & (arrival->phases ^ phase);
+        due &= due ? LANES_WHERE(arrival->barriers[i] == barrier) : 0;
+        for (size_t k = 0; due && k < copies->pending.count; k++)
+            if (copies->pending.items[k].number < arrival->before)
+                land(warp, &copies->pending.items[k], due);
+        arrival->lanes &= ~due;
+        if (arrival->lanes)
+            copies->arrivals.items[kept++] = *arrival;
+    }
+    bool has_changed = kept < copies->arrivals.count;
+    copies->arrivals.count = kept;
+    if (has_changed)
+        drop_landed(copies);
+}
+
+// From here on, the race detector tells which threads have seen the phase end.
+void run_async_observe(Warp *warp, const Op *op, uint32_t lanes) {
+    AsyncCopies *copies = warp->block->async_copies;
+    lanes &= copies ? *predicate_at(warp, op->in[1]) : 0;
+    if (!lanes)
+        return;
+    uint64_t barriers[WARP_SIZE];
+    access_addresses(warp, op, lanes, barriers);
+    while (lanes) {
+        uint64_t barrier = barriers[first_lane(lanes)];
+        for (uint32_t index = 0; index < warp->launch->warps_per_block; index++)
+            end_phase(warp, &copies->warps[index], barrier);
+        lanes &= ~LANES_WHERE(barriers[i] == barrier);
+    }
+}
+
+void async_copies_free(const Launch *launch, Block *block) {
+    AsyncCopies *copies = block->async_copies;
+    for (uint32_t i = 0; i < launch->warps_per_block; i++) {
+        LIST_FREE(&copies->warps[i].pending);
+        LIST_FREE(&copies->warps[i].arrivals);
+    }
+    for (size_t i = 0; i < launch->program->shared_arrays.count; i++) {
+        block->shared[i].is_watched = false;
+        free(copies->in_flight[i]);
+    }
+    free(copies->warps);
+    free(copies->in_flight);
+    free(copies);
+    block->async_copies = NULL;
 }

@@ -21,6 +21,8 @@ static void track_unset(Warp *warp, const Op *op, const Access *access, uint32_t
         update->unset_results.lanes |= 1u << lane;
         update->unset_results.cause = unset_read(warp, op, lane, access->region, offset, bytes);
         cause = update->overwrites ? 0 : update->unset_results.cause;
+    } else if (region_is_partly_set(access->region, offset, bytes)) {
+        unset_check_parts(warp, op, lane, access->region, offset);
     }
     if (update->unset_operands.lanes >> lane & 1)
         cause = update->unset_operands.cause;

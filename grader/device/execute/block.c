@@ -20,6 +20,7 @@ static Block *block_new(const Launch *launch) {
                          launch->checks && !array->is_reserved))
             die("out of memory");
         block->shared[i].name = array->name;
+        block->shared[i].is_dynamic = array->is_dynamic;
         block->shared[i].is_writable = true;
     }
     return block;
@@ -87,6 +88,8 @@ bool block_run(Worker *worker, Block *block) {
 void block_retire(Worker *worker, Block *block) {
     FOR_EACH_LANE (index, block->started & ~block->finished)
         warp_retire(block->warps[index]);
+    if (block->async_copies)
+        async_copies_free(worker->launch, block);
     block->asleep = 0;
     worker->blocks_retired++;
     worker->resident_blocks--;

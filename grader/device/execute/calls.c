@@ -5,7 +5,9 @@
 #include "device/memory/stacks.h"
 #include "device/record/listen.h"
 
-enum { MAX_STACK_BYTES = 2 << 20 };
+#include <inttypes.h>
+
+enum { MAX_STACK_BYTES = 2 << 20 }; // of our own frames
 
 // ---- Recursion ----
 
@@ -47,6 +49,80 @@ static void restore_registers(Warp *warp, uint32_t lane, const Function *functio
     }
 }
 
+// ---- A GPU's stack ----
+
+// Without recursion, the driver gives a kernel all the stack that it needs.
+static bool is_recursing(const Stacks *stacks, uint32_t lane) {
+    for (uint32_t depth = stacks->depth[lane]; depth > 0; depth--)
+        if (stacks->rows.items[depth].saved_registers >> lane & 1)
+            return true;
+    return false;
+}
+
+// The lanes whose frame at this depth does not end inside the stack.
+static uint32_t lanes_past_limit(const Warp *warp, uint32_t depth, uint32_t lanes) {
+    uint64_t limit = warp->launch->request->stack_bytes;
+    const uint32_t *bytes = warp->stacks->rows.items[depth].gpu_bytes;
+    return limit && limit < UINT32_MAX ? lanes & LANES_WHERE(bytes[i] > (uint32_t)limit) : 0;
+}
+
+static void report_overflow(Warp *warp, uint32_t lane, Severity severity) {
+    uint32_t depth = warp->stacks->depth[lane];
+    const FrameRow *row = &warp->stacks->rows.items[depth];
+    const Op *call = &warp->launch->program->ops.items[row->call_site[lane]];
+    bool is_new = blame_is_new(warp, call, FINDING_CRASH, severity);
+    if (severity == SEVERITY_ERROR)
+        launch_stop(warp, SIM_ILLEGAL_ADDRESS);
+    if (!is_new)
+        return;
+    Draft draft = draft_new(warp, call, lane, FINDING_CRASH);
+    draft_lane(&draft, warp, lane);
+    draft_text(&draft,
+               " %s its stack of %" PRIu64 " bytes: at a depth of %u calls it needs %u, the last "
+               "call taking %u.",
+               severity == SEVERITY_ERROR ? "overflows" : "may overflow",
+               warp->launch->request->stack_bytes, depth, row->gpu_bytes[lane],
+               frame_function(warp, depth, lane)->gpu_frame_bytes);
+    draft.finding.severity = severity;
+    draft.finding.help = "If the recursion is meant to go this deep, turn it into a loop, or raise "
+                         "the limit before the launch with cudaDeviceSetLimit(cudaLimitStackSize, "
+                         "bytes). If not, check the case in which it ends.";
+    draft_report(&draft, warp, call);
+}
+
+// A GPU faults when it touches what lies past the limit. A frame's locals lie at its far end, and a
+// function that calls another saves registers at its near end.
+static bool has_written_past_limit(const Warp *warp, uint32_t lane, uint32_t depth) {
+    const FrameRow *row = &warp->stacks->rows.items[depth];
+    uint64_t excess = row->gpu_bytes[lane] - warp->launch->request->stack_bytes;
+    const Function *function = frame_function(warp, depth, lane);
+    uint8_t byte;
+    for (uint32_t i = 0; i < excess && i < function->local_bytes; i++)
+        if (locals_get(warp->stacks, lane, row->base[lane] + i, 1, &byte))
+            return true;
+    return false;
+}
+
+// For lanes that are about to call, or to return.
+static void check_gpu_stack(Warp *warp, uint32_t depth, uint32_t lanes, const Function *callee) {
+    FOR_EACH_LANE (lane, lanes_past_limit(warp, depth, lanes)) {
+        if (!is_recursing(warp->stacks, lane) || (callee && !callee->gpu_frame_bytes))
+            continue;
+        bool faults = callee || has_written_past_limit(warp, lane, depth);
+        report_overflow(warp, lane, faults ? SEVERITY_ERROR : SEVERITY_ADVICE);
+    }
+}
+
+static void report_too_deep(Warp *warp, const Op *op, uint32_t lane, const Function *callee) {
+    if (callee->gpu_frame_bytes && warp->launch->request->stack_bytes)
+        blame_fatal(warp, op, lane, FINDING_UNSUPPORTED, SIM_UNSUPPORTED,
+                    "recurses deeper than the simulator can follow",
+                    "If the recursion does end, it needs a real GPU.");
+    else
+        blame_fatal(warp, op, lane, FINDING_CRASH, SIM_ILLEGAL_ADDRESS, "overflows its call stack",
+                    "Check that the recursion has a case in which it ends.");
+}
+
 // ---- Calls ----
 
 // Copies the arguments to the frame at `depth`, or the results from it.
@@ -77,10 +153,20 @@ static const Function *find_callee(Warp *warp, const Op *op, uint32_t lane) {
     if (callee && callee->formals && callee->ptx->result_count == call->result_count &&
         callee->ptx->parameter_count == call->argument_count)
         return callee;
-    blame_fatal(warp, op, lane, FINDING_CRASH, SIM_ILLEGAL_ADDRESS,
-                "calls through a pointer that is not to a device function of this type",
-                "A function's address taken on the host, or an object with virtual functions built "
-                "there, is of no use on the device.");
+    uint64_t address = lane_read(warp, op->in[0], lane);
+    if (is_host_address(address))
+        blame_fatal(
+            warp, op, lane, FINDING_HOST_POINTER_ON_DEVICE, SIM_ILLEGAL_ADDRESS,
+            "calls a function by an address on the host",
+            "A function's address taken in host code is of no use on the device. Take it in "
+            "device code: in a kernel, or as the value of a __device__ variable, which "
+            "cudaMemcpyFromSymbol fetches.");
+    else
+        blame_fatal(warp, op, lane, FINDING_CRASH, SIM_ILLEGAL_ADDRESS,
+                    address
+                        ? "calls through a pointer that is not to a device function of this type"
+                        : "calls through a null pointer",
+                    "Check where the pointer gets its value, which must be taken in device code.");
     return NULL;
 }
 
@@ -91,6 +177,7 @@ static void enter(Warp *warp, const Op *op, uint32_t lanes, uint32_t depth,
     uint32_t lane = first_lane(lanes), function = callee - warp->launch->program->functions.items;
     uint32_t base =
         stacks->rows.items[depth].base[lane] + frame_bytes(frame_function(warp, depth, lane));
+    check_gpu_stack(warp, depth, lanes, callee);
     uint32_t recursing = lanes_running(stacks, depth, function, lanes);
     size_t most_saved = 0;
     FOR_EACH_LANE (each, recursing) {
@@ -100,8 +187,7 @@ static void enter(Warp *warp, const Op *op, uint32_t lanes, uint32_t depth,
     }
     if (depth + 1 >= MAX_CALL_DEPTH ||
         base + frame_bytes(callee) + most_saved * 4 > MAX_STACK_BYTES) {
-        blame_fatal(warp, op, lane, FINDING_CRASH, SIM_ILLEGAL_ADDRESS, "overflows its call stack",
-                    "Check that the recursion has a case in which it ends.");
+        report_too_deep(warp, op, lane, callee);
         return;
     }
     uint64_t saved =
@@ -137,6 +223,7 @@ void calls_enter(Warp *warp, const Op *op, LaneGroup group) {
 
 void calls_return(Warp *warp, LaneGroup group) {
     const FrameRow *row = &warp->stacks->rows.items[group.depth];
+    check_gpu_stack(warp, group.depth, group.lanes, NULL);
     for (uint32_t left = group.lanes; left;) {
         uint32_t call_site = row->call_site[first_lane(left)], team = 0;
         for (int i = 0; i < WARP_SIZE; i++)

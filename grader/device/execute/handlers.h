@@ -36,6 +36,8 @@ OpHandler run_async_copy; // to in[0] + `offset` from in[1] + in[2]; in[3] bytes
 OpHandler run_async_commit;
 OpHandler run_async_wait; // until `target` groups are left; ASYNC_WAIT_ALL takes the open one too
 #define ASYNC_WAIT_ALL UINT32_MAX
+OpHandler run_async_tie;     // the copies so far, to the mbarrier at in[0] + `offset`
+OpHandler run_async_observe; // follows a test of that mbarrier, whose result is in[1]
 
 // textures.c: in[0] is the object, in[1] to in[3] (for a fetch, to in[4]) are the coordinates, and
 // `mode` is the TextureGeometry.

@@ -1,5 +1,6 @@
 // A launch from start to finish.
 #include "base/clock.h"
+#include "device/checks/aliases.h"
 #include "device/checks/order.h"
 #include "device/checks/race.h"
 #include "device/memory/footprint.h"
@@ -62,14 +63,17 @@ static void prepare_buffers(Launch *launch) {
             footprint_start(buffer);
     }
     race_start_launch(launch);
+    aliases_start_launch(launch);
 }
 
 static void finish_buffers(Launch *launch) {
+    aliases_end_launch(launch);
     for (Buffer *buffer = launch->device->first; buffer; buffer = buffer->next) {
         Region *region = &buffer->region;
         if (region->is_writable)
             region_refresh(region);
         buffer->was_written |= region->is_writable;
+        buffer->has_served_library |= region->is_writable && launch->program->has_library_entry;
         region->is_writable = false;
         region->cause = 0;
         footprint_finish(buffer, launch->program, launch->outcome);

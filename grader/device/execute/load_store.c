@@ -35,6 +35,8 @@ static Unset find_unset_lanes(Warp *warp, const Op *op, const Access *access) {
         uint64_t offset = access->base + shape->offsets[lane];
         if (region_is_unset(region, offset, shape->bytes) && !is_padding(warp, op, region, offset))
             found.lanes |= 1u << lane;
+        else if (region_is_partly_set(region, offset, shape->bytes))
+            unset_check_parts(warp, op, lane, region, offset);
     }
     if (found.lanes) {
         uint32_t lane = first_lane(found.lanes);

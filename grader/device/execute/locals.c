@@ -3,13 +3,9 @@
 #include "device/execute/vectors.h"
 #include "device/memory/stacks.h"
 
-ALWAYS_INLINE uint32_t depth_of(uint64_t address) {
-    return (uint32_t)((address - LOCAL_WINDOW) >> FRAME_SHIFT);
-}
-
 inline bool locals_locate(const Warp *warp, uint32_t lane, uint64_t address, uint32_t bytes,
                           uint32_t *offset) {
-    uint32_t depth = depth_of(address), within = address & ((1 << FRAME_SHIFT) - 1);
+    uint32_t depth = locals_depth_of(address), within = address & ((1 << FRAME_SHIFT) - 1);
     if (!is_local_address(address) || depth > warp->stacks->depth[lane] || address & (bytes - 1))
         return false;
     const Function *function = frame_function(warp, depth, lane);
@@ -18,7 +14,9 @@ inline bool locals_locate(const Warp *warp, uint32_t lane, uint64_t address, uin
         return within - FRAME_PARAMETERS + bytes <= function->parameter_bytes;
     }
     *offset = warp->stacks->rows.items[depth].base[lane] + within - FRAME_LOCALS;
-    return within >= FRAME_LOCALS && within - FRAME_LOCALS + bytes <= function->local_bytes;
+    FrameSpan variable = function->locals[(address >> LOCAL_TAG_SHIFT) % LOCAL_TAGS];
+    return within - FRAME_LOCALS - variable.offset < variable.size &&
+           within - FRAME_LOCALS + bytes <= function->local_bytes;
 }
 
 ALWAYS_INLINE uint32_t *set_lanes(const Stacks *stacks, uint32_t offset) {
@@ -115,7 +113,7 @@ ALWAYS_INLINE uint32_t serve_all(Transfer *transfer, uint32_t lanes, uint32_t by
     uint32_t offset, served = 0;
     if (locals_locate(warp, first_lane(lanes), first, bytes, &offset) &&
         have_one_address(transfer->addresses, lanes)) {
-        served = stacks_team(warp->stacks, depth_of(first), lanes);
+        served = stacks_team(warp->stacks, locals_depth_of(first), lanes);
         serve(transfer, served, offset, bytes, stores);
     }
     FOR_EACH_LANE (lane, lanes & ~served) {

@@ -41,8 +41,7 @@ struct Warp {
     LaneGroup groups[WARP_SIZE];
     bool is_counted; // at its barrier
     WarpOrder order;
-    struct Stacks *stacks;            // NULL if the program needs none
-    struct AsyncCopies *async_copies; // NULL until the first
+    struct Stacks *stacks; // NULL if the program needs none
 
     // For the launch's record.
     uint32_t taped_warp, seat;
@@ -58,7 +57,8 @@ struct Block {
     Warp *warps[MAX_WARPS];             // valid from its start to its finish
     uint32_t started, finished, asleep; // masks of warps
     bool has_exited_thread;
-    uint32_t arrivals[BARRIERS]; // threads, at barriers that have a count
+    uint32_t arrivals[BARRIERS];      // threads, at barriers that have a count
+    struct AsyncCopies *async_copies; // NULL until the first
 
     AccessLog log; // of accesses to shared memory since the last barrier
     LogCursor cursor;
@@ -125,6 +125,7 @@ struct Launch {
     uint32_t threads_per_block, warps_per_block;
     uint32_t thread_indices[3][MAX_WARPS * WARP_SIZE];
     Region parameters;
+    struct Aliases *aliases; // NULL unless __restrict__ parameters share a buffer
     double last_progress;
     uint64_t stamps, stamp_limit; // in use in global memory, as of the checkpoints
 
@@ -241,6 +242,6 @@ void builtin_run(Warp *warp, const Op *op, uint32_t lanes);
 
 // ---- async_copy.c, counters.c ----
 
-void async_copies_free(Warp *warp);
+void async_copies_free(const Launch *launch, Block *block);
 void counters_add_worker(Worker *total, const Worker *part);
 void counters_report(const Worker *worker, SimOutcome *outcome);

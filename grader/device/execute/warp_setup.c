@@ -126,8 +126,6 @@ Warp *warp_start(Worker *worker, Block *block, uint32_t index) {
 void warp_retire(Warp *warp) {
     if (is_recorded(warp))
         listen_end_warp(warp);
-    if (warp->async_copies)
-        async_copies_free(warp);
     LIST_PUSH(&warp->worker->idle_warps, warp);
 }
 

@@ -1,10 +1,12 @@
 // From a warp's addresses to places in memory, and all that watches an access on its way.
 #pragma once
 
+#include "device/checks/aliases.h"
 #include "device/checks/order.h"
 #include "device/checks/race.h"
 #include "device/checks/signals.h"
 #include "device/checks/unset.h"
+#include "device/execute/async_copy.h"
 #include "device/execute/vectors.h"
 #include "device/memory/footprint.h"
 #include "device/record/listen.h"
@@ -137,8 +139,14 @@ ALWAYS_INLINE bool access_announce(Warp *warp, const Op *op, const Access *acces
             return false;
         region->is_writable = true;
     }
-    if (UNLIKELY(region->has_footprint))
-        footprint_add(op, access, kind);
+    if (UNLIKELY(region->has_footprint | region->is_watched)) {
+        if (region->has_footprint)
+            footprint_add(op, access, kind);
+        if (region->is_watched && region->kind == REGION_SHARED)
+            in_flight_check(warp, op, access, kind, values);
+        else if (region->is_watched)
+            aliases_check(warp, op, access, kind);
+    }
     if (!warp->launch->checks)
         return true;
     access_count(warp, op, access);

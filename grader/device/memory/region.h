@@ -16,6 +16,7 @@ typedef struct {
     bool all_set;       // spares looking at `set_bits`
     bool is_writable;   // the running kernel may store here, so races are possible
     bool has_footprint; // the running launch wants one
+    bool is_watched;    // for copies in flight if it is shared, else for aliased parameters
     bool has_others;    // the second and third stamp planes are in use
 
     uint8_t *set_bits;     // NULL where memory always counts as set
@@ -30,6 +31,7 @@ typedef struct {
 
     struct Buffer *buffer; // for global and constant memory, but kernel parameters
     const char *name;      // for a shared array
+    bool is_dynamic;       // one that is extern
 
     uint64_t record_number; // of the last record that met it
     uint32_t record_place;  // what that calls its first byte
@@ -59,6 +61,11 @@ ALWAYS_INLINE void region_mark_set(Region *region, uint64_t offset, uint64_t siz
 // A load counts as unset only if all of it is: compilers widen loads over a struct's padding.
 ALWAYS_INLINE bool region_is_unset(const Region *region, uint64_t offset, uint32_t size) {
     return !region->all_set && !bits_get(region->set_bits, offset, size);
+}
+
+ALWAYS_INLINE bool region_is_partly_set(const Region *region, uint64_t offset, uint32_t size) {
+    uint64_t bits = region->all_set ? 0 : bits_get(region->set_bits, offset, size);
+    return bits && bits != (1ull << size) - 1;
 }
 
 static inline bool region_is_tainted(const Region *region, uint64_t offset) {

@@ -3,6 +3,10 @@
 #include "device/execute/vectors.h"
 #include "device/memory/pages.h"
 
+_Static_assert((uint64_t)MAX_CALL_DEPTH << FRAME_SHIFT == 1ull << LOCAL_TAG_SHIFT &&
+                   (uint64_t)LOCAL_TAGS << LOCAL_TAG_SHIFT == 1ull << WINDOW_SHIFT,
+               "a local address is a tag, a depth and a place in the frame");
+
 const Region local_region = {.kind = REGION_LOCAL, .all_set = true};
 
 // Large frames are seldom used whole, and fresh pages cost nothing until they are.
@@ -68,8 +72,13 @@ static void open_frame(Warp *warp, uint32_t lanes, uint32_t depth, uint32_t func
     assign(stacks->rows.items[depth].function, lanes, function);
     assign(stacks->rows.items[depth].base, lanes, base);
     set_depth(warp, lanes, depth);
-    uint32_t end = base + frame_bytes(frame_function(warp, depth, first_lane(lanes)));
-    clear(stacks, lanes, base / 4, end / 4);
+    const Function *opened = frame_function(warp, depth, first_lane(lanes));
+    FrameRow *row = &stacks->rows.items[depth];
+    uint32_t gpu_bytes[WARP_SIZE];
+    for (int i = 0; i < WARP_SIZE; i++)
+        gpu_bytes[i] = (depth ? row[-1].gpu_bytes[i] : 0) + opened->gpu_frame_bytes;
+    lanes_blend(row->gpu_bytes, gpu_bytes, lanes, 4);
+    clear(stacks, lanes, base / 4, (base + frame_bytes(opened)) / 4);
 }
 
 void stacks_start(Warp *warp) {
@@ -110,6 +119,23 @@ void stacks_push(Warp *warp, uint32_t lanes, uint32_t function, uint32_t call_si
 
 void stacks_pop(Warp *warp, uint32_t lanes) {
     set_depth(warp, lanes, warp->stacks->depth[first_lane(lanes)] - 1);
+}
+
+bool locals_find_variable(const Warp *warp, uint32_t lane, uint64_t address, int64_t *offset,
+                          uint32_t *size) {
+    uint32_t depth = locals_depth_of(address), tag = (address >> LOCAL_TAG_SHIFT) % LOCAL_TAGS;
+    if (!warp->stacks || !tag || depth > warp->stacks->depth[lane])
+        return false;
+    FrameSpan variable = frame_function(warp, depth, lane)->locals[tag];
+    *offset = (int64_t)(address % (1 << FRAME_SHIFT)) - FRAME_LOCALS - variable.offset;
+    *size = variable.size;
+    return variable.size;
+}
+
+void stacks_forget(Stacks *stacks, uint32_t lane, uint32_t offset, uint32_t bytes) {
+    for (uint32_t word = offset / 4; word < (offset + bytes + 3) / 4; word++)
+        for (int byte = 0; byte < 4; byte++)
+            stacks->words[word].set[byte] &= ~(1u << lane);
 }
 
 void stacks_copy(Stacks *stacks, uint32_t lanes, uint32_t to, uint32_t from, uint32_t bytes) {

@@ -8,7 +8,8 @@
 typedef struct {
     uint32_t function[WARP_SIZE], call_site[WARP_SIZE];
     uint32_t base[WARP_SIZE];
-    uint32_t saved_registers; // lanes in which the function was running already
+    uint32_t gpu_bytes[WARP_SIZE]; // of a GPU's stack, with this frame
+    uint32_t saved_registers;      // lanes in which the function was running already
 } FrameRow;
 
 typedef struct {
@@ -31,6 +32,14 @@ extern const Region local_region;
 
 static inline bool is_local_address(uint64_t address) {
     return address >> WINDOW_SHIFT == LOCAL_WINDOW >> WINDOW_SHIFT;
+}
+
+static inline uint32_t locals_depth_of(uint64_t address) {
+    return (uint32_t)(address >> FRAME_SHIFT) % MAX_CALL_DEPTH;
+}
+
+static inline uint32_t locals_depth(const Warp *warp, uint32_t lane) {
+    return warp->stacks ? warp->stacks->depth[lane] : 0;
 }
 
 // A frame is the locals, then the parameters.
@@ -65,12 +74,19 @@ uint32_t stacks_team(const Stacks *stacks, uint32_t depth, uint32_t lanes);
 // For lanes that are equally deep.
 void stacks_push(Warp *warp, uint32_t lanes, uint32_t function, uint32_t call_site, uint32_t base);
 void stacks_pop(Warp *warp, uint32_t lanes);
+// The size of the variable that a local address was made from, and its offset there. False if that
+// is not known.
+bool locals_find_variable(const Warp *warp, uint32_t lane, uint64_t address, int64_t *offset,
+                          uint32_t *size);
+// Makes the words that hold these bytes unset again.
+void stacks_forget(Stacks *stacks, uint32_t lane, uint32_t offset, uint32_t bytes);
 // Whole words, along with whether they are set.
 void stacks_copy(Stacks *stacks, uint32_t lanes, uint32_t to, uint32_t from, uint32_t bytes);
 
 // ---- locals.c ----
 
-// Where a local address is in the lane's stack, if it is aligned and `bytes` there are in a frame.
+// Where a local address is in the lane's stack, if it is aligned, starts in the variable that it
+// was made from, and ends in the frame: the compiler widens loads past a variable's end.
 bool locals_locate(const Warp *warp, uint32_t lane, uint64_t address, uint32_t bytes,
                    uint32_t *offset);
 // One lane's 1, 2, 4, 8 or 16 aligned bytes. Reading returns whether any of them is set.

@@ -48,6 +48,7 @@ typedef enum {
 
     // CUDA calls.
     OP_ALLOCATE,             // size, AllocationKind, flags, whether it has nowhere to go -> address
+                             // The payload is a row's width and pitch, if it has rows.
     OP_FREE,                 // address, AllocationKind
     OP_HOST_REGISTER,        // address, size, flags
     OP_POINTER_INFO,         // address -> cudaMemoryType, flags

@@ -32,6 +32,7 @@ struct Symbols {
     Dwarf *dwarf; // NULL if there is none
     Arena strings;
     Map frames_at; // return address -> Frames *
+    Map kernels;   // mangled name -> its parameters; see declarations.c
     LIST(Frames *) known_frames;
     LIST(SourceFile *) sources;
 };

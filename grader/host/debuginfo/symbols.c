@@ -28,6 +28,7 @@ void symbols_close(Symbols *symbols) {
     LIST_FREE(&symbols->known_frames);
     LIST_FREE(&symbols->sources);
     map_free(&symbols->frames_at);
+    map_free(&symbols->kernels);
     arena_free(&symbols->strings);
     free(symbols->program);
     free(symbols);

@@ -44,6 +44,10 @@ static bool has_room_for(Session *session, uint64_t bytes) {
     return true;
 }
 
+static void note_frame(void *module, const char *symbol, uint32_t bytes) {
+    sim_module_set_frame(module, symbol, bytes);
+}
+
 // A module that cannot be loaded is no failure until something of it is used.
 cudaError_t serve_register_module(Request *request) {
     Session *session = request->session;
@@ -60,6 +64,8 @@ cudaError_t serve_register_module(Request *request) {
     Text error = {0};
     if (ptx)
         module->code = sim_module_load(session->device, ptx, length, &error);
+    if (module->code)
+        fatbin_each_frame(module->fatbin, module->size, note_frame, module->code);
     if (ptx && session->config.skips_repeats)
         session->repeats.is_unsafe |= repeats_are_unsafe_in(ptx, length);
     if (!module->code)
@@ -115,6 +121,7 @@ static Kernel *load_kernel(Session *session, uint64_t function) {
     const Module *module = kernel->module;
     kernel->code = sim_module_kernel(module->code, kernel->mangled_name);
     kernel->registers = fatbin_kernel_registers(module->fatbin, module->size, kernel->mangled_name);
+    kernel->stack_bytes = fatbin_kernel_stack(module->fatbin, module->size, kernel->mangled_name);
     return kernel;
 }
 
@@ -191,6 +198,12 @@ uint32_t kernel_max_dynamic_shared_bytes(const Session *session, const Kernel *k
     if (kernel->has_set_dynamic_shared_bytes)
         return kernel->max_dynamic_shared_bytes;
     return usual - (uint32_t)smaller_of(sim_kernel_info(kernel->code)->static_shared_bytes, usual);
+}
+
+uint64_t kernel_claim_stack(Session *session, const Kernel *kernel) {
+    uint64_t *limit = &session->device_limits[cudaLimitStackSize];
+    *limit = (larger_of(*limit, kernel->stack_bytes) + 15) & -16ull;
+    return *limit;
 }
 
 // A block's registers come in four equal banks, and a warp's in granules.

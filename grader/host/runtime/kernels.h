@@ -11,6 +11,7 @@ typedef struct {
     const char *mangled_name;
     SimKernel *code; // once kernel_find has given it
     int registers;
+    uint32_t stack_bytes; // what ptxas knows that it needs
     bool has_set_dynamic_shared_bytes;
     uint32_t max_dynamic_shared_bytes;
     int preferred_carveout;
@@ -32,6 +33,9 @@ const SimBuffer *variable_named_by(const Session *session, uint64_t address);
 cudaError_t refuse_unknown_symbol(const Request *request);
 
 uint32_t kernel_max_dynamic_shared_bytes(const Session *session, const Kernel *kernel);
+// A thread's stack for a launch. The driver raises the limit to what the kernel needs without
+// recursion, and leaves it there.
+uint64_t kernel_claim_stack(Session *session, const Kernel *kernel);
 // By its registers alone.
 uint32_t kernel_max_threads(const Session *session, const Kernel *kernel);
 Occupancy kernel_occupancy(const Session *session, const Kernel *kernel, uint32_t threads,

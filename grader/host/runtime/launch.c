@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "host/runtime/graphs.h"
 #include "host/runtime/host_unset.h"
+#include "host/runtime/launch_source.h"
 #include "host/runtime/state.h"
 
 #include <string.h>
@@ -112,6 +113,7 @@ static SimLaunch describe_launch(const Request *request, const Kernel *kernel,
                        .instruction_budget = config->limits.instructions,
                        .output_limit = output_room_for_kernel(session),
                        .stop_at_first_error = config->is_lab && !session->result.injected_failure,
+                       .forgive_formats = config->is_lab,
                        .record = session_record(session),
                        .record_site = request->site,
                        .footprint_host_visible = !config->unchecked,
@@ -213,6 +215,8 @@ static void run(const Request *request, const Kernel *kernel) {
     SimOutcome outcome = {0};
     LaunchEvent event = {session,       session->device,    info, &launch, parameters,
                          request->site, session->launches++};
+    launch.source = launch_source(&event);
+    launch.stack_bytes = kernel_claim_stack(session, kernel);
     simulate(request, &event, &outcome);
 
     record_outcome(request, kernel, &launch, &outcome);

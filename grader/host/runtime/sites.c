@@ -1,6 +1,7 @@
 #include "host/runtime/sites.h"
 
 #include "base/random.h"
+#include "host/debuginfo/declarations.h"
 #include "host/runtime/state.h"
 
 #include <ctype.h>
@@ -61,6 +62,19 @@ const char *session_allocation_name(Session *session, CallSite site) {
 
 SourcePlace sites_naming_place(Session *session, CallSite site) {
     return find_named_site(session, site)->naming_place;
+}
+
+uint32_t sites_element_bytes(Session *session, CallSite call_site) {
+    Backtrace *site = find_site(session, call_site);
+    if (!site)
+        return 0;
+    find_named_site(session, call_site);
+    if (!site->has_element)
+        site->element_bytes =
+            declared_buffer_element(session->config.symbols, site->frames, site->frame_count,
+                                    site->name, site->naming_place);
+    site->has_element = true;
+    return site->element_bytes;
 }
 
 const char *sites_function_name(Session *session, const char *bytes, size_t size) {

@@ -7,10 +7,11 @@
 typedef struct {
     const uint64_t *frames;
     size_t frame_count;
-    bool has_place, has_name;
+    bool has_place, has_name, has_element;
     SourcePlace place;
     const char *name;
     SourcePlace naming_place;
+    uint32_t element_bytes;
 } Backtrace;
 
 typedef struct {
@@ -21,6 +22,8 @@ typedef struct {
 CallSite sites_add(Session *session, const uint64_t *frames, size_t count);
 // The line where the program names what this call allocated.
 SourcePlace sites_naming_place(Session *session, CallSite site);
+// The size of the elements that it declares there, or 0.
+uint32_t sites_element_bytes(Session *session, CallSite site);
 // An untrusted function name as a plain identifier, without suffixes such as _v2 and _ptsz.
 const char *sites_function_name(Session *session, const char *bytes, size_t size);
 void sites_free(Sites *sites);

@@ -60,7 +60,9 @@ const WarpRequest *picture_blamed_request(const Picture *picture, const Finding 
                         rank_of(launch->block, finding->thread) - request->thread;
         if (site->line != finding->place.line || lane >= LANES ||
             !(request_lanes(picture, request) >> lane & 1) ||
-            element_at(request_offset(picture, request, (int)lane), site->bytes) != finding->index)
+            element_at(request_offset(picture, request, (int)lane),
+                       finding->element_bytes ? finding->element_bytes : site->bytes) !=
+                finding->index)
             continue;
         if (!finding->buffer || equal(finding->buffer, picture->arrays.items[site->array].name))
             return request;

@@ -1,5 +1,5 @@
-// CUB across streams and managed memory, which must give no finding; and what the
-// simulator lacks, which the first argument chooses.
+// CUB across streams and managed memory, which must give no finding; and unset input or what
+// the simulator lacks, which the first argument chooses.
 #include <cstdio>
 #include <cstring>
 #include <cub/device/device_reduce.cuh>
@@ -39,6 +39,17 @@ static void sum_in_two_streams(int *managed) {
     printf("%d %d\n", managed[0], managed[1]);
 }
 
+static void sum_past_what_is_filled(int *managed) {
+    int *ones;
+    void *scratch;
+    size_t bytes = 1 << 20;
+    cudaMalloc(&ones, N * sizeof(int));
+    cudaMalloc(&scratch, bytes);
+    fill<<<N / 100 - 1, 100>>>(ones);
+    cub::DeviceReduce::Sum(scratch, bytes, ones + N - 200, managed, 200);
+    cudaMemcpy(&bytes, managed, sizeof(int), cudaMemcpyDefault);
+}
+
 int main(int, char **argv) {
     int *managed;
     cudaMipmappedArray_t levels;
@@ -49,6 +60,8 @@ int main(int, char **argv) {
         parent<<<1, 1>>>();
     else if (!strcmp(argv[1], "mipmap"))
         cudaMallocMipmappedArray(&levels, nullptr, {}, 1);
+    else if (!strcmp(argv[1], "unset"))
+        sum_past_what_is_filled(managed);
     else
         sum_in_two_streams(managed);
     cudaFree(managed);

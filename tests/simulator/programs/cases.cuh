@@ -1,5 +1,6 @@
 // Each CASE is a kernel that main() launches once. A line that ends in "<- ID" must get that error,
-// "<- ID?" may get it, and no other line may get any.
+// "<- ID?" may get it, and no other line may get any. Where a mark goes on, as in
+// "<- advice ID: WORDS", the finding must say those words, and advice too must be marked.
 //
 // With an argument, only that case runs: for those that end the program.
 #pragma once

@@ -209,5 +209,5 @@ CASE(copy_not_waited_for, 1, 32) {
     __pipeline_memcpy_async(&s[T], &counting[T], sizeof(int));
     __pipeline_commit();
     __syncthreads();
-    zeros[T] = s[T]; // <- uninitialized-read
+    zeros[T] = s[T]; // <- race
 }

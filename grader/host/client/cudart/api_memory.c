@@ -2,15 +2,19 @@
 
 #define PITCH_ALIGNMENT 512
 
-static cudaError_t allocate(Destination destination, void **pointer, size_t size,
-                            AllocationKind kind, unsigned flags) {
-    Message message = {OP_ALLOCATE, destination.name, destination.stream,
-                       .arguments = {size, kind, flags}};
+static cudaError_t ask_for_memory(Message message, void **pointer) {
     message.arguments[3] = !pointer;
     cudaError_t error = forward(&message);
     if (pointer)
         *pointer = error == cudaSuccess ? (void *)message.results[0] : NULL;
     return error;
+}
+
+static cudaError_t allocate(Destination destination, void **pointer, size_t size,
+                            AllocationKind kind, unsigned flags) {
+    Message message = {OP_ALLOCATE, destination.name, destination.stream,
+                       .arguments = {size, kind, flags}};
+    return ask_for_memory(message, pointer);
 }
 
 static cudaError_t allocate_rows(Destination destination, void **pointer, size_t *pitch,
@@ -19,7 +23,10 @@ static cudaError_t allocate_rows(Destination destination, void **pointer, size_t
     if (row < width || __builtin_mul_overflow(row, height, &size) ||
         __builtin_mul_overflow(size, depth, &size))
         size = SIZE_MAX;
-    cudaError_t error = allocate(destination, pitch ? pointer : NULL, size, ALLOCATION_DEVICE, 0);
+    uint64_t rows[] = {width, row};
+    Message message = {OP_ALLOCATE, destination.name, destination.stream,
+                       .arguments = {size, ALLOCATION_DEVICE}, .payload = {{rows, sizeof rows}}};
+    cudaError_t error = ask_for_memory(message, pitch ? pointer : NULL);
     if (error == cudaSuccess && pitch)
         *pitch = size ? row : 0;
     return error;
