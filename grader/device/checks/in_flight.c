@@ -23,7 +23,7 @@ static Flight find_flight(const Warp *warp, uint64_t address, uint32_t bytes) {
                 if (copy->targets[lane] < address + bytes &&
                     address < copy->targets[lane] + copy->op->element_bytes)
                     return (Flight){copy, index, lane};
-    return (Flight){0};
+    die("bytes are in flight without a copy");
 }
 
 // Ends the message with why the copy is still in flight, and returns what to do about it.

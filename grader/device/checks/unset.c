@@ -83,7 +83,7 @@ static const char *help_for(const Region *region) {
                "zeros. Write every element that is read later, with __syncthreads() in between.";
     if (region->kind == REGION_LOCAL)
         return "Give the variable, or every element of the array, a value before it is read.";
-    if (region->buffer->public.kind == SIM_MEMORY_HEAP)
+    if (region->buffer && region->buffer->public.kind == SIM_MEMORY_HEAP)
         return "malloc and new do not clear memory. Write to it before it is read.";
     if (bits_find(region->set_bits, 0, region->size, true) < region->size)
         return "Other parts of the buffer have been set. If this element should have been too, "

@@ -114,7 +114,7 @@ __global__ void width_for_pitch(const float *image, int step, int *out) {
 }
 
 __global__ void pitch_after_a_flat_copy(const char *image, size_t pitch, int *out) {
-    out[T] = *(const int *)(image + T * pitch); // <- uninitialized-read: as cudaMemcpy2D does
+    out[T] = *(const int *)(image + T * pitch) > 0; // <- uninitialized-read: as cudaMemcpy2D does
 }
 
 __global__ void pitch_in_elements(float *image, size_t pitch) {
