@@ -37,11 +37,11 @@ typedef struct Buffer {
     SimBuffer public;
     Region region;
     bool owns_bytes;
-    bool was_written;               // false while the bytes are the zeros they began as
-    bool has_served_library;        // a kernel of Thrust or CUB may have written it
-    Findings cause;                 // at most one: why the tainted bytes are unset
-    SimUnsetUse use;                // of those
-    Touch touches[SIM_ATOMIC + 1];  // by SimAccessKind
+    bool was_written;        // false while the bytes are the zeros they began as
+    bool has_served_library; // a kernel of Thrust or CUB may have written it
+    Findings cause;          // at most one: why the tainted bytes are unset
+    SimUnsetUse use;         // of those
+    Touch touches[SIM_TOUCH_KINDS];
     struct Buffer *previous, *next; // among the live ones
 } Buffer;
 

@@ -154,8 +154,9 @@ typedef struct {
     const SimParameter *parameters;
     uint32_t parameter_count, parameter_bytes;
     uint32_t static_shared_bytes, local_bytes;
-    uint32_t max_threads;   // from __launch_bounds__; 0 if it has none
-    bool is_library;        // no line of it is outside the library folders: Thrust, CUB
+    uint32_t max_threads; // from __launch_bounds__; 0 if it has none
+    bool is_library;      // no line of it is outside the library folders: Thrust, CUB
+    bool has_fence;
     bool uses_heap, prints; // it has a call of malloc or free, or of printf
     bool has_system_scope;  // an atomic or a fence of it may synchronise with the host
 } SimKernelInfo;
@@ -219,7 +220,8 @@ typedef struct {
     uint64_t instruction_budget; // for SimOutcome.work, past which it is a `timeout`; 0 for none
     size_t output_limit;         // printf bytes past this are dropped; 0 for none
     bool stop_at_first_error;
-    bool forgive_formats;        // a printf that garbles its arguments: advice, not an error
+    bool forgive_formats;  // a printf that garbles its arguments: advice, not an error
+    bool host_runs_beside; // another thread of it may write managed or pinned memory meanwhile
     bool forbid_repeated_writes; // threads storing one value to one global place: error, not advice
 
     // Which buffers get a SimFootprint.
@@ -255,9 +257,22 @@ typedef struct {
     SourcePlace place;   // one line that did it; the file name is owned by the device
 } SimTouch;
 
+// An access counts as one of these; an atomic that polls as two.
+typedef enum {
+    SIM_TOUCH_READ,
+    SIM_TOUCH_WRITTEN,
+    SIM_TOUCH_ATOMIC,
+    SIM_TOUCH_POLLED,    // an atomic or volatile read that the thread may act on
+    SIM_TOUCH_SIGNALLED, // a volatile store, or the first after a fence
+    // By a block that has polled, which another kernel's signal may thus have ordered.
+    SIM_TOUCH_READ_AFTER_POLL,
+    SIM_TOUCH_WRITTEN_AFTER_POLL,
+    SIM_TOUCH_KINDS
+} SimTouchKind;
+
 typedef struct {
     SimBuffer *buffer;
-    SimTouch read, written, atomic;
+    SimTouch touches[SIM_TOUCH_KINDS];
 } SimFootprint;
 
 static inline bool sim_touch_has(const SimTouch *touch, uint64_t offset) {
@@ -293,6 +308,7 @@ typedef struct {
     uint64_t work;               // those, and all else that the launch cost, as so many more
     LIST(SimLineCounters) lines; // in source order
     LIST(SimFootprint) footprints;
+    bool has_waited; // one of their polls did more than draw a number from a counter
 } SimOutcome;
 
 // Runs the kernel to its end. The outcome does not depend on the number of host threads.

@@ -1,11 +1,16 @@
-// Each mistake on the host gets its one error, on its lines, and its correct twin gets nothing.
+// Each mistake on the host gets its one finding, on its lines, and its correct twin gets nothing.
 #include "support/support.h"
 
 #define SOURCE CUDALAB_SOURCE_DIR "/tests/run/programs/host_mistakes.cu"
+#define MEMORY_SOURCE CUDALAB_SOURCE_DIR "/tests/run/programs/host_memory.cu"
+
+static json_t *findings_in(const char *path, const char *name, const char *variant) {
+    RUN_CUDALAB("run", path, "--report", "report.json", "--", name, variant);
+    return json_at(parse_json(read_text(scratch_path("report.json"))), "findings");
+}
 
 static json_t *findings_of(const char *name, const char *variant) {
-    RUN_CUDALAB("run", SOURCE, "--report", "report.json", "--", name, variant);
-    return json_at(parse_json(read_text(scratch_path("report.json"))), "findings");
+    return findings_in(SOURCE, name, variant);
 }
 
 static size_t count_errors(json_t *findings) {
@@ -15,13 +20,14 @@ static size_t count_errors(json_t *findings) {
     return count;
 }
 
-static void expect_diagnosis(const char *source, const char *name) {
-    json_t *findings = findings_of(name, "wrong");
-    const char *all = json_dumps(findings, 0);
-    const char *mark = xformat("// %s %s\n", name, json_text_at(findings, "0.id"));
+static void expect_diagnosis(const char *path, const char *name) {
+    json_t *findings = findings_in(path, name, "wrong");
+    const char *all = json_dumps(findings, 0), *source = read_text(path);
+    size_t errors = count_errors(findings);
+    const char *mark =
+        xformat("// %s %s%s\n", name, errors ? "" : "advice ", json_text_at(findings, "0.id"));
     const char *other_mark = xformat("// %s and\n", name);
-    cr_expect_eq(count_errors(findings), 1, "%s:\n%s", name, all);
-    cr_expect(strstr(source, mark) &&
+    cr_expect(errors <= 1 && strstr(source, mark) &&
                   json_number_at(findings, "0.line") == line_holding(source, mark),
               "%s:\n%s", name, all);
     if (strstr(source, other_mark))
@@ -29,18 +35,53 @@ static void expect_diagnosis(const char *source, const char *name) {
                      "%s:\n%s", name, all);
 }
 
-Test(mistakes, are_found_and_their_twins_pass) {
-    const char *source = read_text(SOURCE);
-    Ran listing = RUN_CUDALAB("run", SOURCE);
+static void expect_twins(const char *path) {
+    Ran listing = RUN_CUDALAB("run", path);
     cr_assert(listing.out_length, "%s", listing.err);
     char *names = xstrdup(listing.out);
     for (const char *name; *(name = strsep(&names, "\n"));) {
-        expect_diagnosis(source, name);
-        json_t *findings = findings_of(name, "right");
+        expect_diagnosis(path, name);
+        json_t *findings = findings_in(path, name, "right");
         size_t about_speed = equal(json_text_at(findings, "0.id"), "uncoalesced");
         cr_expect(json_is_array(findings) && json_array_size(findings) == about_speed,
                   "%s, done right:\n%s", name, json_dumps(findings, 0));
     }
+}
+
+Test(mistakes, are_found_and_their_twins_pass) {
+    expect_twins(SOURCE);
+}
+
+Test(mistakes, with_memory_are_found_and_their_twins_pass) {
+    expect_twins(MEMORY_SOURCE);
+}
+
+static void expect_only(const char *id, const char *name, const char *variant) {
+    json_t *findings = findings_of(name, variant);
+    cr_expect(json_array_size(findings) == 1 && equal(json_text_at(findings, "0.id"), id),
+              "%s, %s:\n%s", name, variant, json_dumps(findings, 0));
+}
+
+Test(mistakes, include_a_wait_only_if_nothing_can_end_it) {
+    const char *names[] = {"waits_for_host", "waits_for_kernel", "waits_for_copy"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        expect_only("timeout", names[i], "wrong");
+        expect_only("unsupported", names[i], "right");
+    }
+    expect_only("unsupported", "waits_counting", "right");
+}
+
+Test(mistakes, do_not_include_waiting_for_another_thread) {
+    Ran ran = RUN_CUDALAB("run", SOURCE, "--", "waits_for_thread", "right");
+    cr_expect_str_eq(ran.out, "7\n");
+    cr_expect_str_empty(ran.err);
+}
+
+Test(mistakes, lead_from_a_missing_texture_to_the_call_that_failed) {
+    json_t *findings = findings_in(MEMORY_SOURCE, "failed_texture_used", "wrong");
+    EXPECT_CONTAINS(json_text_at(findings, "0.message"), "cudaFilterModeLinear");
+    cr_expect_str_eq(json_text_at(findings, "1.id"), "unchecked-error");
+    cr_expect_eq(json_number_at(findings, "1.related.line"), json_number_at(findings, "0.line"));
 }
 
 Test(mistakes, in_order_go_unseen_without_checks) {

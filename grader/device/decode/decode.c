@@ -268,6 +268,7 @@ static void describe_kernel(Decoder *decoder) {
                           .uses_heap =
                               program->builtins & (1 << BUILTIN_MALLOC | 1 << BUILTIN_FREE),
                           .prints = program->builtins & 1 << BUILTIN_PRINTF,
+                          .has_fence = program->has_fence,
                           .has_system_scope = program->has_system_scope,
                           .is_library = site_at(decoder, ptx->location).is_library};
     for (uint32_t i = 0; i < ptx->parameter_count; i++) {

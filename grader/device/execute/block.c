@@ -36,7 +36,7 @@ Block *block_start(Worker *worker, uint64_t rank) {
     block->rank = rank;
     block->position = dim3_position(launch->request->grid, rank);
     block->started = block->finished = 0;
-    block->has_exited_thread = block->shared_is_quiet = false;
+    block->has_exited_thread = block->has_polled = block->shared_is_quiet = false;
     memset(block->arrivals, 0, sizeof block->arrivals);
     worker->resident_blocks++;
     order_start_block(worker, block);

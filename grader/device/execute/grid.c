@@ -3,8 +3,10 @@
 #include "base/clock.h"
 #include "device/checks/blame.h"
 #include "device/checks/race.h"
+#include "device/memory/footprint.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #define PROGRESS_SECONDS 0.1
 
@@ -87,16 +89,55 @@ static uint64_t fingerprint(const Program *program, const Blocks *resident) {
     return hash;
 }
 
-static void report_endless_wait(Block *block) {
+static void blame_sleeper(Block *block, FindingId id, SimStatus status, const char *what,
+                          const char *help) {
     Warp *warp = block->warps[first_lane(block->asleep)];
     const LaneGroup *group = warp->groups;
     while (group->state != GROUP_ASLEEP && group + 1 < warp->groups + warp->group_count)
         group++;
-    blame_fatal(warp, &warp->launch->program->ops.items[group->pc], first_lane(group->lanes),
-                FINDING_TIMEOUT, SIM_TIMED_OUT,
-                "waits in a loop for a value that no running thread will ever write",
-                "Is a lock released on every path? Blocks cannot wait for each other unless all "
-                "fit on the GPU at once, which only a cooperative launch promises.");
+    blame_fatal(warp, &warp->launch->program->ops.items[group->pc], first_lane(group->lanes), id,
+                status, what, help);
+}
+
+static void report_endless_wait(Block *block) {
+    blame_sleeper(block, FINDING_TIMEOUT, SIM_TIMED_OUT,
+                  "waits in a loop for a value that no running thread will ever write",
+                  "Is a lock released on every path? Blocks cannot wait for each other unless all "
+                  "fit on the GPU at once, which only a cooperative launch promises.");
+}
+
+// Gives the host's other threads a moment, up to ten seconds in a launch. False if that is no use.
+static bool wait_for_host(Launch *launch) {
+    enum { PAUSE_MICROSECONDS = 5000, MOST_PAUSES = 2000 };
+    if (!launch->request->host_runs_beside || launch->pauses == MOST_PAUSES ||
+        !footprint_polls_host(launch))
+        return false;
+    // What the host writes from now on is not seen.
+    for (Buffer *buffer = launch->device->first; buffer; buffer = buffer->next)
+        if (!buffer->owns_bytes)
+            sim_mark_set(&buffer->public, 0, buffer->public.size);
+    launch->pauses++;
+    usleep(PAUSE_MICROSECONDS);
+    return true;
+}
+
+// A loop that counts its rounds while it waits never looks idle. Without a budget to end it, this
+// does, long after a block last finished.
+static void check_long_wait(Worker *worker, const Blocks *resident) {
+    enum { LEAST_INSTRUCTIONS = 1 << 26, INSTRUCTIONS_PER_WARP = 1 << 22 };
+    const Launch *launch = worker->launch;
+    uint64_t waited = worker->instructions - worker->waiting_since;
+    if (waited < LEAST_INSTRUCTIONS || launch->request->instruction_budget ||
+        waited < (uint64_t)INSTRUCTIONS_PER_WARP * resident->count * launch->warps_per_block ||
+        !resident->count || !resident->items[0]->asleep)
+        return;
+    worker->waiting_since = worker->instructions;
+    if (footprint_has_foreign_flag(launch))
+        blame_sleeper(
+            resident->items[0], FINDING_UNSUPPORTED, SIM_UNSUPPORTED,
+            "keeps polling a value that only the host or other work could change, and the "
+            "simulator runs nothing beside a kernel",
+            "If that wait is meant, run the program on a GPU.");
 }
 
 // Gives each resident block a turn. Returns whether anything has come of it.
@@ -113,7 +154,10 @@ static bool run_resident(Worker *worker, Blocks *resident, size_t first) {
         else
             resident->items[kept++] = block;
     }
+    if (kept < resident->count)
+        worker->waiting_since = worker->instructions;
     resident->count = kept;
+    check_long_wait(worker, resident);
     return has_progress;
 }
 
@@ -129,9 +173,11 @@ void grid_run(Worker *worker, uint64_t first, uint64_t end) {
             idle_turns = 0;
         } else if (++idle_turns % IDLE_TURNS == 0) {
             uint64_t now = fingerprint(launch->program, &resident);
-            if (now == last_fingerprint && idle_turns > IDLE_TURNS)
+            if (now == last_fingerprint && idle_turns > IDLE_TURNS &&
+                !wait_for_host(worker->launch))
                 report_endless_wait(resident.items[0]);
             last_fingerprint = now;
+            footprint_start_all(worker->launch);
         }
     }
     LIST_FREE(&resident);

@@ -60,7 +60,7 @@ static void prepare_buffers(Launch *launch) {
         region->is_writable &= kind != SIM_MEMORY_CONSTANT;
         bool is_host_visible = kind == SIM_MEMORY_MANAGED || kind == SIM_MEMORY_PINNED;
         if (request->footprint_all || (request->footprint_host_visible && is_host_visible))
-            footprint_start(buffer);
+            footprint_start(buffer, program);
     }
     race_start_launch(launch);
     aliases_start_launch(launch);

@@ -57,6 +57,7 @@ struct Block {
     Warp *warps[MAX_WARPS];             // valid from its start to its finish
     uint32_t started, finished, asleep; // masks of warps
     bool has_exited_thread;
+    bool has_polled;                  // memory that has a footprint
     uint32_t arrivals[BARRIERS];      // threads, at barriers that have a count
     struct AsyncCopies *async_copies; // NULL until the first
 
@@ -99,6 +100,7 @@ struct Worker {
     uint64_t checked_at;   // `instructions` at the last checkpoint, less the overhead since
     uint64_t block_began;  // `instructions` and `overhead` at the latest block's start
     uint64_t blocks_retired;
+    uint64_t waiting_since; // `instructions` when the last of them finished
     uint64_t resident_blocks;
     LogCursor cursor;    // in the device's log
     uint64_t new_stamps; // in global memory, since the last checkpoint
@@ -127,6 +129,7 @@ struct Launch {
     Region parameters;
     struct Aliases *aliases; // NULL unless __restrict__ parameters share a buffer
     double last_progress;
+    uint32_t pauses;              // for the host's other threads
     uint64_t stamps, stamp_limit; // in use in global memory, as of the checkpoints
 
     // Several workers run at once. Anything whose result might depend on their timing stops them,

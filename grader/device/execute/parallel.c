@@ -137,7 +137,7 @@ static void rewind_launch(Launch *launch, Worker *first, const Snapshots *snapsh
     for (Buffer *buffer = launch->device->first; buffer; buffer = buffer->next) {
         if (buffer->region.has_footprint) {
             footprint_finish(buffer, launch->program, NULL);
-            footprint_start(buffer);
+            footprint_start(buffer, launch->program);
         }
     }
     log_forget(&launch->device->log);

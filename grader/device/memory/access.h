@@ -141,7 +141,7 @@ ALWAYS_INLINE bool access_announce(Warp *warp, const Op *op, const Access *acces
     }
     if (UNLIKELY(region->has_footprint | region->is_watched)) {
         if (region->has_footprint)
-            footprint_add(op, access, kind);
+            footprint_add(warp, op, access, kind);
         if (region->is_watched && region->kind == REGION_SHARED)
             in_flight_check(warp, op, access, kind, values);
         else if (region->is_watched)

@@ -5,14 +5,55 @@
 // Bounds move in steps of this, so that host threads seldom contend for them.
 enum { BOUND_STEP = 1 << 16 };
 
-void footprint_start(Buffer *buffer) {
-    for (size_t i = 0; i < COUNT_OF(buffer->touches); i++) {
-        uint8_t *bits = buffer->touches[i].bits;
-        buffer->touches[i] =
-            (Touch){bits ? bits : pages_alloc(bits_plane_bytes(buffer->public.size)), UINT64_MAX, 0,
-                    UINT64_MAX};
+enum { MAX_FLAG_BYTES = 64 };
+
+// Only a kernel whose blocks run in order has polls or signals.
+void footprint_start(Buffer *buffer, const Program *program) {
+    for (SimTouchKind kind = 0; kind < SIM_TOUCH_KINDS; kind++) {
+        uint8_t *bits = buffer->touches[kind].bits;
+        if (!bits && (kind <= SIM_TOUCH_ATOMIC || program->needs_order))
+            bits = pages_alloc(bits_plane_bytes(buffer->public.size));
+        buffer->touches[kind] = (Touch){bits, UINT64_MAX, 0, UINT64_MAX};
     }
     buffer->region.has_footprint = true;
+}
+
+void footprint_start_all(Launch *launch) {
+    for (Buffer *buffer = launch->device->first; buffer; buffer = buffer->next)
+        if (!buffer->region.has_footprint && !launch->is_parallel)
+            footprint_start(buffer, launch->program);
+}
+
+static bool has_byte(const Touch *touch, uint64_t offset) {
+    return touch->bits && bits_get(touch->bits, offset, 1);
+}
+
+static bool has_foreign_flag(const Buffer *buffer) {
+    const Touch *touches = buffer->touches, *polled = &touches[SIM_TOUCH_POLLED];
+    uint64_t size = buffer->public.size;
+    if (!buffer->region.has_footprint || polled->start >= polled->end)
+        return false;
+    uint64_t first = bits_find(polled->bits, polled->start, size, true);
+    return (size - first <= MAX_FLAG_BYTES ||
+            bits_find(polled->bits, first + MAX_FLAG_BYTES, size, true) == size) &&
+           !has_byte(&touches[SIM_TOUCH_ATOMIC], first) &&
+           !has_byte(&touches[SIM_TOUCH_SIGNALLED], first);
+}
+
+bool footprint_polls_host(const Launch *launch) {
+    for (const Buffer *buffer = launch->device->first; buffer; buffer = buffer->next) {
+        const Touch *polled = &buffer->touches[SIM_TOUCH_POLLED];
+        if (!buffer->owns_bytes && buffer->region.has_footprint && polled->start < polled->end)
+            return true;
+    }
+    return false;
+}
+
+bool footprint_has_foreign_flag(const Launch *launch) {
+    for (const Buffer *buffer = launch->device->first; buffer; buffer = buffer->next)
+        if (has_foreign_flag(buffer))
+            return true;
+    return false;
 }
 
 static void move_bound(uint64_t *bound, uint64_t value, bool downwards) {
@@ -28,7 +69,7 @@ static void mark(Touch *touch, uint64_t start, uint64_t end) {
         bits_fill(touch->bits, start, end, true);
 }
 
-void footprint_add(const Op *op, const Access *access, SimAccessKind kind) {
+static void add(const Op *op, const Access *access, SimTouchKind kind) {
     Touch *touch = &access->region->buffer->touches[kind];
     const Shape *shape = access->shape;
     uint64_t start = access->base + shape->start, end = access->base + shape->end;
@@ -51,6 +92,38 @@ void footprint_add(const Op *op, const Access *access, SimAccessKind kind) {
     }
 }
 
+static void add_strong(Warp *warp, const Op *op, const Access *access, SimAccessKind kind) {
+    const OpSite *site = site_of(warp, op);
+    // Adding 0 is the usual way to spell an atomic load.
+    bool counts = kind == SIM_ATOMIC && site->update == UPDATE_OTHER;
+    bool only_reads = kind == SIM_READ || (counts && site->observes);
+    FOR_EACH_LANE (lane, counts && only_reads ? access->shape->lanes : 0)
+        only_reads &= !lane_read(warp, op->in[1], lane);
+    if (site->observes) {
+        add(op, access, SIM_TOUCH_POLLED);
+        warp->block->has_polled = true;
+        warp->launch->outcome->has_waited |= only_reads || !counts;
+    }
+    if (!only_reads)
+        add(op, access,
+            kind == SIM_ATOMIC || site->strength == STRENGTH_ATOMIC ? SIM_TOUCH_ATOMIC
+                                                                    : SIM_TOUCH_SIGNALLED);
+}
+
+void footprint_add(Warp *warp, const Op *op, const Access *access, SimAccessKind kind) {
+    bool is_strong =
+        kind == SIM_ATOMIC || (op->is_strong && (kind == SIM_WRITE || site_of(warp, op)->observes));
+    if (is_strong && warp->launch->program->needs_order)
+        add_strong(warp, op, access, kind);
+    else if (kind == SIM_ATOMIC)
+        add(op, access, SIM_TOUCH_ATOMIC);
+    else if (warp->block->has_polled)
+        add(op, access,
+            kind == SIM_READ ? SIM_TOUCH_READ_AFTER_POLL : SIM_TOUCH_WRITTEN_AFTER_POLL);
+    else
+        add(op, access, kind == SIM_READ ? SIM_TOUCH_READ : SIM_TOUCH_WRITTEN);
+}
+
 static SimTouch take(Touch *touch, uint64_t size, const Program *program) {
     if (touch->start >= touch->end)
         return (SimTouch){0};
@@ -71,17 +144,19 @@ void footprint_finish(Buffer *buffer, const Program *program, SimOutcome *outcom
         return;
     buffer->region.has_footprint = false;
     uint64_t size = buffer->public.size;
-    SimFootprint footprint = {&buffer->public, take(&buffer->touches[SIM_READ], size, program),
-                              take(&buffer->touches[SIM_WRITE], size, program),
-                              take(&buffer->touches[SIM_ATOMIC], size, program)};
-    if (outcome && (footprint.read.bits || footprint.written.bits || footprint.atomic.bits))
+    SimFootprint footprint = {.buffer = &buffer->public};
+    bool is_touched = false;
+    for (SimTouchKind kind = 0; kind < SIM_TOUCH_KINDS; kind++) {
+        footprint.touches[kind] = take(&buffer->touches[kind], size, program);
+        is_touched |= footprint.touches[kind].bits != NULL;
+    }
+    if (outcome && is_touched)
         LIST_PUSH(&outcome->footprints, footprint);
     else
         footprint_free(&footprint);
 }
 
 void footprint_free(SimFootprint *footprint) {
-    free(footprint->read.bits);
-    free(footprint->written.bits);
-    free(footprint->atomic.bits);
+    for (SimTouchKind kind = 0; kind < SIM_TOUCH_KINDS; kind++)
+        free(footprint->touches[kind].bits);
 }

@@ -9,9 +9,9 @@
 static struct { uintptr_t bias, start, end; } program;
 
 typedef struct {
-    uint64_t *frames;
-    volatile uint32_t count;
+    Stack *stack;
     uint32_t walked;
+    bool lacks_top; // of the last frame that was added
     sigjmp_buf escape;
 } Walk;
 
@@ -36,8 +36,8 @@ static int find_program(struct dl_phdr_info *object, size_t size, void *unused) 
 
 void backtrace_prepare(void) {
     dl_iterate_phdr(find_program, NULL);
-    uint64_t frames[MAX_FRAMES];
-    backtrace_capture(frames); // the unwinder sets itself up here, not in a signal handler
+    Stack stack;
+    backtrace_capture(&stack); // the unwinder sets itself up here, not in a signal handler
 }
 
 bool backtrace_is_in_program(uintptr_t address) {
@@ -48,20 +48,29 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
     Walk *walk = argument;
     int is_faulting_instruction = 0;
     uintptr_t address = _Unwind_GetIPInfo(context, &is_faulting_instruction);
-    if (backtrace_is_in_program(address))
-        walk->frames[walk->count++] = address - program.bias + (is_faulting_instruction != 0);
-    bool is_full = walk->count == MAX_FRAMES || ++walk->walked == MAX_FRAMES_WALKED;
+    Stack *stack = walk->stack;
+    uint64_t bottom = _Unwind_GetCFA(context); // which is the top of the frame that this one called
+    if (walk->lacks_top)
+        stack->tops[stack->count - 1] = bottom;
+    walk->lacks_top = backtrace_is_in_program(address);
+    if (walk->lacks_top) {
+        stack->bottom = stack->count ? stack->bottom : bottom;
+        stack->tops[stack->count] = 0;
+        stack->frames[stack->count++] = address - program.bias + (is_faulting_instruction != 0);
+    }
+    bool is_full = stack->count == MAX_FRAMES || ++walk->walked == MAX_FRAMES_WALKED;
     return is_full ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
-uint32_t backtrace_capture(uint64_t frames[MAX_FRAMES]) {
-    Walk walk = {.frames = frames};
+void backtrace_capture(Stack *stack) {
+    Walk walk = {.stack = stack};
+    stack->count = stack->bottom = 0;
+    stack->load_bias = program.bias;
     if (sigsetjmp(walk.escape, 0) == 0) {
         current_walk = &walk;
         _Unwind_Backtrace(add_frame, &walk);
     }
     current_walk = NULL;
-    return walk.count;
 }
 
 void backtrace_abandon(void) {

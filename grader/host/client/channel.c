@@ -49,22 +49,31 @@ static _Noreturn void give_up(const char *why) {
     _exit(2);
 }
 
-static void send_message(const Message *message, const uint64_t *frames, uint32_t frame_count) {
+extern char __libc_single_threaded __attribute__((weak)); // since glibc 2.32
+
+static const Stack no_stack;
+
+static void send_message(const Message *message, const Stack *stack) {
     RequestHeader header = {.operation = message->operation,
-                            .frame_count = frame_count,
+                            .frame_count = stack->count,
                             .thread = cudalab_thread_number(),
                             .node = message->node,
-                            .stream = message->stream};
+                            .stream = message->stream,
+                            .load_bias = stack->load_bias,
+                            .stack_bottom = stack->bottom,
+                            .has_other_threads =
+                                &__libc_single_threaded && !__libc_single_threaded};
     memcpy(header.arguments, message->arguments, sizeof header.arguments);
     if (message->name)
         memcpy(header.name, message->name, strnlen(message->name, sizeof header.name - 1));
     struct iovec parts[] = {{&header, sizeof header},
-                            {(void *)frames, frame_count * sizeof *frames},
+                            {(void *)stack->frames, stack->count * sizeof(uint64_t)},
+                            {(void *)stack->tops, stack->count * sizeof(uint64_t)},
                             {(void *)message->payload[0].bytes, message->payload[0].size},
                             {(void *)message->payload[1].bytes, message->payload[1].size}};
-    while (syscall(SYS_writev, channel.socket, parts, 4) < 0) { // the runtime wraps writev
-        if (errno == EFAULT && parts[3].iov_len)
-            parts[3].iov_len = 0;
+    while (syscall(SYS_writev, channel.socket, parts, 5) < 0) { // the runtime wraps writev
+        if (errno == EFAULT && parts[4].iov_len)
+            parts[4].iov_len = 0;
         else if (errno != EINTR)
             give_up("the program has lost its connection to the grader");
     }
@@ -85,23 +94,25 @@ static void receive_reply(Reply *reply) {
 }
 
 void channel_post(const Message *message) {
-    uint64_t frames[MAX_FRAMES];
-    send_message(message, frames, backtrace_capture(frames));
+    Stack stack;
+    backtrace_capture(&stack);
+    send_message(message, &stack);
 }
 
 int cudalab_exchange(Message *message) {
     int saved_errno = errno;
-    uint64_t frames[MAX_FRAMES];
-    uint32_t frame_count = message->without_backtrace ? 0 : backtrace_capture(frames);
+    Stack stack;
+    if (!message->without_backtrace)
+        backtrace_capture(&stack);
     Reply reply;
     pthread_mutex_lock(&channel_lock);
-    send_message(message, frames, frame_count);
+    send_message(message, message->without_backtrace ? &no_stack : &stack);
     for (;;) {
         receive_reply(&reply);
         bool succeeded = actions_run(&channel, reply.actions, reply.action_count);
         if (reply.is_final)
             break;
-        send_message(&(Message){.operation = OP_DONE, .arguments = {succeeded}}, NULL, 0);
+        send_message(&(Message){.operation = OP_DONE, .arguments = {succeeded}}, &no_stack);
     }
     pthread_mutex_unlock(&channel_lock);
     memcpy(message->results, reply.results, sizeof reply.results);

@@ -50,7 +50,12 @@ bool actions_are_copying(void);
 
 void backtrace_prepare(void);
 // The frames within the executable, as the protocol wants them.
-uint32_t backtrace_capture(uint64_t frames[MAX_FRAMES]);
+typedef struct {
+    uint64_t frames[MAX_FRAMES], tops[MAX_FRAMES], bottom, load_bias;
+    volatile uint32_t count;
+} Stack;
+
+void backtrace_capture(Stack *stack);
 // For a fault handler: if this thread was walking a broken stack, leaves that walk for good.
 void backtrace_abandon(void);
 bool backtrace_is_in_program(uintptr_t address);

@@ -7,7 +7,7 @@
 
 #include "base/dim3.h"
 
-#define PROTOCOL_VERSION 1
+#define PROTOCOL_VERSION 2
 #define CHANNEL_VARIABLE "CUDALAB_CHANNEL" // the version; present if the descriptors below are
 #define PROGRAM_NAME_VARIABLE "CUDALAB_PROGRAM_NAME"
 #define UNSET_WORD_VARIABLE "CUDALAB_UNSET_WORD" // what fresh memory is filled with; 0 for nothing
@@ -41,6 +41,7 @@ typedef enum {
 
     // From the runtime, on its own behalf.
     OP_NOTICED,           // an error that the program has looked at
+    OP_HOST_FREE,         // the address of a heap block that a graph copies from or to
     OP_REGISTER_MODULE,   // address, size of a fat binary -> module
     OP_REGISTER_KERNEL,   // module, host function; [name]
     OP_REGISTER_VARIABLE, // module, host variable; [name] -> device address
@@ -55,7 +56,7 @@ typedef enum {
     OP_MEMORY_INFO,          // -> free, total
     OP_MANAGED_HINT,         // address, size, HintKind
     OP_SYMBOL_INFO,          // host variable -> address, size
-    OP_COPY,                 // [CopyRequest, then perhaps the source's bytes]
+    OP_COPY,                 // [CopyRequest, then perhaps the source's bytes] -> node, is a node
     OP_SET,                  // [SetRequest]
     OP_LAUNCH,               // [LaunchRequest, then the parameters]
     OP_HOST_FUNCTION,        // function, its data, whether it is a stream callback, its stream
@@ -106,18 +107,21 @@ typedef enum {
 // A graph's nodes have handles within this distance of its own.
 #define HANDLE_SPACING (1ull << 24)
 
-// Followed by `frame_count` return addresses, less the program's load bias, and the payload.
+// Followed by `frame_count` return addresses, less the program's load bias; by where each of those
+// frames ends on the stack, or 0; and by the payload.
 typedef struct {
     uint32_t operation, frame_count;
     uint32_t thread; // from 1
     uint32_t node;   // for work that goes to a graph: 1 + the node that it replaces, or 0
     uint64_t stream; // or a graph, which then gains the work as a node -> node
     uint64_t arguments[4];
-    char name[56]; // of the CUDA function
+    char name[56];                    // of the CUDA function
+    uint64_t load_bias, stack_bottom; // the second is where the first frame starts
+    uint64_t has_other_threads;       // or has had
 } RequestHeader;
 
 #define MAX_REQUEST_BYTES                                                                          \
-    (sizeof(RequestHeader) + MAX_FRAMES * sizeof(uint64_t) + MAX_PAYLOAD_BYTES)
+    (sizeof(RequestHeader) + 2 * MAX_FRAMES * sizeof(uint64_t) + MAX_PAYLOAD_BYTES)
 
 typedef enum {
     ACTION_READ,     // from `address` to the window at `offset`
@@ -221,7 +225,7 @@ typedef struct {
     uint64_t kind, address;
     uint64_t pitch, rows; // bytes in a row and rows in a slice; an array has its own
     uint64_t x, y, z;
-    uint64_t heap_bytes; // the size of the block from malloc that starts at `address`, or 0
+    uint32_t heap_bytes, heap_offset; // of the block from malloc that holds `address`, or 0
 } CopySide;
 
 enum {

@@ -23,6 +23,12 @@ typedef struct {
     Tokens tokens;
 } SourceFile;
 
+typedef struct {
+    Dwarf_Die die, scope;
+    uint64_t position;      // its address less the load bias, or less the top of its frame
+    uint64_t size_plus_one; // 0 until it is asked for
+} StoredVariable;
+
 struct Symbols {
     const Toolchain *toolchain;
     const char *submission;
@@ -35,6 +41,10 @@ struct Symbols {
     Map kernels;   // mangled name -> its parameters; see declarations.c
     LIST(Frames *) known_frames;
     LIST(SourceFile *) sources;
+
+    bool has_found_variables;
+    LIST(StoredVariable) statics, locals;
+    Map locals_at; // return address -> size_t *
 };
 
 // Opens it at the first call. NULL if there is none.

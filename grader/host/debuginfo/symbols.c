@@ -27,6 +27,9 @@ void symbols_close(Symbols *symbols) {
     }
     LIST_FREE(&symbols->known_frames);
     LIST_FREE(&symbols->sources);
+    LIST_FREE(&symbols->statics);
+    LIST_FREE(&symbols->locals);
+    map_free(&symbols->locals_at);
     map_free(&symbols->frames_at);
     map_free(&symbols->kernels);
     arena_free(&symbols->strings);

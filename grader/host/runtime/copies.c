@@ -90,15 +90,19 @@ cudaError_t serve_copy(Request *request) {
     cudaError_t error = copy_check(&to, &from, copy.direction);
     if (error || session->is_over)
         return error;
-    if (request->graph)
+    if (request->graph) {
+        request->stack_spots[0] = host_memory_stack_spot(session, copy.to.address);
+        request->stack_spots[1] = host_memory_stack_spot(session, copy.from.address);
+        request->results[1] = true;
         return graph_record(request);
+    }
 
     Wait wait = wait_of_copy(request, &to.region, &from.region, copy.flags);
     bool is_staged = wait == WAITS_FOR_EARLIER_WORK;
     if (is_staged)
         error = host_wait_for(session, stream_advance(session, request->stream));
     stream_advance(session, request->stream);
-    if (!session->pending_fault) {
+    if (stream_can_work(session, request->stream)) {
         charge_for(session, extent);
         add_hazard(request, &from.region, extent, (Hazard){.use = USE_READ});
         add_hazard(request, &to.region, extent, (Hazard){.use = USE_WRITE, .is_staged = is_staged});
@@ -149,11 +153,13 @@ cudaError_t serve_set(Request *request) {
         return graph_record(request);
 
     stream_advance(session, request->stream);
-    charge_for(session, to.extent);
-    add_hazard(request, &to.region, to.extent, (Hazard){.use = USE_WRITE});
-    trace_copy(request, &to.region, NULL, to.extent);
-    repeats_forget(&session->repeats);
-    transfer_fill(request, &to.region, to.extent, set.value, set.value_bytes);
+    if (stream_can_work(session, request->stream)) {
+        charge_for(session, to.extent);
+        add_hazard(request, &to.region, to.extent, (Hazard){.use = USE_WRITE});
+        trace_copy(request, &to.region, NULL, to.extent);
+        repeats_forget(&session->repeats);
+        transfer_fill(request, &to.region, to.extent, set.value, set.value_bytes);
+    }
     bool is_blocking =
         !request->is_replayed && !(set.flags & COPY_IS_ASYNC) && !region_is_device_only(&to.region);
     return is_blocking ? host_wait_for(session, &request->stream->clock) : cudaSuccess;

@@ -51,6 +51,9 @@ typedef struct {
 cudaError_t copy_check(Side *to, Side *from, int direction);
 cudaError_t copy_check_set(Side *to);
 
+// In host_memory.c. `spot` is where the side lay when a graph recorded the copy.
+void host_memory_check(const Side *side, const StackSpot *spot);
+
 // Both regions are within their bounds.
 void transfer_copy(const Request *request, const CopyEnd *to, const CopyEnd *from, Extent extent);
 void transfer_fill(const Request *request, const CopyEnd *to, Extent extent, uint32_t value,

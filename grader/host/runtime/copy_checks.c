@@ -174,23 +174,6 @@ static cudaError_t check_bounds(const Side *side) {
         "count of elements times the size of one.");
 }
 
-// A GPU cannot know the size of the host's array, so the copy goes ahead.
-static void check_heap_block(const Side *side) {
-    Session *session = side->request->session;
-    uint64_t size = side->asked.heap_bytes;
-    if (!size || side->region.span <= size)
-        return;
-    report(session, side->request->site,
-           (Finding){.id = FINDING_BAD_COPY,
-                     .message = say(session,
-                                    "%s asks for %s, but its %s, on the host, was allocated with "
-                                    "only %s.",
-                                    side->request->name, say_bytes(session, side->region.span),
-                                    side->role, say_bytes(session, size)),
-                     .help = "Compare the size of the copy with the size of the host's array. The "
-                             "copy and malloc count bytes; new and std::vector count elements."});
-}
-
 static cudaError_t measure(Side *side) {
     cudaError_t error = lay_out(side);
     return error ? error : check_bounds(side);
@@ -275,8 +258,8 @@ cudaError_t copy_check(Side *to, Side *from, int direction) {
     error = error ? error : measure(to);
     error = error ? error : measure(from);
     if (!error) {
-        check_heap_block(to);
-        check_heap_block(from);
+        host_memory_check(to, &to->request->stack_spots[0]);
+        host_memory_check(from, &from->request->stack_spots[1]);
     }
     return error;
 }

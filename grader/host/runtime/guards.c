@@ -77,7 +77,7 @@ static void update_guard(Session *session, Allocation *allocation) {
     Hazards *hazards = &allocation->hazards;
     Span read_only = {0}, closed = {0};
     LIST_FOR_EACH (hazard, &hazards->pending) {
-        Span *span = hazard->use == USE_READ ? &read_only : &closed;
+        Span *span = use_only_reads(hazard->use) ? &read_only : &closed;
         *span = hull(*span, pages_of(allocation, hazard));
     }
     hazards->is_stale = false;
@@ -109,7 +109,7 @@ void guards_restore(Session *session) {
 // ---- Judging accesses ----
 
 static bool forbids(const Session *session, const Hazard *hazard, AccessKind access) {
-    return (hazard->use != USE_READ || access == ACCESS_WRITE) &&
+    return (!use_only_reads(hazard->use) || access == ACCESS_WRITE) &&
            !host_has_seen(session, hazard->moment);
 }
 
@@ -118,8 +118,9 @@ static void report_early_access(Session *session, const SimBuffer *buffer, const
     const char *verb = access == ACCESS_WRITE ? "writes" : access == ACCESS_READ ? "reads" : "uses";
     const char *help =
         hazard->may_signal_host
-            ? "That is right only if the kernel's system-wide atomics or fences tell the host when "
-              "the data is ready. Otherwise make the host wait for the kernel."
+            ? "That is right only for a flag by which the two signal to each other, and for data "
+              "that such a flag and a system-wide fence announce. Otherwise make the host wait for "
+              "the kernel."
             : "Launches and asynchronous copies return at once, before the GPU has done the work. "
               "Make the host wait for that work before it uses this memory.";
     report(session, site,
@@ -128,7 +129,7 @@ static void report_early_access(Session *session, const SimBuffer *buffer, const
                      .message = say(
                          session, "The host %s byte %" PRIu64 " of %s while %s may still be %s it.",
                          verb, offset, say_buffer(session, buffer), say_work(session, hazard),
-                         hazard->use == USE_READ ? "reading" : "writing"),
+                         use_only_reads(hazard->use) ? "reading" : "writing"),
                      .help = help,
                      .other_place = session_place(session, hazard->site),
                      .other_label = "started here, and not waited for",

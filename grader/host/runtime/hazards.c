@@ -60,7 +60,7 @@ const char *say_work(Session *session, const Hazard *hazard) {
 }
 
 static const char *say_deed(Session *session, const Hazard *hazard, const char *object) {
-    static const char *const verbs[] = {"reads", "writes", "updates", "frees"};
+    static const char *const verbs[] = {"reads", "writes", "updates", "reads", "writes", "frees"};
     const char *stream = hazard->stream_number
                              ? say(session, "stream %" PRIu64, hazard->stream_number)
                              : "the default stream";
@@ -95,18 +95,28 @@ static void report_race(Session *session, const SimBuffer *buffer, const Hazard 
     const char *bytes = say(session, "byte %" PRIu64 " of %s", offset, say_buffer(session, buffer));
     bool are_branches = old->stream_number == new->stream_number;
     report(session, new->site,
-           (Finding){
-               .id = FINDING_RACE,
-               .severity = old->is_staged ? SEVERITY_ADVICE : SEVERITY_ERROR,
-               .message =
-                   say(session, "Two %s race: %s, and %s. Nothing makes one wait for the other.",
-                       are_branches ? "branches of a graph" : "streams",
-                       say_deed(session, new, bytes), say_deed(session, old, "it")),
-               .help = help_for_race(old, new),
-               .other_place = session_place(session, old->site),
-               .other_label = old->use == USE_READ ? "read by this work" : "written by this work",
-               .kernel = new->kernel,
-               .buffer = session_describe_buffer(session, buffer).name});
+           (Finding){.id = FINDING_RACE,
+                     .severity = old->is_staged ? SEVERITY_ADVICE : SEVERITY_ERROR,
+                     .message = say(
+                         session, "Two %s race: %s, and %s. Nothing makes one wait for the other.",
+                         are_branches ? "branches of a graph" : "streams",
+                         say_deed(session, new, bytes), say_deed(session, old, "it")),
+                     .help = help_for_race(old, new),
+                     .other_place = session_place(session, old->site),
+                     .other_label =
+                         use_only_reads(old->use) ? "read by this work" : "written by this work",
+                     .kernel = new->kernel,
+                     .buffer = session_describe_buffer(session, buffer).name});
+}
+
+static bool is_strong(Use use) {
+    return use == USE_ATOMIC || use == USE_POLL || use == USE_SIGNAL;
+}
+
+static bool could_conflict(Use a, Use b) {
+    if (is_strong(a) && is_strong(b))
+        return a == USE_SIGNAL && b == USE_SIGNAL;
+    return !use_only_reads(a) || !use_only_reads(b);
 }
 
 // Compares the new hazard with the others, and drops those that it makes redundant.
@@ -117,8 +127,7 @@ static void compare_with_pending(const Request *request, Allocation *allocation,
     bool has_raced = false;
     LIST_FOR_EACH (old, &hazards->pending) {
         bool is_ordered = clock_has_seen(&request->stream->clock, old->moment);
-        bool could_conflict = old->use != new->use || new->use == USE_WRITE;
-        if (!is_ordered && could_conflict && !has_raced) {
+        if (!is_ordered && could_conflict(old->use, new->use) && !has_raced) {
             uint64_t start = larger_of(old->touch.start, new->touch.start);
             uint64_t end = larger_of(start, smaller_of(old->touch.end, new->touch.end));
             spending_add(request->session, new->kernel ? WORK_LAUNCHING : WORK_COPYING,

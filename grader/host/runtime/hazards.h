@@ -6,13 +6,18 @@
 
 typedef struct Allocation Allocation;
 
-typedef enum { USE_READ, USE_WRITE, USE_ATOMIC, USE_FREE } Use;
+typedef enum { USE_READ, USE_WRITE, USE_ATOMIC, USE_POLL, USE_SIGNAL, USE_FREE } Use;
+
+static inline bool use_only_reads(Use use) {
+    return use == USE_READ || use == USE_POLL;
+}
 
 typedef struct {
     Use use;
     SimTouch touch;       // without `bits` it is every byte between its bounds
     const char *kernel;   // NULL for a copy
-    bool may_signal_host; // by system-wide atomics or fences, which would make an early look right
+    bool may_signal_host; // by a flag, or system-wide atomics or fences: an early look can be right
+    bool has_fence;
     bool is_staged; // a blocking copy from pageable memory, which returns before it has landed
 
     // Filled in by hazards_add.
@@ -40,8 +45,14 @@ size_t touch_bitmap_bytes(const SimTouch *touch);
 // `none` if there is no such byte.
 uint64_t touches_first_common_byte(const SimTouch *a, const SimTouch *b, uint64_t none);
 
+static inline bool touches_overlap(const SimTouch *a, const SimTouch *b) {
+    return touches_first_common_byte(a, b, UINT64_MAX) != UINT64_MAX;
+}
+
 // For the latest work in the request's stream. Takes the touch's bits.
 void hazards_add(const Request *request, Allocation *allocation, Hazard hazard);
+// In kernel_hazards.c: the same for all of a launch's footprints.
+void hazards_add_launch(const Request *request, const SimKernelInfo *kernel, SimOutcome *outcome);
 void hazards_forget_finished(Session *session);
 // For a buffer that is going away.
 void hazards_release(Session *session, Allocation *allocation);

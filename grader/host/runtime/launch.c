@@ -66,22 +66,6 @@ static void record_outcome(const Request *request, const Kernel *kernel, const S
             LIST_PUSH(&traced->lines, *line);
 }
 
-static void add_hazards(const Request *request, const SimKernelInfo *kernel, SimOutcome *outcome) {
-    LIST_FOR_EACH (footprint, &outcome->footprints) {
-        SimTouch *touches[] = {[USE_READ] = &footprint->read,
-                               [USE_WRITE] = &footprint->written,
-                               [USE_ATOMIC] = &footprint->atomic};
-        for (Use use = USE_READ; use <= USE_ATOMIC && !footprint->buffer->is_freed; use++) {
-            hazards_add(request, allocation_of(request->session, footprint->buffer),
-                        (Hazard){.use = use,
-                                 .touch = *touches[use],
-                                 .kernel = kernel->name,
-                                 .may_signal_host = kernel->has_system_scope});
-            touches[use]->bits = NULL;
-        }
-    }
-}
-
 static void act_on_status(Session *session, SimStatus status) {
     static const cudaError_t faults[] = {[SIM_ILLEGAL_ADDRESS] = cudaErrorIllegalAddress,
                                          [SIM_MISALIGNED_ADDRESS] = cudaErrorMisalignedAddress,
@@ -114,6 +98,7 @@ static SimLaunch describe_launch(const Request *request, const Kernel *kernel,
                        .output_limit = output_room_for_kernel(session),
                        .stop_at_first_error = config->is_lab && !session->result.injected_failure,
                        .forgive_formats = config->is_lab,
+                       .host_runs_beside = session->caller.has_other_threads,
                        .record = session_record(session),
                        .record_site = request->site,
                        .footprint_host_visible = !config->unchecked,
@@ -220,15 +205,17 @@ static void run(const Request *request, const Kernel *kernel) {
     simulate(request, &event, &outcome);
 
     record_outcome(request, kernel, &launch, &outcome);
+    bool is_waiting = waiters_add(request, info->name, &outcome);
     LIST_FOR_EACH (finding, &outcome.findings)
         report(session, request->site, *finding);
     if (outcome.status == SIM_COMPLETED)
-        add_hazards(request, info, &outcome);
+        hazards_add_launch(request, info, &outcome);
     output_hold(session,
                 (PendingPrint){
                     .moment = request->stream->latest, .site = request->site, .kernel = info->name},
                 &outcome);
-    act_on_status(session, outcome.status);
+    if (!is_waiting)
+        act_on_status(session, outcome.status);
     spending_add(session, WORK_LAUNCHING, outcome.work);
     sim_outcome_free(&outcome);
 }
@@ -257,7 +244,7 @@ cudaError_t serve_launch(Request *request) {
         return graph_record(request);
     stream_advance(session, request->stream);
     request->stream->running = request->stream->latest;
-    if (!session->pending_fault)
+    if (stream_can_work(session, request->stream))
         run(request, kernel);
     return cudaSuccess;
 }

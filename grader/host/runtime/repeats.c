@@ -37,8 +37,8 @@ static SimOutcome copy_outcome(const SimOutcome *original, bool with_footprints)
         LIST_PUSH(&copy.lines, *line);
     for (size_t i = 0; with_footprints && i < original->footprints.count; i++) {
         SimFootprint footprint = original->footprints.items[i];
-        footprint.read = copy_touch(footprint.read);
-        footprint.written = copy_touch(footprint.written);
+        for (SimTouchKind kind = 0; kind < SIM_TOUCH_KINDS; kind++)
+            footprint.touches[kind] = copy_touch(footprint.touches[kind]);
         LIST_PUSH(&copy.footprints, footprint);
     }
     return copy;
@@ -67,11 +67,15 @@ bool repeats_answer(const Request *request, SimLaunch *launch, SimOutcome *outco
 
 // The host's writes to managed and pinned memory are not seen.
 static bool can_be_repeated(const SimOutcome *outcome) {
-    LIST_FOR_EACH (footprint, &outcome->footprints)
-        if (buffer_is_host_visible(footprint->buffer) || footprint->atomic.bits ||
-            touches_first_common_byte(&footprint->read, &footprint->written, UINT64_MAX) !=
-                UINT64_MAX)
+    LIST_FOR_EACH (footprint, &outcome->footprints) {
+        const SimTouch *touches = footprint->touches;
+        for (SimTouchKind kind = SIM_TOUCH_ATOMIC; kind < SIM_TOUCH_KINDS; kind++)
+            if (touches[kind].bits)
+                return false;
+        if (buffer_is_host_visible(footprint->buffer) ||
+            touches_overlap(&touches[SIM_TOUCH_READ], &touches[SIM_TOUCH_WRITTEN]))
             return false;
+    }
     return outcome->status == SIM_COMPLETED && !outcome->output.length &&
            !outcome->error_output.length && !outcome->output_was_dropped;
 }

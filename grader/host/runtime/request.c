@@ -60,6 +60,7 @@ static const Service services[OP_COUNT] = {
     SERVICE(HOST_IO, serve_host_io, .traits = HARNESS),
     SERVICE(HOST_IO_END, serve_host_io_end, .traits = HARNESS),
     SERVICE(NOTICED, serve_noticed, .traits = HARNESS),
+    SERVICE(HOST_FREE, serve_host_free, .traits = HARNESS),
 
     SERVICE(REGISTER_MODULE, serve_register_module, .traits = HOUSEKEEPING),
     SERVICE(REGISTER_KERNEL, serve_register_kernel, .traits = HOUSEKEEPING),
@@ -131,16 +132,25 @@ static bool decode(Session *session, const uint8_t *bytes, size_t size, Request 
     if (header.operation >= OP_COUNT || header.frame_count > MAX_FRAMES)
         return false;
     const Service *service = &services[header.operation];
-    size_t frame_bytes = header.frame_count * sizeof(uint64_t);
+    size_t frame_bytes = 2 * header.frame_count * sizeof(uint64_t);
     if (!service->serve || size < sizeof header + frame_bytes + service->payload_size)
         return false;
 
-    uint64_t frames[MAX_FRAMES];
-    memcpy(frames, bytes + sizeof header, frame_bytes);
+    HostThread caller = {.number = header.thread,
+                         .has_other_threads = header.has_other_threads,
+                         .load_bias = header.load_bias,
+                         .bottom = header.stack_bottom,
+                         .frame_count = header.frame_count};
+    memcpy(caller.frames, bytes + sizeof header, frame_bytes / 2);
+    memcpy(caller.tops, bytes + sizeof header + frame_bytes / 2, frame_bytes / 2);
+    if (!(service->traits & HARNESS))
+        session->caller = caller;
+    session->caller.has_other_threads |= caller.has_other_threads;
     *request = (Request){.session = session,
                          .operation = header.operation,
                          .name = sites_function_name(session, header.name, sizeof header.name),
-                         .site = sites_add(session, frames, header.frame_count),
+                         .site = sites_add(session, caller.frames, header.frame_count),
+                         .number = ++session->requests,
                          .thread = header.thread,
                          .node = header.node,
                          .stream_handle = header.stream,
@@ -222,6 +232,7 @@ static cudaError_t serve_cuda_call(Request *request, const Service *service) {
 
     uint64_t explained = session->failures.explained;
     cudaError_t error = carry_out(request, service);
+    waiters_look(session);
     spending_check_work(request);
     if (!trace->is_truncated)
         trace->calls.items[index].error = error;

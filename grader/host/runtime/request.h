@@ -2,12 +2,20 @@
 #pragma once
 
 #include "host/client/protocol.h"
+#include "host/debuginfo/host_variables.h"
 #include "host/runtime/session.h"
 
 #include <driver_types.h>
 
 typedef struct Stream Stream;
 typedef struct Graph Graph;
+
+// Where on a thread's stack something lies. All is 0 if it does not.
+typedef struct {
+    uint64_t frame_top;
+    const char *function;
+    HostVariable variable; // its name is NULL if there is no telling
+} StackSpot;
 
 typedef struct {
     Session *session;
@@ -23,6 +31,9 @@ typedef struct {
     Graph *graph;     // where the work is recorded instead of being done, or NULL
     bool is_replayed; // by a graph
     uint64_t results[4];
+
+    uint64_t number;          // of the session's requests
+    StackSpot stack_spots[2]; // of a recorded copy's destination and source
 } Request;
 
 // Decodes a message, carries it out and replies. A malformed one ends the program as a crash.

@@ -78,6 +78,8 @@ void session_free(Session *session) {
     free_result(&session->result);
     output_free(&session->output);
     streams_free(&session->streams);
+    waiters_free(&session->waiters);
+    map_free(&session->freed_blocks);
     repeats_forget(&session->repeats);
     kernels_free(&session->kernels);
     sites_free(&session->sites);
@@ -114,6 +116,7 @@ static void enter(Session *session, EntryCall *entry) {
     session->is_ready = false;
     link_reply(session, cudaSuccess, (const uint64_t[4]){0});
     link_serve(session);
+    waiters_give_up(session);
 }
 
 static void finish_backend(Session *session) {
@@ -126,6 +129,7 @@ static void finish_backend(Session *session) {
 
 static void conclude_ended(Session *session) {
     SessionResult *result = &session->result;
+    waiters_give_up(session);
     link_finish(session);
     finish_backend(session);
     explain_process_end(session);

@@ -108,6 +108,10 @@ void spending_look(Session *session) {
                    usage.activity == PROCESS_STOPPED || usage.activity == PROCESS_IN_DRIVER, 0);
     ask_hook(session, is_waiting, NULL, 0, 0);
     check_serving(session);
+    if (!session->is_over && !session->link.waiting_depth) {
+        waiters_look(session);
+        session->link.is_unresponsive |= session->is_over;
+    }
     if (!session->is_over)
         check_program(session);
 }

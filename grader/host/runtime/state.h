@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/runtime/arguments.h"
+#include "host/runtime/host_memory.h"
 #include "host/runtime/kernels.h"
 #include "host/runtime/link.h"
 #include "host/runtime/memory.h"
@@ -12,6 +13,7 @@
 #include "host/runtime/sites.h"
 #include "host/runtime/spending.h"
 #include "host/runtime/streams.h"
+#include "host/runtime/waiters.h"
 
 #define DEVICE_LIMIT_COUNT 7 // the values of cudaLimit
 
@@ -34,6 +36,9 @@ struct Session {
     const char *running_kernel;
     CallSite exit_site;
     HostArguments arguments;
+    HostThread caller; // of the latest CUDA call
+    Map freed_blocks;  // see host_memory.c
+    uint64_t requests;
 
     SimDevice *device;
     uint64_t device_limits[DEVICE_LIMIT_COUNT];
@@ -48,6 +53,7 @@ struct Session {
     CallSite failed_texture; // the last creation of one that failed
     Memory memory;
     Streams streams;
+    Waiters waiters;
     Kernels kernels;
     Repeats repeats;
     Output output;

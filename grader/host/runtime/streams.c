@@ -97,11 +97,17 @@ const Clock *stream_advance(Session *session, Stream *stream) {
     return &stream->clock;
 }
 
+bool stream_can_work(const Session *session, const Stream *stream) {
+    return !session->pending_fault && !waiters_hold_up(session, &stream->clock);
+}
+
 bool stream_may_overlap(const Session *session, const Stream *stream) {
     return stream->latest.slot != 0 || session->streams.non_blocking_count > 0;
 }
 
 cudaError_t host_wait_for(Session *session, const Clock *clock) {
+    if (waiters_hold_up(session, clock))
+        waiters_give_up(session);
     clock_join(&session->streams.host, clock);
     output_release(session, &session->streams.host);
     hazards_forget_finished(session);
@@ -121,6 +127,8 @@ cudaError_t host_wait_for_all(Session *session) {
 // A kernel is unfinished at the first asking and finished at the next, whatever the timing.
 cudaError_t host_ask_about(Request *request, const Clock *clock) {
     Session *session = request->session;
+    if (waiters_hold_up(session, clock))
+        waiters_end_as_unsupported(session);
     LIST_FOR_EACH (slot, &session->streams.slots) {
         Moment *running = &(*slot)->running;
         if (running->tick && clock_has_seen(clock, *running) && !host_has_seen(session, *running)) {
@@ -206,7 +214,8 @@ cudaError_t serve_host_function(Request *request) {
         return is_callback ? capture_invalidate(request->graph, cudaErrorStreamCaptureUnsupported)
                            : graph_record(request);
     stream_advance(session, request->stream);
-    if (session->pending_fault && !is_callback)
+    if ((session->pending_fault && !is_callback) ||
+        waiters_hold_up(session, &request->stream->clock))
         return cudaSuccess;
     output_release(session, &request->stream->clock);
     guards_update(session);

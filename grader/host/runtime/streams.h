@@ -57,6 +57,8 @@ Stream *stream_find(Session *session, uint64_t handle);
 cudaError_t refuse_unknown_stream(const Request *request);
 // Starts the stream's next piece of work, which becomes its `latest`. Returns its clock.
 const Clock *stream_advance(Session *session, Stream *stream);
+// Whether its latest work would ever start: not after a fault, or behind a kernel that waits.
+bool stream_can_work(const Session *session, const Stream *stream);
 // Whether work in another stream could run alongside this one's.
 bool stream_may_overlap(const Session *session, const Stream *stream);
 

@@ -1,14 +1,9 @@
-// Mistakes on the host, each beside its correct twin: `host_mistakes NAME wrong|right`. A comment
-// names the finding on the line to blame, and "and" marks the finding's second line.
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
+// Streams, waits, copies and frees.
+#include "mistakes.h"
+
 #include <fstream>
 #include <thread>
 #include <unistd.h>
-
-enum { N = 4096, BYTES = N * sizeof(int), HALF = N / 2 };
-const cudaMemcpyKind UP = cudaMemcpyHostToDevice, DOWN = cudaMemcpyDeviceToHost;
 
 __global__ void fill(int *values, int stride = 1) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -30,15 +25,6 @@ __global__ void greet() {
 }
 __managed__ int flag;
 __constant__ int table[4];
-
-#define ALL N / 128, 128
-#define ONE_HALF HALF / 128, 128
-
-static bool wrong;
-static int *device, *total, *pinned, *managed, host[N];
-static volatile int seen;
-static cudaStream_t first, second, apart; // `apart` does not wait for the default stream
-static cudaEvent_t event;
 
 static void order(cudaStream_t earlier, cudaStream_t later) {
     cudaEventRecord(event, earlier);
@@ -129,7 +115,168 @@ static void freed_in_stream() {
     cudaFreeAsync(scratch, wrong ? second : first); // freed_in_stream race
 }
 
+static void copy_within_device() {
+    cudaMemcpy(total, device, 4, cudaMemcpyDeviceToDevice); // copy_within_device and
+    fill<<<1, 1, 0, wrong ? apart : first>>>(total);        // copy_within_device race
+}
+
+static void staged_upload() {
+    memset(pinned, 0, BYTES);
+    cudaMemcpy(device, wrong ? host : pinned, BYTES, UP); // staged_upload and
+    add_up<<<ALL, 0, apart>>>(device, total);             // staged_upload advice race
+}
+
+// ---- Streams that order their work themselves ----
+
+__global__ void add_locked(int *lock, int *sum, bool adds_too_soon) {
+    if (adds_too_soon)
+        *sum += 1;
+    while (atomicCAS(lock, 0, 1)) {
+    }
+    __threadfence();
+    *sum += 1;
+    __threadfence();
+    atomicExch(lock, 0);
+}
+__global__ void publish(int *value, volatile int *ready) {
+    *value = 5;
+    __threadfence();
+    *ready = 1;
+}
+__global__ void raise_flag(int *ready) {
+    atomicExch(ready, 1);
+}
+__global__ void await(volatile int *ready, int *value) {
+    while (!*ready) {
+    }
+    *value += 1;
+}
+__global__ void await_atomically(int *ready) {
+    while (!atomicAdd(ready, 0)) {
+    }
+}
+__global__ void await_counting(volatile int *ready, int *rounds) {
+    int count = 0;
+    while (!*ready)
+        count++;
+    *rounds = count;
+}
+__global__ void last_one_adds(int *parts, int part, int *tickets) {
+    parts[part] = 1;
+    __threadfence();
+    if (atomicAdd(tickets, 1) == 1) {
+        __threadfence();
+        parts[0] += parts[1];
+        *tickets = 0;
+    }
+}
+
+static void own_lock() {
+    add_locked<<<4, 1, 0, first>>>(total, device, false);  // own_lock and
+    add_locked<<<1, 1, 0, second>>>(total, device, wrong); // own_lock race
+}
+
+static void own_flag() {
+    publish<<<1, 1, 0, second>>>(device + 2, device + 1);
+    publish<<<1, 1, 0, first>>>(device, total);                     // own_flag and
+    await<<<1, 1, 0, second>>>(wrong ? device + 1 : total, device); // own_flag race
+}
+
+static void flag_after_kernel() {
+    if (wrong)
+        raise_flag<<<1, 1, 0, first>>>(total);
+    fill<<<ALL, 0, first>>>(device); // flag_after_kernel and
+    if (!wrong)
+        raise_flag<<<1, 1, 0, first>>>(total);
+    await_atomically<<<1, 1, 0, second>>>(total);
+    fill<<<ALL, 0, second>>>(device); // flag_after_kernel race
+}
+
+static void flag_by_copy() {
+    *pinned = 1;
+    cudaMemsetAsync(device, 0, BYTES, wrong ? apart : first); // flag_by_copy and
+    cudaMemcpyAsync(total, pinned, 4, UP, first);
+    await<<<1, 1, 0, second>>>(total, device); // flag_by_copy race
+}
+
+static void shared_scratch() {
+    last_one_adds<<<1, 1, 0, first>>>(device, 0, total);       // shared_scratch and
+    last_one_adds<<<1, 1, 0, second>>>(device, !wrong, total); // shared_scratch race
+}
+
+static void lock_not_cleared() {
+    cudaMemsetAsync(total, 0, 4, wrong ? first : second);  // lock_not_cleared and
+    add_locked<<<1, 1, 0, second>>>(total, device, false); // lock_not_cleared race
+}
+
+// ---- Kernels that wait for what comes later, or, done wrong, for ever ----
+
+static void waits_for_host() {
+    *pinned = 0;
+    await<<<1, 1>>>(pinned, device);
+    pinned[wrong] = 1;
+    cudaMemcpy(host, device, 4, DOWN);
+}
+
+__global__ void ask_host(volatile int *question, volatile int *answer, int *value) {
+    *question = 1;
+    while (!*answer) {
+    }
+    *value = answer[1] + 1;
+}
+
+static void waits_for_thread() {
+    volatile int *question = pinned, *answer = pinned + 1;
+    *question = *answer = 0;
+    std::thread helper([=] {
+        while (!*question)
+            usleep(1000);
+        answer[1] = 6;
+        *answer = 1;
+    });
+    ask_host<<<1, 1>>>(question, answer, total);
+    helper.join();
+    cudaMemcpy(host, total, 4, DOWN);
+    printf("%d\n", *host);
+}
+
+static void waits_for_kernel() {
+    await_atomically<<<1, 1, 0, first>>>(total);
+    raise_flag<<<1, 1, 0, wrong ? first : second>>>(total);
+}
+
+static void waits_for_copy() {
+    await<<<1, 1>>>(total, device);
+    cudaMemsetAsync(total, 1, 4, wrong ? first : apart);
+}
+
+static void waits_counting() {
+    *managed = 0;
+    await_counting<<<1, 1>>>(managed, total);
+    *managed = 1;
+}
+
 // ---- The host does not wait ----
+
+static void idle_stream() {
+    fill<<<ALL>>>(managed); // idle_stream and
+    cudaStreamSynchronize(wrong ? first : 0);
+    seen = *managed; // idle_stream missing-sync
+}
+
+static void asked_once() {
+    fill<<<ALL, 0, first>>>(managed); // asked_once and
+    while (cudaStreamQuery(first) == cudaErrorNotReady && !wrong) {
+    }
+    seen = *managed; // asked_once missing-sync
+}
+
+static void pool_in_use() {
+    int *scratch;
+    cudaMallocAsync(&scratch, BYTES, 0);
+    fill<<<ALL>>>(scratch);                                // pool_in_use and
+    wrong ? cudaFree(scratch) : cudaFreeAsync(scratch, 0); // pool_in_use missing-sync
+}
 
 static void managed_read() {
     fill<<<ALL>>>(managed); // managed_read and
@@ -310,73 +457,62 @@ static void wait_for_signal() {
     }
 }
 
-#define CASE(name)                                                                                 \
-    { #name, name }
-static const struct {
-    const char *name;
-    void (*run)();
-} cases[] = {CASE(two_kernels),
-             CASE(event_too_early),
-             CASE(slices),
-             CASE(interleaved),
-             CASE(columns),
-             CASE(shared_total),
-             CASE(non_blocking),
-             CASE(per_thread),
-             CASE(graph_branches),
-             CASE(freed_in_stream),
-             CASE(managed_read),
-             CASE(managed_input),
-             CASE(managed_variable),
-             CASE(same_page),
-             CASE(pinned_download),
-             CASE(pinned_refilled),
-             CASE(polled),
-             CASE(callback),
-             CASE(saved_to_file),
-             CASE(registered),
-             CASE(too_long),
-             CASE(wrong_direction),
-             CASE(narrow_pitch),
-             CASE(no_symbol),
-             CASE(set_host),
-             CASE(small_host_array),
-             CASE(copied_after_free),
-             CASE(read_after_free),
-             CASE(freed_twice),
-             CASE(wrong_free),
-             CASE(plain_free),
-             CASE(dereferenced),
-             CASE(host_argument),
-             CASE(unflushed),
-             CASE(forgotten_address),
-             CASE(saved_by_stream),
-             CASE(variable_as_pointer),
-             CASE(counter_and_slots)};
+static const Case cases[] = {CASE(two_kernels),
+                             CASE(event_too_early),
+                             CASE(slices),
+                             CASE(interleaved),
+                             CASE(columns),
+                             CASE(shared_total),
+                             CASE(non_blocking),
+                             CASE(per_thread),
+                             CASE(graph_branches),
+                             CASE(freed_in_stream),
+                             CASE(managed_read),
+                             CASE(managed_input),
+                             CASE(managed_variable),
+                             CASE(same_page),
+                             CASE(pinned_download),
+                             CASE(pinned_refilled),
+                             CASE(polled),
+                             CASE(callback),
+                             CASE(saved_to_file),
+                             CASE(registered),
+                             CASE(too_long),
+                             CASE(wrong_direction),
+                             CASE(narrow_pitch),
+                             CASE(no_symbol),
+                             CASE(set_host),
+                             CASE(small_host_array),
+                             CASE(copied_after_free),
+                             CASE(read_after_free),
+                             CASE(freed_twice),
+                             CASE(wrong_free),
+                             CASE(plain_free),
+                             CASE(dereferenced),
+                             CASE(host_argument),
+                             CASE(unflushed),
+                             CASE(forgotten_address),
+                             CASE(saved_by_stream),
+                             CASE(variable_as_pointer),
+                             CASE(counter_and_slots),
+                             CASE(copy_within_device),
+                             CASE(staged_upload),
+                             CASE(idle_stream),
+                             CASE(asked_once),
+                             CASE(pool_in_use),
+                             CASE(own_lock),
+                             CASE(own_flag),
+                             CASE(flag_after_kernel),
+                             CASE(flag_by_copy),
+                             CASE(shared_scratch),
+                             CASE(lock_not_cleared),
+                             SPECIAL_CASE(wait_for_signal),
+                             SPECIAL_CASE(waits_for_host),
+                             SPECIAL_CASE(waits_for_thread),
+                             SPECIAL_CASE(waits_for_kernel),
+                             SPECIAL_CASE(waits_for_copy),
+                             SPECIAL_CASE(waits_counting)};
 
 int main(int argc, char **argv) {
-    if (argc == 1) {
-        for (auto &each : cases)
-            puts(each.name);
-        return 0;
-    }
-    wrong = strcmp(argv[2], "wrong") == 0;
-    cudaMalloc(&device, BYTES);
-    cudaMalloc(&total, 4);
-    cudaMallocHost(&pinned, BYTES);
-    cudaMallocManaged(&managed, BYTES);
-    cudaMemset(device, 0, BYTES);
-    cudaMemset(total, 0, 4);
-    memset(managed, 0, BYTES);
-    cudaStreamCreate(&first);
-    cudaStreamCreate(&second);
-    cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking);
-    cudaEventCreate(&event);
-    cudaDeviceSynchronize();
-    for (auto &each : cases)
-        if (strcmp(each.name, argv[1]) == 0)
-            each.run();
-    if (strcmp(argv[1], "wait_for_signal") == 0)
-        wait_for_signal();
-    cudaDeviceReset();
+    return run_case(cases, argc, argv);
 }

@@ -61,14 +61,13 @@ cudaError_t send_copy_3d(Destination destination, const struct cudaMemcpy3DParms
 cudaError_t send_set(Destination destination, const SetRequest *set);
 cudaError_t send_launch(Destination destination, const LaunchRequest *launch, void **arguments);
 
-// What malloc or new was asked for, if it returned this very address; 0 if that is not known.
-uint64_t heap_block_size(const void *block);
+// Fills in the block from malloc or new that the side points into, if that is known.
+void heap_find_block(CopySide *side);
+// From now on the grader hears when that block is freed.
+void heap_watch_block(const CopySide *side);
 
 static inline CopySide pointer_side(const void *pointer, size_t pitch) {
-    return (CopySide){.kind = SIDE_POINTER,
-                      .address = WORD(pointer),
-                      .pitch = pitch,
-                      .heap_bytes = heap_block_size(pointer)};
+    return (CopySide){.kind = SIDE_POINTER, .address = WORD(pointer), .pitch = pitch};
 }
 
 static inline LaunchRequest launch_request(const void *function, dim3 grid, dim3 block,

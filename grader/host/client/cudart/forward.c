@@ -54,12 +54,20 @@ static bool can_send_inline(const CopyRequest *copy) {
 }
 
 cudaError_t send_copy(Destination destination, const CopyRequest *copy) {
-    Message message = {OP_COPY, .payload = {{copy, sizeof *copy}}};
+    CopyRequest placed = *copy;
+    heap_find_block(&placed.to);
+    heap_find_block(&placed.from);
+    Message message = {OP_COPY, .payload = {{&placed, sizeof placed}}};
     if (can_send_inline(copy)) {
         message.payload[1].bytes = (void *)copy->from.address;
         message.payload[1].size = copy->width;
     }
-    return forward_work(destination, &message);
+    cudaError_t error = forward_work(destination, &message);
+    if (message.results[1]) {
+        heap_watch_block(&placed.to);
+        heap_watch_block(&placed.from);
+    }
+    return error;
 }
 
 static CopySide side_3d(cudaArray_t array, struct cudaPitchedPtr pointer, struct cudaPos at) {
