@@ -1,5 +1,6 @@
 #include "device/checks/unset_use.h"
 
+#include "device/checks/blame.h"
 #include "device/checks/unset.h"
 
 enum { MAX_PADDING_BYTES = 4096 };
@@ -39,9 +40,13 @@ SimUnsetUse unset_use_of(const Warp *warp, const Op *op, uint32_t cause) {
     Cause *read = first_read(warp, cause);
     if (!read || !read->region || read->is_computed_with || site_of(warp, op)->role == ROLE_ATOMIC)
         return SIM_UNSET_USED;
+    // What lies between pitched rows is no part of any record.
+    const Buffer *source = read->region->buffer;
+    if (!read->use && source && blame_buffer_story(warp->launch, source).rows.pitch)
+        read->use = SIM_UNSET_USED;
     if (!read->use)
         read->use = use_by_moving(read, &warp->launch->program->sites.items[cause - 1]);
-    if (read->is_inherited && read->region->buffer->use > read->use)
-        read->use = read->region->buffer->use;
+    if (read->is_inherited && source && source->use > read->use)
+        read->use = source->use;
     return read->use;
 }

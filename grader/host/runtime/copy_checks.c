@@ -122,7 +122,8 @@ static cudaError_t lay_out(Side *side) {
                                " of a row on, but the pitch of %s is %" PRIu64 ".",
                                side->request->name, say_bytes(session, extent.width), at->x,
                                say_side(side), at->pitch),
-                           "In a 3D copy to or from an array, every x counts its elements.");
+                           "A row must end within the pitch. In a 3D copy, every x counts bytes, "
+                           "or elements if one side is a CUDA array.");
     uint64_t rows_needed = multiply_add(1, at->y, extent.height);
     if (extent.depth > 1 && at->rows < rows_needed)
         return refuse_copy(side, cudaErrorInvalidValue,

@@ -75,7 +75,7 @@ static Finding explain_never_written(const Transfer *transfer, Severity severity
                           "This copy takes bytes of %s that nothing has written, from byte %" PRIu64
                           " on.",
                           say_buffer(session, buffer), transfer->never_written.offset),
-                  .help = "cudaMalloc does not clear memory. Check that this is the buffer that "
+                  .help = "Fresh device memory is not cleared. Check that this is the buffer that "
                           "the kernel writes, and that its threads cover all of it."});
 }
 

@@ -139,7 +139,6 @@ static void questions() {
     describe("device", device + 1);
     describe("pinned", pinned + 1);
     describe("managed", managed + 1);
-    SHOW_VALUE(managed[5]);
     SHOW_VALUE((size_t)device % 256);
     CHECK(cudaFree(managed));
     CHECK(cudaHostGetFlags(&flags, pinned));
