@@ -12,6 +12,9 @@
 #define MAX_WATCHED_BYTES (64 << 20)
 // Among more words than this, a single match is taken for chance.
 #define FEW_WORDS 4096
+// Among narrow fields only so long a run counts, and not its ends.
+#define NARROW_RUN_WORDS 32
+#define NARROW_MARGIN_WORDS 4
 // A buffer that stays unset is searched again at each launch, but only for so long.
 #define MAX_SEARCHED_BYTES (256 << 20)
 #define BYTES_PER_SEARCHED_RUN 1024
@@ -64,13 +67,15 @@ static Search search_start(const Session *session, const uint8_t *bytes, uint64_
 // The next run of unset bytes, by its offsets from the start of the search.
 static bool search_next(Search *search, Span *run) {
     while (search->next < search->count) {
-        size_t start = search->next + search->has_narrow_fields, end = search->next + 1;
+        size_t start = search->next, end = start + 1;
         while (end < search->count && search->words[end] == search->word)
             end++;
         search->next = find_word(search, end);
-        *run = (Span){start * sizeof(uint32_t), end * sizeof(uint32_t)};
-        if (start < end)
-            return true;
+        size_t margin = search->has_narrow_fields ? NARROW_MARGIN_WORDS : 0;
+        if (margin && end - start < NARROW_RUN_WORDS)
+            continue;
+        *run = (Span){(start + margin) * sizeof(uint32_t), (end - margin) * sizeof(uint32_t)};
+        return true;
     }
     return false;
 }

@@ -384,3 +384,34 @@ VARIANT(scaled_by_the_largest) {
     add_and_scale<<<cover(n), 256>>>(x.at, y.at, z.at, largest, n);
     z.fetch(c, n);
 }
+
+__global__ void add_on_signal(const volatile int *go, const float *a, const float *b, float *c,
+                              int n) {
+    while (!*go) { // <- vector_add_never_signalled
+    }
+    if (RANK < n)
+        c[RANK] += a[RANK] + b[RANK];
+}
+
+static void add_to(const float *start, int go, const float *a, const float *b, float *c, int n) {
+    OnGpu<int> d_go(1, &go);
+    OnGpu<float> d_a(n, a), d_b(n, b), d_c(n, start);
+    add_on_signal<<<cover(n), 256>>>(d_go.at, d_a.at, d_b.at, d_c.at, n);
+    d_c.fetch(c, n);
+}
+
+// expect vector_add_never_signalled: timeout 0 "waits in a loop"
+extern "C" void vector_add_never_signalled(const float *a, const float *b, float *c, int n) {
+    add_to(OnCpu<float>(n).at, 0, a, b, c, n);
+}
+
+// expect vector_add_to_unset_heap: uninitialized-read 0 "host memory that was never set"
+extern "C" void vector_add_to_unset_heap(const float *a, const float *b, float *c, int n) {
+    add_to(new float[n], 1, a, b, c, n);
+}
+
+// expect vector_add_exits_on_failure: crash 0 "cudaSetDevice failed with"
+extern "C" void vector_add_exits_on_failure(const float *, const float *, float *, int) {
+    if (cudaSetDevice(1) != cudaSuccess) // <- vector_add_exits_on_failure
+        exit(1);
+}

@@ -199,7 +199,7 @@ static void unset_managed() {
 // Some of the tags equal the byte that fresh memory holds there.
 struct Tagged {
     unsigned char tag;
-    int value;
+    int value, spare[2];
 };
 __global__ void pick(const Tagged *items, int *out) {
     if (items[threadIdx.x].tag % 2)
