@@ -156,6 +156,11 @@ static const char *general_help(const Wording *wording, bool is_same_block) {
         return "A warp's threads need not run in step, volatile or not. In each step, read into a "
                "variable, call __syncwarp(), write, and call __syncwarp() again; or use shuffles. "
                "If several warps take part, it takes __syncthreads(), outside any condition.";
+    const Program *program = wording->warp->launch->program;
+    if (program->awaits_signals && program->has_fence && !is_same_block)
+        return MEANT_TO_SHARE "If a lock guards it, both must hold the same one throughout. If a "
+                              "flag or a counter does, the second must wait for a signal that the "
+                              "first gives afterwards. Otherwise it takes an atomic." OFTEN_LUCKY;
     if (!is_shared && is_one_line && has_reader)
         return "One of them works from the old value. If they are meant to update one element, "
                "the update has to be atomic; if not, check how each works out its "
@@ -200,12 +205,20 @@ static const char *explain_unordered(Wording *wording) {
     return help ? help : general_help(wording, is_same_block);
 }
 
+static bool has_race_error(const Warp *warp, uint32_t site) {
+    return warp->worker->sites[site].reported >> (2 * FINDING_RACE + SEVERITY_ERROR) & 1;
+}
+
 void race_report(Warp *warp, const Op *op, const Race *race, RaceKind kind) {
     const Launch *launch = warp->launch;
     const Region *region = race->access->region;
     bool is_forbidden =
         kind == RACE_SAME_VALUE && launch->request->forbid_repeated_writes && region->buffer;
     Severity severity = kind >= RACE_SCOPE || is_forbidden ? SEVERITY_ERROR : SEVERITY_ADVICE;
+    // Advice that it does no harm would contradict an error on the same access.
+    if (severity == SEVERITY_ADVICE &&
+        (has_race_error(warp, op->site) || has_race_error(warp, race->other->site)))
+        return;
     if (!blame_is_new(warp, op, FINDING_RACE, severity))
         return;
 

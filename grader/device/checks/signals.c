@@ -176,6 +176,7 @@ void signals_store(Warp *warp, const Op *op, const Access *access) {
             send(warp, site_of(warp, op), access, lane, word + i);
         note_change(warp, op, lane, word, lane == first_lane(access->shape->lanes));
     }
+    warp_pause(warp);
 }
 
 static void take_lock(Warp *warp, const OpSite *site, uint32_t lane, Word word) {
@@ -205,6 +206,8 @@ void signals_update(Warp *warp, const Op *op, const Access *access, uint32_t cha
         if (has_changed && swaps && site->observes)
             take_lock(warp, site, lane, word);
     }
+    if (changed)
+        warp_pause(warp);
 }
 
 void signals_mbarrier(Warp *warp, const Op *op, const Access *access, uint32_t lanes,

@@ -118,6 +118,8 @@ static void decode_fence(Decoder *decoder) {
 static void emit_mbarrier(Decoder *decoder, Op op) {
     op.run = run_mbarrier;
     emit_access(decoder, op, ROLE_ATOMIC);
+    if (op.mode == MBARRIER_INIT)
+        last_site(decoder)->strength = STRENGTH_WEAK;
     last_site(decoder)->acquires = op.mode >= MBARRIER_TEST;
     last_site(decoder)->releases = op.mode == MBARRIER_ARRIVE || op.mode == MBARRIER_DROP;
 }

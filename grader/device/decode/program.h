@@ -252,6 +252,7 @@ typedef struct Program {
     bool needs_order;  // its result or output depends on the order of blocks
     bool synchronizes; // threads may order their accesses by more than whole barriers
     bool has_fence, has_block_atomics;
+    bool awaits_signals;       // a loop goes on until a flag or an atomic has some value
     uint32_t narrowest_access; // in bytes
     bool
         has_library_entry; // the kernel is Thrust's or CUB's, perhaps around the program's functors

@@ -143,6 +143,7 @@ static void find_signals(Program *program) {
         follows_fence = site->role == ROLE_FENCE ||
                         (follows_fence && site->role != ROLE_STORE && site->role != ROLE_ATOMIC);
         program->synchronizes |= site->observes || (op->control == CONTROL_BARRIER && op->in[1]);
+        program->awaits_signals |= site->observes && site->uses & USE_AWAITED;
         program->has_block_atomics |=
             site->role == ROLE_ATOMIC && site->scope == SCOPE_BLOCK && !op->is_shared;
     }

@@ -81,8 +81,10 @@ static void update_step(Warp *warp, const Op *op, const Access *access, void *co
     }
     if (warp->launch->program->synchronizes)
         order_advance(warp);
+    bool initializes = update->is_mbarrier && op->mode == MBARRIER_INIT;
     if (warp->launch->checks && race_is_possible(warp, access->region))
-        race_check(warp, op, access, SIM_ATOMIC, (const uint8_t *)changes);
+        race_check(warp, op, access, initializes ? SIM_WRITE : SIM_ATOMIC,
+                   initializes ? NULL : (const uint8_t *)changes);
     if (update->is_mbarrier)
         signal_mbarrier(warp, op, access, update);
     else

@@ -35,7 +35,7 @@ Block *block_start(Worker *worker, uint64_t rank) {
     worker_charge(worker, launch->block_overhead);
     block->rank = rank;
     block->position = dim3_position(launch->request->grid, rank);
-    block->started = block->finished = 0;
+    block->started = block->finished = block->pauses = 0;
     block->has_exited_thread = block->has_polled = block->shared_is_quiet = false;
     memset(block->arrivals, 0, sizeof block->arrivals);
     worker->resident_blocks++;
@@ -70,7 +70,8 @@ static uint32_t run_round(Worker *worker, Block *block, uint32_t warps) {
 bool block_run(Worker *worker, Block *block) {
     uint32_t warps = (uint32_t)((1ull << worker->launch->warps_per_block) - 1);
     bool changed_memory = worker->changed_memory;
-    for (int patience = PATIENCE; patience > 0;) {
+    block->is_paused = false;
+    for (int patience = PATIENCE; patience > 0 && !block->is_paused;) {
         worker->changed_memory = false;
         block->asleep = run_round(worker, block, warps);
         changed_memory |= worker->changed_memory;

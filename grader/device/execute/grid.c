@@ -161,13 +161,28 @@ static bool run_resident(Worker *worker, Blocks *resident, size_t first) {
     return has_progress;
 }
 
+// With enough blocks at work, one that has paused gets its turn before any more start.
+static bool has_room(const Launch *launch, const Blocks *resident) {
+    for (size_t i = 0; resident->count >= PAUSING_BLOCKS && i < PAUSING_BLOCKS; i++)
+        if (resident->items[i]->is_paused)
+            return false;
+    return resident->count < resident_limit(launch);
+}
+
+// Block 0 often sets things up. If it always had a lock first, that would hide a missing wait.
+static uint64_t rank_of_turn(const Launch *launch, uint64_t turn) {
+    const Program *program = launch->program;
+    bool swaps = program->awaits_signals && program->needs_order && launch->blocks > 2;
+    return swaps && turn < 2 ? 1 - turn : turn;
+}
+
 void grid_run(Worker *worker, uint64_t first, uint64_t end) {
     const Launch *launch = worker->launch;
     Blocks resident = {0};
     uint64_t idle_turns = 0, last_fingerprint = 0;
     while (resident.count || (first < end && !launch_has_stopped(launch))) {
-        if (first < end && resident.count < resident_limit(launch) && !launch_has_stopped(launch)) {
-            LIST_PUSH(&resident, block_start(worker, first++));
+        if (first < end && has_room(launch, &resident) && !launch_has_stopped(launch)) {
+            LIST_PUSH(&resident, block_start(worker, rank_of_turn(launch, first++)));
             run_resident(worker, &resident, resident.count - 1);
         } else if (run_resident(worker, &resident, 0)) {
             idle_turns = 0;

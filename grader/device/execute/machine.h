@@ -40,6 +40,7 @@ struct Warp {
     uint32_t group_count;
     LaneGroup groups[WARP_SIZE];
     bool is_counted; // at its barrier
+    bool is_paused;  // see warp_pause
     WarpOrder order;
     struct Stacks *stacks; // NULL if the program needs none
 
@@ -50,6 +51,9 @@ struct Warp {
 
 enum { MAX_WARPS = 32 };
 
+// Only the first blocks pause, and not for ever, since it makes the others spin.
+enum { PAUSING_BLOCKS = 4, PAUSES_PER_BLOCK = 64 };
+
 struct Block {
     uint64_t rank;
     Dim3 position;
@@ -57,6 +61,8 @@ struct Block {
     Warp *warps[MAX_WARPS];             // valid from its start to its finish
     uint32_t started, finished, asleep; // masks of warps
     bool has_exited_thread;
+    uint32_t pauses;                  // so far
+    bool is_paused;                   // it gave way for one
     bool has_polled;                  // memory that has a footprint
     uint32_t arrivals[BARRIERS];      // threads, at barriers that have a count
     struct AsyncCopies *async_copies; // NULL until the first
@@ -179,6 +185,9 @@ void warp_free(Warp *warp);
 
 // Runs until every lane has exited, waits at a barrier or is asleep. Returns whether one is asleep.
 bool warp_run(Warp *warp);
+// After a signal: lets others act on it before the warp goes on. If every thread ran undisturbed, a
+// signal that comes too early would be ordered by the later ones, and hide its race.
+void warp_pause(Warp *warp);
 // Adds lanes, joining them to a group that is at the same place in the same state.
 void warp_add_group(Warp *warp, LaneGroup group);
 // Makes those of `lanes` that are in `state` ready, past the instruction that they waited at.

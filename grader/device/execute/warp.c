@@ -188,7 +188,19 @@ void warp_resume(Warp *warp, GroupState state, uint32_t lanes) {
     }
 }
 
+void warp_pause(Warp *warp) {
+    Block *block = warp->block;
+    if (!warp->launch->program->awaits_signals || block->rank >= PAUSING_BLOCKS ||
+        block->pauses == PAUSES_PER_BLOCK)
+        return;
+    block->pauses++;
+    block->is_paused = warp->launch->program->needs_order;
+    warp->is_paused = true;
+    warp->limit = warp->launch->program->ops.items;
+}
+
 bool warp_run(Warp *warp) {
+    warp->is_paused = false;
     for (LaneGroup group; !launch_has_stopped(warp->launch);) {
         if (take_group(warp, &group)) {
             if (is_recorded(warp))
@@ -197,6 +209,8 @@ bool warp_run(Warp *warp) {
                 run_group(warp, group, false);
             if (warp->group_count == 1 && warp->groups[0].state == GROUP_AT_BARRIER)
                 return false;
+            if (UNLIKELY(warp->is_paused))
+                return true;
             continue;
         }
         bool is_asleep = false, is_at_collective = false;
