@@ -169,7 +169,8 @@ static bool is_library_excused(Warp *warp, uint32_t number) {
     if (!program->has_library_entry)
         return false;
     Cause *cause = number ? warp->worker->sites[number - 1].cause : NULL;
-    if (cause && !is_library_site(program, number - 1))
+    bool is_in_tile = cause && cause->region && cause->region->kind == REGION_SHARED;
+    if (cause && !is_in_tile && !is_library_site(program, number - 1))
         return false;
     if (!cause || cause->is_excused || !cause->region || !cause->region->buffer ||
         parallel_forbids(warp))
@@ -231,6 +232,12 @@ void unset_check_parts(Warp *warp, const Op *op, uint32_t lane, const Region *re
     }
 }
 
+static bool is_library_padding(const Warp *warp, uint32_t number) {
+    const Cause *cause = number ? warp->worker->sites[number - 1].cause : NULL;
+    return warp->launch->program->has_library_entry &&
+           !(cause && cause->region && cause->region->buffer);
+}
+
 void unset_store(Warp *warp, const Op *op, uint32_t lane, Region *region, int64_t offset,
                  uint32_t bytes, uint32_t cause) {
     if (!warp->launch->checks || (region->buffer && parallel_forbids(warp)))
@@ -251,6 +258,10 @@ void unset_store(Warp *warp, const Op *op, uint32_t lane, Region *region, int64_
         region->buffer->cause = described;
         region->buffer->use = use;
         region->cause = cause;
+    }
+    if (!region->buffer && is_library_padding(warp, cause)) {
+        region_forget(region, offset, bytes); // a region has one cause, which unset input needs
+        return;
     }
     if (!region->buffer)
         region->cause = cause;
