@@ -33,6 +33,13 @@ typedef struct {
     uint64_t site; // the first that took part
 } Touch;
 
+// What the running launch has done in a buffer with rows. See checks/pitch.h.
+typedef struct {
+    uint64_t block, offset; // of the first use of padding
+    uint32_t site, thread, bytes;
+    bool has_last_row;
+} PaddingUse;
+
 typedef struct Buffer {
     SimBuffer public;
     Region region;
@@ -42,6 +49,7 @@ typedef struct Buffer {
     Findings cause;          // at most one: why the tainted bytes are unset
     SimUnsetUse use;         // of those
     Touch touches[SIM_TOUCH_KINDS];
+    PaddingUse padding;
     struct Buffer *previous, *next; // among the live ones
 } Buffer;
 

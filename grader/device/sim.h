@@ -31,6 +31,11 @@ typedef enum {
     SIM_MEMORY_HEAP,     // malloc in a kernel
 } SimMemoryKind;
 
+// In bytes, for a buffer from cudaMallocPitch or cudaMalloc3D; else zero.
+typedef struct {
+    uint64_t width, pitch;
+} SimRows;
+
 // Read-only outside the simulator, but for `owner`. It outlives sim_free, as a tombstone, until
 // its addresses are reused many allocations later (SimConfig.forget_buffer).
 typedef struct {
@@ -40,18 +45,13 @@ typedef struct {
     bool is_freed;
     const char *variable; // the source name of a __device__ or __constant__ variable
     void *owner;
+    SimRows rows; // see sim_set_rows
 } SimBuffer;
-
-// In bytes, for a buffer from cudaMallocPitch or cudaMalloc3D; else zero.
-typedef struct {
-    uint64_t width, pitch;
-} SimRows;
 
 // How findings speak of a buffer.
 typedef struct {
     const char *name; // the program's own name for it, "d_a"; NULL if unknown
     SourcePlace allocated_at, freed_at;
-    SimRows rows;
 } SimBufferStory;
 
 typedef struct {
@@ -84,6 +84,8 @@ void sim_set_heap_limit(SimDevice *device, uint64_t bytes);
 SimBuffer *sim_alloc(SimDevice *device, SimMemoryKind kind, uint64_t size, void *backing);
 // Pinned memory at a host address outside the range above (cudaHostRegister).
 SimBuffer *sim_alloc_at(SimDevice *device, uint64_t address, uint64_t size, void *backing);
+// Ignored unless such rows fit in the buffer.
+void sim_set_rows(SimBuffer *buffer, SimRows rows);
 void sim_free(SimDevice *device, SimBuffer *buffer);
 
 // The buffer, live or freed, that holds `address`; else NULL.

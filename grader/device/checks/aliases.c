@@ -72,7 +72,6 @@ void aliases_end_launch(Launch *launch) {
         const Pointer *pointer = &launch->aliases->pointers[i];
         pages_free(pointer->read, bits_plane_bytes(pointer->buffer->public.size));
         pages_free(pointer->written, bits_plane_bytes(pointer->buffer->public.size));
-        pointer->buffer->region.is_watched = false;
     }
     free(launch->aliases);
 }

@@ -7,5 +7,5 @@
 // The first is called once it is known which buffers the kernel may write.
 void aliases_start_launch(Launch *launch);
 void aliases_end_launch(Launch *launch);
-// For an access to a buffer that the first has marked as watched.
+// For an access to a buffer, in a launch that has `aliases`.
 void aliases_check(Warp *warp, const Op *op, const Access *access, SimAccessKind kind);

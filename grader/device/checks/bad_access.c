@@ -108,11 +108,11 @@ static const char *help_for_overrun(const Launch *launch, const Target *target, 
                      "shape." SELDOM_NOTICED;
     if (target->offset < 0)
         return "The index is below 0: guard the near edge as well as the far one." SELDOM_NOTICED;
-    if (region->buffer && blame_buffer_story(launch, region->buffer).rows.pitch)
+    if (region->buffer && region->buffer->public.rows.pitch)
         return "Work out that thread's address by hand. The pitch counts bytes, not elements: row "
                "r "
                "is at (char *)buffer + r * pitch. And r must stay below the height." SELDOM_NOTICED;
-    if (region->buffer && region->buffer->public.kind != SIM_MEMORY_DEVICE &&
+    if (region->buffer &&
         (region->buffer->public.variable || region->buffer->public.kind == SIM_MEMORY_HEAP))
         return "Compare the index with the array's size." SELDOM_NOTICED;
     if (is_library_site(launch->program, target->op->site))

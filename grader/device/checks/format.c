@@ -118,8 +118,8 @@ static void report_missing(const Check *check, const Want *want, bool has_room) 
         return;
     draft_text(&draft, has_room ? "but the call passes no such value, or one that was never set."
                                 : "but the call passes no such value.");
-    draft.finding.help = "Give printf one value for each conversion in its format. A percent sign "
-                         "itself is written %%.";
+    draft.finding.help = "Give printf one value for each conversion in its format, and give each "
+                         "variable a value first. A percent sign itself is written %%.";
     draft_report(&draft, check->caller->warp, check->caller->op);
 }
 

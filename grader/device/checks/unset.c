@@ -1,9 +1,8 @@
 #include "device/checks/unset.h"
 
 #include "device/checks/blame.h"
+#include "device/checks/pitch.h"
 #include "device/checks/unset_use.h"
-
-#include <inttypes.h>
 
 Unset unset_among(const Warp *warp, const Op *op, const Slot *slots, uint32_t count,
                   uint32_t lanes) {
@@ -54,29 +53,6 @@ uint32_t unset_read(Warp *warp, const Op *op, uint32_t lane, const Region *regio
     return op->site + 1;
 }
 
-#define STEP_BY_PITCH                                                                              \
-    "Rows start a pitch apart, not a width: row r is at (char *)buffer + r * pitch, with the "     \
-    "pitch that the allocation gave."
-
-// Adds what the buffer's rows explain, and returns the help if they do.
-static const char *explain_rows(Draft *draft, SimRows rows, const Cause *cause) {
-    if (rows.pitch <= rows.width || rows.pitch > cause->region->size)
-        return NULL;
-    uint64_t row = (uint64_t)cause->offset / rows.pitch;
-    if ((uint64_t)cause->offset % rows.pitch >= rows.width) {
-        draft_text(draft,
-                   " That is padding after row %" PRIu64 ": the rows have %" PRIu64
-                   " bytes, and start %" PRIu64 " apart.",
-                   row, rows.width, rows.pitch);
-        return STEP_BY_PITCH " If the kernel does step by that, keep its columns within the width.";
-    }
-    if (region_is_unset(cause->region, rows.width, 1))
-        return NULL;
-    draft_text(draft,
-               " That is in row %" PRIu64 ", while the padding after row 0 has been written.", row);
-    return STEP_BY_PITCH " What fills the buffer must step by it too, as cudaMemcpy2D does.";
-}
-
 static const char *help_for(const Region *region) {
     if (region->kind == REGION_SHARED)
         return "Shared memory starts with whatever an earlier block left in it, on a GPU often "
@@ -114,8 +90,7 @@ static void describe_read(Draft *draft, Warp *warp, const Op *op, const Cause *c
     if (region->buffer && !region->set_bits) // freed since
         return;
     if (region->buffer)
-        draft->finding.help =
-            explain_rows(draft, blame_buffer_story(warp->launch, region->buffer).rows, cause);
+        draft->finding.help = pitch_explain_unset(draft, region->buffer, cause->offset);
     if (!draft->finding.help)
         draft->finding.help = help_for(region);
     if (region->kind == REGION_SHARED)

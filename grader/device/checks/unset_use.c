@@ -42,7 +42,7 @@ SimUnsetUse unset_use_of(const Warp *warp, const Op *op, uint32_t cause) {
         return SIM_UNSET_USED;
     // What lies between pitched rows is no part of any record.
     const Buffer *source = read->region->buffer;
-    if (!read->use && source && blame_buffer_story(warp->launch, source).rows.pitch)
+    if (!read->use && source && source->public.rows.pitch)
         read->use = SIM_UNSET_USED;
     if (!read->use)
         read->use = use_by_moving(read, &warp->launch->program->sites.items[cause - 1]);

@@ -13,30 +13,43 @@ static WarpCopies *copies_of(const Warp *warp) {
 // NULL unless the bytes are aligned and inside one.
 static Region *region_holding(const Warp *warp, uint64_t address, uint32_t bytes, int64_t *offset) {
     Region *region = access_locate(warp, address, offset);
-    bool holds =
-        region && *offset >= 0 && *offset + bytes <= (int64_t)region->size && address % bytes == 0;
+    bool holds = region && *offset >= 0 && *offset + bytes <= (int64_t)region->size &&
+                 !(address & (bytes - 1));
     return holds ? region : NULL;
+}
+
+static uint8_t *plane_of(const Warp *warp, Region *region) {
+    uint8_t **plane = &warp->block->async_copies->in_flight[region - warp->block->shared];
+    if (!*plane)
+        *plane = xcalloc(bits_plane_bytes(region->size), 1);
+    region->is_watched = true;
+    return *plane;
+}
+
+static bool are_consecutive(const AsyncCopy *copy, uint32_t lanes) {
+    uint64_t gaps = 0, bytes = copy->op->element_bytes;
+    for (int i = 1; i < WARP_SIZE; i++)
+        gaps |= copy->targets[i] - copy->targets[i - 1] - bytes;
+    return lanes == ALL_LANES && !gaps;
 }
 
 // Returns the lanes that have a valid target.
 static uint32_t mark_in_flight(const Warp *warp, const AsyncCopy *copy, uint32_t lanes,
                                bool value) {
-    uint32_t bytes = copy->op->element_bytes;
+    int64_t bytes = copy->op->element_bytes, offset;
+    Region *region = are_consecutive(copy, lanes)
+                         ? region_holding(warp, copy->targets[0], bytes, &offset)
+                         : NULL;
+    if (region && offset + WARP_SIZE * bytes <= (int64_t)region->size) {
+        bits_fill(plane_of(warp, region), offset, offset + WARP_SIZE * bytes, value);
+        return lanes;
+    }
     FOR_EACH_LANE (lane, lanes) {
-        int64_t offset;
-        Region *region = region_holding(warp, copy->targets[lane], bytes, &offset);
-        if (!region) {
+        region = region_holding(warp, copy->targets[lane], bytes, &offset);
+        if (region)
+            bits_fill(plane_of(warp, region), offset, offset + bytes, value);
+        else
             lanes &= ~(1u << lane);
-            continue;
-        }
-        uint8_t **plane = &warp->block->async_copies->in_flight[region - warp->block->shared];
-        if (!*plane)
-            *plane = xcalloc(bits_plane_bytes(region->size), 1);
-        region->is_watched = true;
-        uint16_t word, bits = (uint16_t)(((1u << bytes) - 1) << offset % 8);
-        memcpy(&word, *plane + offset / 8, sizeof word);
-        word = value ? word | bits : word & ~bits;
-        memcpy(*plane + offset / 8, &word, sizeof word);
     }
     return lanes;
 }
@@ -47,29 +60,18 @@ static uint32_t mark_in_flight(const Warp *warp, const AsyncCopy *copy, uint32_t
 static void show_again(Warp *warp, const Op *op, uint32_t lanes, const uint64_t *addresses,
                        SimAccessKind kind) {
     uint32_t bytes = op->element_bytes;
-    while (lanes) {
-        Shape shape;
-        LaneValues values;
-        Access access = {.shape = &shape};
-        uint64_t first = addresses[first_lane(lanes)];
-        access.region = region_holding(warp, first, bytes, &access.base);
-        if (!access.region || !race_is_possible(warp, access.region))
-            return;
-        uint32_t part = 0;
-        memset(shape.offsets, 0, sizeof shape.offsets);
-        FOR_EACH_LANE (lane, lanes) {
-            uint64_t distance = addresses[lane] - first, offset = access.base + distance;
-            if (offset > access.region->size - bytes || distance % bytes ||
-                distance + MAX_SHAPE_SPAN / 2 >= MAX_SHAPE_SPAN)
-                continue;
-            part |= 1u << lane;
-            shape.offsets[lane] = (int32_t)distance;
-            memcpy(values.bytes + lane * bytes, access.region->bytes + offset, bytes);
-        }
-        shape_build(&shape, part, bytes);
-        race_check(warp, op, &access, kind, kind == SIM_WRITE ? values.bytes : NULL);
-        lanes &= ~part;
+    Shape shape;
+    Access access = {.shape = &shape};
+    if (!lanes || !access_gather(warp, lanes, addresses, bytes, &access)) {
+        FOR_EACH_LANE (lane, lanes & (lanes - 1) ? lanes : 0)
+            show_again(warp, op, 1u << lane, addresses, kind);
+        return;
     }
+    if (!race_is_possible(warp, access.region))
+        return;
+    LaneValues values;
+    shape_transfer(&shape, access.region->bytes + access.base, values.bytes, bytes, bytes, false);
+    race_check(warp, op, &access, kind, kind == SIM_WRITE ? values.bytes : NULL);
 }
 
 static void check_source(Warp *warp, const AsyncCopy *copy, uint32_t lanes) {
@@ -99,6 +101,11 @@ static void conclude(Warp *warp, const AsyncCopy *copy, uint32_t lanes) {
 
 static void land(const Warp *warp, AsyncCopy *copy, uint32_t lanes) {
     copy->lanes &= ~mark_in_flight(warp, copy, copy->lanes & lanes, false);
+}
+
+// Looking through the copies in flight counts against the budget.
+static void charge_search(const Warp *warp, const WarpCopies *copies) {
+    worker_charge(warp->worker, (copies->pending.count + copies->arrivals.count) / 4);
 }
 
 static void drop_landed(WarpCopies *copies) {
@@ -189,6 +196,7 @@ void run_async_wait(Warp *warp, const Op *op, uint32_t lanes) {
     WarpCopies *copies = copies_of(warp);
     if (!copies)
         return;
+    charge_search(warp, copies);
     FOR_EACH_LANE (lane, lanes) {
         uint32_t *awaited = &copies->awaited_groups[lane];
         copies->open_group[lane] += op->target == ASYNC_WAIT_ALL;
@@ -218,6 +226,7 @@ static bool phase_at(const Warp *warp, uint64_t address) {
 
 void run_async_tie(Warp *warp, const Op *op, uint32_t lanes) {
     WarpCopies *copies = prepare_copies(warp);
+    charge_search(warp, copies);
     AsyncArrival arrival = {.before = copies->issued};
     LIST_FOR_EACH (copy, &copies->pending) {
         conclude(warp, copy, copy->lanes & lanes);
@@ -232,6 +241,9 @@ void run_async_tie(Warp *warp, const Op *op, uint32_t lanes) {
 }
 
 static void end_phase(const Warp *warp, WarpCopies *copies, uint64_t barrier) {
+    if (!copies->arrivals.count)
+        return;
+    charge_search(warp, copies);
     uint32_t phase = phase_at(warp, barrier) ? ALL_LANES : 0;
     size_t kept = 0;
     LIST_FOR_EACH (arrival, &copies->arrivals) {

@@ -62,8 +62,10 @@ static bool is_recursing(const Stacks *stacks, uint32_t lane) {
 // The lanes whose frame at this depth does not end inside the stack.
 static uint32_t lanes_past_limit(const Warp *warp, uint32_t depth, uint32_t lanes) {
     uint64_t limit = warp->launch->request->stack_bytes;
-    const uint32_t *bytes = warp->stacks->rows.items[depth].gpu_bytes;
-    return limit && limit < UINT32_MAX ? lanes & LANES_WHERE(bytes[i] > (uint32_t)limit) : 0;
+    const FrameRow *row = &warp->stacks->rows.items[depth];
+    if (!limit || row->most_gpu_bytes <= limit)
+        return 0;
+    return lanes & LANES_WHERE(row->gpu_bytes[i] > (uint32_t)limit);
 }
 
 static void report_overflow(Warp *warp, uint32_t lane, Severity severity) {

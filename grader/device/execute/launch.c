@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "device/checks/aliases.h"
 #include "device/checks/order.h"
+#include "device/checks/pitch.h"
 #include "device/checks/race.h"
 #include "device/memory/footprint.h"
 #include "device/memory/pages.h"
@@ -58,6 +59,7 @@ static void prepare_buffers(Launch *launch) {
         region->is_writable |=
             program->writes_anywhere || (program->writes_variables && buffer->public.variable);
         region->is_writable &= kind != SIM_MEMORY_CONSTANT;
+        pitch_start_launch(buffer);
         bool is_host_visible = kind == SIM_MEMORY_MANAGED || kind == SIM_MEMORY_PINNED;
         if (request->footprint_all || (request->footprint_host_visible && is_host_visible))
             footprint_start(buffer, program);
@@ -74,7 +76,9 @@ static void finish_buffers(Launch *launch) {
             region_refresh(region);
         buffer->was_written |= region->is_writable;
         buffer->has_served_library |= region->is_writable && launch->program->has_library_entry;
-        region->is_writable = false;
+        if (buffer->public.rows.pitch)
+            pitch_end_launch(launch, buffer);
+        region->is_writable = region->is_watched = false;
         region->cause = 0;
         footprint_finish(buffer, launch->program, launch->outcome);
     }

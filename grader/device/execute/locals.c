@@ -14,7 +14,7 @@ inline bool locals_locate(const Warp *warp, uint32_t lane, uint64_t address, uin
         return within - FRAME_PARAMETERS + bytes <= function->parameter_bytes;
     }
     *offset = warp->stacks->rows.items[depth].base[lane] + within - FRAME_LOCALS;
-    FrameSpan variable = function->locals[(address >> LOCAL_TAG_SHIFT) % LOCAL_TAGS];
+    FrameSpan variable = function->locals[locals_tag_of(address)];
     return within - FRAME_LOCALS - variable.offset < variable.size &&
            within - FRAME_LOCALS + bytes <= function->local_bytes;
 }
@@ -107,14 +107,36 @@ ALWAYS_INLINE bool have_one_address(const uint64_t *addresses, uint32_t lanes) {
                                  (halves[2 * i + 1] != (uint32_t)(first >> 32))));
 }
 
+// Lanes that index one local array, which the first lane's address, at `offset`, is inside.
+ALWAYS_INLINE uint32_t serve_array(Transfer *transfer, uint32_t lanes, uint32_t offset,
+                                   uint32_t bytes, bool stores) {
+    const Warp *warp = transfer->warp;
+    uint64_t first = transfer->addresses[first_lane(lanes)];
+    uint32_t depth = locals_depth_of(first), served = 0;
+    FrameSpan array = frame_function(warp, depth, first_lane(lanes))->locals[locals_tag_of(first)];
+    uint64_t start = (first & -(1ull << FRAME_SHIFT)) + FRAME_LOCALS + array.offset;
+    if (first - start >= array.size || array.size < bytes)
+        return 0;
+    FOR_EACH_LANE (lane, stacks_team(warp->stacks, depth, lanes)) {
+        uint64_t address = transfer->addresses[lane];
+        if (address - start <= array.size - bytes && !(address & (bytes - 1))) {
+            serve(transfer, 1u << lane, offset + (uint32_t)(address - first), bytes, stores);
+            served |= 1u << lane;
+        }
+    }
+    return served;
+}
+
 ALWAYS_INLINE uint32_t serve_all(Transfer *transfer, uint32_t lanes, uint32_t bytes, bool stores) {
     const Warp *warp = transfer->warp;
     uint64_t first = transfer->addresses[first_lane(lanes)];
     uint32_t offset, served = 0;
-    if (locals_locate(warp, first_lane(lanes), first, bytes, &offset) &&
-        have_one_address(transfer->addresses, lanes)) {
+    bool is_local = locals_locate(warp, first_lane(lanes), first, bytes, &offset);
+    if (is_local && have_one_address(transfer->addresses, lanes)) {
         served = stacks_team(warp->stacks, locals_depth_of(first), lanes);
         serve(transfer, served, offset, bytes, stores);
+    } else if (is_local) {
+        served = serve_array(transfer, lanes, offset, bytes, stores);
     }
     FOR_EACH_LANE (lane, lanes & ~served) {
         if (locals_locate(warp, lane, transfer->addresses[lane], bytes, &offset)) {

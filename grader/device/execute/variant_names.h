@@ -7,6 +7,7 @@
 
 #define access_addresses NAME_IN(access_addresses, VARIANT)
 #define access_each NAME_IN(access_each, VARIANT)
+#define access_gather NAME_IN(access_gather, VARIANT)
 #define access_observe NAME_IN(access_observe, VARIANT)
 #define access_reshape NAME_IN(access_reshape, VARIANT)
 #define choose_load NAME_IN(choose_load, VARIANT)

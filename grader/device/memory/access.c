@@ -75,8 +75,34 @@ static Region *locate(Warp *warp, uint64_t address, int64_t *offset) {
     return buffer ? &buffer->region : NULL;
 }
 
+bool access_gather(const Warp *warp, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
+                   uint32_t bytes, Access *access) {
+    uint64_t first = addresses[first_lane(lanes)];
+    Shape *shape = access->shape;
+    uint32_t far = 0;
+    for (int i = 0; i < WARP_SIZE; i++) {
+        shape->offsets[i] = (int32_t)(addresses[i] - first);
+        far |= is_near((int64_t)(addresses[i] - first)) ? 0 : lane_bit[i];
+    }
+    access->region = access_locate(warp, first, &access->base);
+    if (!access->region || far & lanes)
+        return false;
+    shape_build(shape, lanes, bytes);
+    return access->base + shape->start >= 0 &&
+           access->base + shape->end <= (int64_t)access->region->size &&
+           !((first | shape->offset_bits) & (bytes - 1));
+}
+
 void access_each(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
                  uint32_t bytes, SimAccessKind kind, AccessStep *step, void *context) {
+    Shape shape;
+    Access whole = {.shape = &shape};
+    if (lanes && !warp->launch->request->observe && !launch_has_stopped(warp->launch) &&
+        access_gather(warp, lanes, addresses, bytes, &whole) &&
+        (kind == SIM_READ || whole.region->kind != REGION_CONSTANT)) {
+        step(warp, op, &whole, context);
+        return;
+    }
     Region *regions[WARP_SIZE] = {0};
     int64_t offsets[WARP_SIZE] = {0};
     FOR_EACH_LANE (lane, lanes)
@@ -102,7 +128,6 @@ void access_each(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addres
             access_report(warp, op, lane, addresses[lane], bytes, kind, region, offsets[lane]);
         if (!valid)
             continue;
-        Shape shape;
         Access access = {region, offsets[first_lane(valid)], &shape};
         for (int i = 0; i < WARP_SIZE; i++)
             shape.offsets[i] = (int32_t)(offsets[i] - access.base);

@@ -1,12 +1,10 @@
 // From a warp's addresses to places in memory, and all that watches an access on its way.
 #pragma once
 
-#include "device/checks/aliases.h"
 #include "device/checks/order.h"
 #include "device/checks/race.h"
 #include "device/checks/signals.h"
 #include "device/checks/unset.h"
-#include "device/execute/async_copy.h"
 #include "device/execute/vectors.h"
 #include "device/memory/footprint.h"
 #include "device/record/listen.h"
@@ -25,6 +23,10 @@ typedef void AccessStep(Warp *warp, const Op *op, const Access *access, void *co
 // are out of bounds or misaligned. Addresses are generic.
 void access_each(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
                  uint32_t bytes, SimAccessKind kind, AccessStep *step, void *context);
+// Fills in an access whose `shape` has room for one, if all lanes are aligned and inside one
+// region.
+bool access_gather(const Warp *warp, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
+                   uint32_t bytes, Access *access);
 // The generic addresses of in[0] + offset.
 void access_addresses(Warp *warp, const Op *op, uint32_t lanes, uint64_t addresses[WARP_SIZE]);
 void access_observe(Warp *warp, const Op *op, const Access *access, SimAccessKind kind);
@@ -40,6 +42,9 @@ void memory_load(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addres
 void memory_store(Warp *warp, const Op *op, uint32_t lanes, const uint64_t addresses[WARP_SIZE],
                   const Slot *sources);
 
+// In watch.c. For a region that has a footprint or is watched. `values` is for stores.
+void access_watch(Warp *warp, const Op *op, const Access *access, SimAccessKind kind,
+                  const uint8_t *values);
 // In bad_access.c. `region` is the nearest one, or NULL.
 void access_report(Warp *warp, const Op *op, uint32_t lane, uint64_t address, uint32_t bytes,
                    SimAccessKind kind, const Region *region, int64_t offset);
@@ -139,14 +144,8 @@ ALWAYS_INLINE bool access_announce(Warp *warp, const Op *op, const Access *acces
             return false;
         region->is_writable = true;
     }
-    if (UNLIKELY(region->has_footprint | region->is_watched)) {
-        if (region->has_footprint)
-            footprint_add(warp, op, access, kind);
-        if (region->is_watched && region->kind == REGION_SHARED)
-            in_flight_check(warp, op, access, kind, values);
-        else if (region->is_watched)
-            aliases_check(warp, op, access, kind);
-    }
+    if (UNLIKELY(region->has_footprint | region->is_watched))
+        access_watch(warp, op, access, kind, values);
     if (!warp->launch->checks)
         return true;
     access_count(warp, op, access);

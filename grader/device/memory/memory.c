@@ -107,6 +107,11 @@ SimBuffer *sim_alloc_at(SimDevice *device, uint64_t address, uint64_t size, void
     return &(*LIST_LAST(&device->foreign))->public;
 }
 
+void sim_set_rows(SimBuffer *buffer, SimRows rows) {
+    if (rows.width && rows.width <= rows.pitch && rows.pitch <= buffer->size)
+        buffer->rows = rows;
+}
+
 static void release(Buffer *buffer) {
     for (size_t i = 0; i < COUNT_OF(buffer->touches); i++) {
         pages_free(buffer->touches[i].bits, bits_plane_bytes(buffer->public.size));

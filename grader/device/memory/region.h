@@ -16,7 +16,7 @@ typedef struct {
     bool all_set;       // spares looking at `set_bits`
     bool is_writable;   // the running kernel may store here, so races are possible
     bool has_footprint; // the running launch wants one
-    bool is_watched;    // for copies in flight if it is shared, else for aliased parameters
+    bool is_watched;    // see watch.c
     bool has_others;    // the second and third stamp planes are in use
 
     uint8_t *set_bits;     // NULL where memory always counts as set

@@ -78,6 +78,8 @@ static void open_frame(Warp *warp, uint32_t lanes, uint32_t depth, uint32_t func
     for (int i = 0; i < WARP_SIZE; i++)
         gpu_bytes[i] = (depth ? row[-1].gpu_bytes[i] : 0) + opened->gpu_frame_bytes;
     lanes_blend(row->gpu_bytes, gpu_bytes, lanes, 4);
+    uint32_t most = (depth ? row[-1].most_gpu_bytes : 0) + opened->gpu_frame_bytes;
+    row->most_gpu_bytes = most > row->most_gpu_bytes ? most : row->most_gpu_bytes;
     clear(stacks, lanes, base / 4, (base + frame_bytes(opened)) / 4);
 }
 
@@ -123,7 +125,7 @@ void stacks_pop(Warp *warp, uint32_t lanes) {
 
 bool locals_find_variable(const Warp *warp, uint32_t lane, uint64_t address, int64_t *offset,
                           uint32_t *size) {
-    uint32_t depth = locals_depth_of(address), tag = (address >> LOCAL_TAG_SHIFT) % LOCAL_TAGS;
+    uint32_t depth = locals_depth_of(address), tag = locals_tag_of(address);
     if (!warp->stacks || !tag || depth > warp->stacks->depth[lane])
         return false;
     FrameSpan variable = frame_function(warp, depth, lane)->locals[tag];

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t function[WARP_SIZE], call_site[WARP_SIZE];
     uint32_t base[WARP_SIZE];
     uint32_t gpu_bytes[WARP_SIZE]; // of a GPU's stack, with this frame
+    uint32_t most_gpu_bytes;       // none of those is more
     uint32_t saved_registers;      // lanes in which the function was running already
 } FrameRow;
 
@@ -36,6 +37,10 @@ static inline bool is_local_address(uint64_t address) {
 
 static inline uint32_t locals_depth_of(uint64_t address) {
     return (uint32_t)(address >> FRAME_SHIFT) % MAX_CALL_DEPTH;
+}
+
+static inline uint32_t locals_tag_of(uint64_t address) {
+    return (uint32_t)(address >> LOCAL_TAG_SHIFT) % LOCAL_TAGS;
 }
 
 static inline uint32_t locals_depth(const Warp *warp, uint32_t lane) {

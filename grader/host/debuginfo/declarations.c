@@ -6,7 +6,7 @@
 #include <dwarf.h>
 #include <string.h>
 
-enum { MAX_NESTING = 64 };
+enum { MAX_NESTING = 64, NEAR_LINES = 3 };
 
 #define FOR_EACH_CHILD(child, parent)                                                              \
     for (int end = dwarf_child(parent, &(child)); !end; end = dwarf_siblingof(&(child), &(child)))
@@ -146,19 +146,20 @@ static int rate_device_variable(const Search *search, Dwarf_Die *die) {
            follow_type(&type, NULL) && size_of(&type) == search->bytes;
 }
 
-// Only a definition has the parameters' names and their __restrict__.
+// Only a definition has the parameters' names and their __restrict__. A kernel that is private to
+// its file may be mangled otherwise on the host.
 static int rate_kernel(const Search *search, Dwarf_Die *die) {
     if (dwarf_tag(die) != DW_TAG_subprogram || dwarf_hasattr(die, DW_AT_declaration))
         return 0;
     Dwarf_Attribute attribute;
     const char *mangled =
         dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
-    if (mangled)
-        return equal(mangled, search->mangled_name) ? INT32_MAX : 0;
+    if (equal(mangled, search->mangled_name))
+        return NEAR_LINES + 1;
     const char *name = dwarf_diename(die);
     if (!name || !starts_with(name, search->name) || !strchr("<", name[strlen(search->name)]))
         return 0;
-    return INT32_MAX / 2 - abs(line_of(die) - search->line) % (INT32_MAX / 2);
+    return NEAR_LINES - abs(line_of(die) - search->line);
 }
 
 // ---- Questions ----

@@ -20,7 +20,7 @@ typedef struct {
     bool is_pointer, is_restricted;
 } DeclaredParameter;
 
-// Zeroed if the kernel is not found. `place` tells apart kernels that have no mangled name on the
+// Zeroed if the kernel is not found. `place` finds those whose mangled name is another on the
 // host.
 DeclaredParameter declared_parameter(Symbols *symbols, const char *mangled_name, const char *name,
                                      SourcePlace place, uint32_t index);

@@ -57,7 +57,7 @@ SimBufferStory session_describe_buffer(Session *session, const SimBuffer *buffer
         return (SimBufferStory){.name = buffer->variable};
     return (SimBufferStory){session_allocation_name(session, allocation->allocated_at),
                             sites_naming_place(session, allocation->allocated_at),
-                            session_place(session, allocation->freed_at), allocation->rows};
+                            session_place(session, allocation->freed_at)};
 }
 
 const char *say_buffer(Session *session, const SimBuffer *buffer) {
@@ -215,8 +215,9 @@ cudaError_t serve_allocate(Request *request) {
     if (!allocation)
         return error;
     allocation->flags = (unsigned)flags;
-    if (request->payload_size == sizeof allocation->rows)
-        memcpy(&allocation->rows, request->payload, sizeof allocation->rows);
+    SimRows rows;
+    if (request->payload_size == sizeof rows)
+        sim_set_rows(allocation->buffer, *(SimRows *)memcpy(&rows, request->payload, sizeof rows));
     allocation->belongs_to_graph = request->graph;
     request->session->memory.pooled_count += kind == ALLOCATION_ASYNC;
     if (kind == ALLOCATION_ASYNC && !request->graph)

@@ -9,7 +9,6 @@ struct Allocation {
     SimBuffer *buffer;
     AllocationKind kind;
     unsigned flags;
-    SimRows rows;
     const char *allocator; // the CUDA function
     CallSite allocated_at, freed_at;
     bool was_freed_by_reset;

@@ -67,16 +67,20 @@ static Finding explain_never_written(const Transfer *transfer, Severity severity
     const SimBuffer *buffer = transfer->from->buffer;
     return about_buffer(
         session, buffer,
-        (Finding){.id = FINDING_UNINITIALIZED_READ,
-                  .severity = severity,
-                  .place = session_place(session, transfer->request->site),
-                  .message =
-                      say(session,
-                          "This copy takes bytes of %s that nothing has written, from byte %" PRIu64
-                          " on.",
-                          say_buffer(session, buffer), transfer->never_written.offset),
-                  .help = "Fresh device memory is not cleared. Check that this is the buffer that "
-                          "the kernel writes, and that its threads cover all of it."});
+        (Finding){
+            .id = FINDING_UNINITIALIZED_READ,
+            .severity = severity,
+            .place = session_place(session, transfer->request->site),
+            .message = say(
+                session,
+                "This copy takes bytes of %s that nothing has written, from byte %" PRIu64 " on.",
+                say_buffer(session, buffer), transfer->never_written.offset),
+            .help =
+                buffer->rows.pitch > buffer->rows.width
+                    ? "Check that the kernel and this copy both step from row to row by the pitch "
+                      "that the allocation gave, and that the kernel's threads cover every row."
+                    : "Fresh device memory is not cleared. Check that this is the buffer that "
+                      "the kernel writes, and that its threads cover all of it."});
 }
 
 // A lab knows which bytes are results, and so reports these only if one turns out unset.

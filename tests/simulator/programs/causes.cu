@@ -121,6 +121,14 @@ __global__ void pitch_in_elements(float *image, size_t pitch) {
     image[T * pitch] = 0; // <- out-of-bounds: The pitch counts bytes
 }
 
+__global__ void clear_by_steps(float *image, int step) {
+    image[blockIdx.x * step + T] = 0; // <- advice out-of-bounds: No thread comes to the last row
+}
+
+__global__ void clear_with_the_padding(float *image) {
+    image[blockIdx.x * blockDim.x + T] = 0;
+}
+
 // ---- __restrict__ ----
 
 __global__ void in_place(const int *__restrict__ in, int *__restrict__ out) {
@@ -300,6 +308,8 @@ static void pitches(int *out) {
     pitch_after_a_flat_copy<<<1, 6>>>((char *)flat, pitch, out);
     cudaMemcpy(results, out, sizeof results, cudaMemcpyDeviceToHost);
     pitch_in_elements<<<1, 6>>>(image, pitch);
+    clear_by_steps<<<6, 50>>>(image, 50);
+    clear_with_the_padding<<<6, pitch / sizeof(float)>>>(image);
 }
 
 static void aliases(int *out) {
