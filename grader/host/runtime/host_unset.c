@@ -9,7 +9,7 @@
 // do by luck elsewhere.
 #define TINY_WORD 0x8079c39du
 // Outside a lab, only so much of a buffer is filled.
-#define MAX_WATCHED_BYTES (64 << 20)
+#define MAX_WATCHED_BYTES (4 << 20)
 // Among more words than this, a single match is taken for chance.
 #define FEW_WORDS 4096
 // Among narrow fields only so long a run counts, and not its ends.
@@ -50,6 +50,25 @@ static size_t find_word(const Search *search, size_t from) {
     return found ? (size_t)(found - words) : search->count;
 }
 
+// A stretch is all one word if it equals itself moved on by one.
+static size_t skip_word(const Search *search, size_t at) {
+    enum { STRETCH = 256 };
+    const uint32_t *words = search->words;
+    while (at < search->count && words[at] == search->word) {
+        bool is_even = at % STRETCH == 0 && search->count - at > STRETCH &&
+                       memcmp(words + at, words + at + 1, STRETCH * sizeof *words) == 0;
+        at += is_even ? STRETCH : 1;
+    }
+    return at;
+}
+
+static bool has_narrow_fields(const Search *search) {
+    for (size_t at = skip_word(search, 0); at < search->count; at = skip_word(search, at + 1))
+        if ((search->words[at] ^ search->word) <= UINT16_MAX)
+            return true;
+    return false;
+}
+
 static Search search_start(const Session *session, const uint8_t *bytes, uint64_t size) {
     if (session->config.unchecked || (uintptr_t)bytes % sizeof(uint32_t))
         return (Search){0};
@@ -59,17 +78,14 @@ static Search search_start(const Session *session, const uint8_t *bytes, uint64_
     if (search.next + 1 < search.count && search.count > FEW_WORDS &&
         find_word(&search, search.next + 1) == search.count)
         search.next = search.count;
-    for (size_t i = 0; search.next < search.count && i < search.count; i++)
-        search.has_narrow_fields |= (search.words[i] ^ search.word) - 1 < UINT16_MAX;
+    search.has_narrow_fields = search.next < search.count && has_narrow_fields(&search);
     return search;
 }
 
 // The next run of unset bytes, by its offsets from the start of the search.
 static bool search_next(Search *search, Span *run) {
     while (search->next < search->count) {
-        size_t start = search->next, end = start + 1;
-        while (end < search->count && search->words[end] == search->word)
-            end++;
+        size_t start = search->next, end = skip_word(search, start);
         search->next = find_word(search, end);
         size_t margin = search->has_narrow_fields ? NARROW_MARGIN_WORDS : 0;
         if (margin && end - start < NARROW_RUN_WORDS)
