@@ -155,10 +155,8 @@ static void note_change(Warp *warp, const Op *op, uint32_t lane, Word word, bool
 
 void signals_load(Warp *warp, const Op *op, const Access *access) {
     const OpSite *site = site_of(warp, op);
-    if (!site->observes)
-        return;
-    warp->spins++;
-    if (!is_followed(warp))
+    warp->spins += site->observes || !site->is_in_shared;
+    if (!site->observes || !is_followed(warp))
         return;
     order_limit_cost(warp);
     FOR_EACH_LANE (lane, access->shape->lanes)

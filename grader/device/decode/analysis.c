@@ -165,8 +165,10 @@ static void find_struct_copies(Program *program) {
 
 void analyze_program(Program *program) {
     find_struct_copies(program);
-    analyze_uses(program);
     Origins *origins = find_origins(program);
+    LIST_FOR_EACH (op, &program->ops)
+        program->sites.items[op->site].is_in_shared = address_origins(op, origins) == ORIGIN_SHARED;
+    analyze_uses(program);
     find_written_memory(program, origins);
     find_quiet_barriers(program, origins);
     free(origins);

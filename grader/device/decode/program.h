@@ -122,6 +122,7 @@ typedef struct {
     bool is_in_library; // its innermost frame is not
     OpRole role;
     OperandUse operands;
+    bool is_in_shared; // an access that can only go there
     Strength strength;
     Scope scope;
     UpdateKind update;

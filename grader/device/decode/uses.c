@@ -10,6 +10,7 @@ typedef struct {
     uint8_t *by_slot;
     Map by_shared_variable; // one thread may look, and tell its block
     uint32_t *loops_before; // by operation: backward branches before it
+    uint8_t of_arguments;
     bool has_changed;
 } Uses;
 
@@ -25,8 +26,10 @@ static uint8_t result_uses(const Uses *uses, const Op *op) {
     return found;
 }
 
+// A debug build works out each address anew, so there all variables count as one.
 static uint64_t *shared_variable(Uses *uses, const Op *op) {
-    return map_slot(&uses->by_shared_variable, (uint64_t)op->in[0] << 32 | (uint32_t)op->offset);
+    return map_slot(&uses->by_shared_variable,
+                    op->is_shared ? (uint64_t)op->in[0] << 32 | (uint32_t)op->offset : 0);
 }
 
 // Whether a branch repeats, leaves or skips a loop.
@@ -40,13 +43,13 @@ static uint8_t operand_uses(Uses *uses, const Op *op) {
     case ROLE_COMPARE:
         return USE_TESTED | (result_uses(uses, op) & USE_AWAITED);
     case ROLE_STORE:
-        return USE_STORED | (op->is_shared ? *shared_variable(uses, op) : 0);
+        return USE_STORED | (site->is_in_shared ? *shared_variable(uses, op) : 0);
     case ROLE_LOCAL_STORE:
-        return USE_TESTED | USE_PASSED;
+        return uses->of_arguments;
     case ROLE_ATOMIC:
         return is_decisive(site) ? 0 : USE_STORED;
     case ROLE_LOAD:
-        if (op->is_shared) {
+        if (site->is_in_shared) {
             uint64_t *known = shared_variable(uses, op);
             uses->has_changed |= (result_uses(uses, op) & ~*known) != 0;
             *known |= result_uses(uses, op);
@@ -74,7 +77,11 @@ static void find_uses(Program *program) {
     Uses uses = {.program = program,
                  .by_slot = xcalloc(program->slot_kinds.count, 1),
                  .loops_before = xcalloc(count + 1, sizeof(uint32_t)),
+                 .of_arguments = USE_TESTED | USE_PASSED,
                  .has_changed = true};
+    LIST_FOR_EACH (site, &program->sites)
+        if (site->function && site->update == UPDATE_COMPARE_AND_SWAP)
+            uses.of_arguments |= USE_CONFIRMED;
     LIST_FOR_EACH (op, &program->ops)
         uses.loops_before[op->site + 1] =
             uses.loops_before[op->site] + (op->control == CONTROL_BRANCH && op->target <= op->site);
@@ -122,30 +129,32 @@ static void find_looks(Program *program) {
 
 // Without fences and atomics, volatile shared memory is a warp's scratch space, unless it is
 // awaited.
-static bool is_observing_load(const Op *op, const OpSite *site, bool may_hand_over) {
-    uint8_t needed = op->is_shared && !may_hand_over ? USE_AWAITED : USE_TESTED;
+static bool is_observing_load(const OpSite *site, bool may_hand_over) {
+    uint8_t needed = site->is_in_shared && !may_hand_over ? USE_AWAITED : USE_TESTED;
     return site->strength == STRENGTH_ATOMIC ||
            (site->strength == STRENGTH_VOLATILE && site->uses & needed);
 }
 
 static void find_signals(Program *program) {
-    bool follows_fence = false, has_atomic = false;
+    bool follows_fence = false, has_atomic = false, calls_may_fence = false;
     LIST_FOR_EACH (site, &program->sites) {
         program->has_fence |= site->role == ROLE_FENCE || site->releases;
+        calls_may_fence |= site->role == ROLE_FENCE && site->function;
         has_atomic |= site->strength == STRENGTH_ATOMIC;
     }
     LIST_FOR_EACH (op, &program->ops) {
         OpSite *site = &program->sites.items[op->site];
         if (site->role == ROLE_LOAD)
-            site->observes = is_observing_load(op, site, program->has_fence || has_atomic);
+            site->observes = is_observing_load(site, program->has_fence || has_atomic);
         site->follows_fence = follows_fence && site->role == ROLE_STORE;
         op->is_strong |= site->follows_fence;
         follows_fence = site->role == ROLE_FENCE ||
+                        (op->control == CONTROL_CALL && calls_may_fence) ||
                         (follows_fence && site->role != ROLE_STORE && site->role != ROLE_ATOMIC);
         program->synchronizes |= site->observes || (op->control == CONTROL_BARRIER && op->in[1]);
         program->awaits_signals |= site->observes && site->uses & USE_AWAITED;
         program->has_block_atomics |=
-            site->role == ROLE_ATOMIC && site->scope == SCOPE_BLOCK && !op->is_shared;
+            site->role == ROLE_ATOMIC && site->scope == SCOPE_BLOCK && !site->is_in_shared;
     }
 }
 
