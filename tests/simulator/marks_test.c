@@ -129,6 +129,10 @@ Test(findings, name_their_cause) {
     }
 }
 
+Test(findings, follow_the_memory_model) {
+    expect_worded_marks(run("ordering", "-j2"));
+}
+
 Test(findings, races) {
     expect_marks(run("races", "-j1"));
 }

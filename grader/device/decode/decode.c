@@ -86,7 +86,8 @@ static bool is_library_file(const SimDevice *device, const char *path) {
 }
 
 static OpSite site_at(const Decoder *decoder, const PtxLocation *location) {
-    OpSite site = {.function = decoder->function};
+    // In a debug build, the compiler's own functions are those without lines.
+    OpSite site = {.function = decoder->function, .is_library = decoder->function && !location};
     for (; location; location = location->inlined_at) {
         const char *path = file_path(decoder->module, location->file);
         if (!path || !location->line)

@@ -152,7 +152,9 @@ static void find_signals(Program *program) {
                         (op->control == CONTROL_CALL && calls_may_fence) ||
                         (follows_fence && site->role != ROLE_STORE && site->role != ROLE_ATOMIC);
         program->synchronizes |= site->observes || (op->control == CONTROL_BARRIER && op->in[1]);
-        program->awaits_signals |= site->observes && site->uses & USE_AWAITED;
+        program->awaits_signals |=
+            site->observes &&
+            site->uses & (site->function ? USE_AWAITED | USE_PASSED : USE_AWAITED);
         program->has_block_atomics |=
             site->role == ROLE_ATOMIC && site->scope == SCOPE_BLOCK && !site->is_in_shared;
     }

@@ -113,12 +113,14 @@ CASE(no_fence_after_the_ticket, 2, 1) {
 }
 
 CASE(queue_reset_without_a_fence, 2, 1) {
-    while (atomicAdd(zeros + 1, 1) < 3) {
+    if (B == 0) {
+        while (atomicAdd(zeros + 1, 1) < 3) {
+        }
+        atomicExch(zeros, 1);
+    } else {
+        await(zeros, 1);
+        zeros[1] = 0; // <- advice race: No fence orders the two
     }
-    if (atomicAdd(zeros, 1) == 1)
-        zeros[2] = 1;
-    if (B == 1 && atomicAdd(zeros, 0) == 2)
-        zeros[1] = 0;
 }
 
 // ---- Locks ----
@@ -207,7 +209,6 @@ CASE(flag_raised_by_a_plain_store, 2, 1) {
 CASE(flag_raised_before_the_store, 2, 1) {
     if (B == 1) {
         await(zeros, 1);
-        await(zeros + 1, 0);
         __threadfence();
         zeros[2] = counting[0];
     } else {

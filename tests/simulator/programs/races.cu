@@ -180,6 +180,14 @@ CASE(on_a_device_variable, 2, 2) {
     counter++; // <- race
 }
 
+CASE(barrier_object_used_while_it_is_set_up, 1, 64) {
+    __shared__ unsigned long long gate;
+    unsigned address = __cvta_generic_to_shared(&gate);
+    if (T == 0)
+        asm volatile("mbarrier.init.shared.b64 [%0], 64;" ::"r"(address)); // <- race?
+    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(address));    // <- race
+}
+
 CASE(barrier_in_each_branch, 1, 64) {
     if (T < 32) {
         zeros[T] = 1;
