@@ -93,7 +93,8 @@ static cudaError_t free_in_stream_order(Request *request, Allocation *allocation
     return cudaSuccess;
 }
 
-// Of all that cudaFree takes, only a pool's memory is freed without waiting for the device.
+// For a pool's memory, cudaFree promises no wait. A GPU sometimes does wait, so only that memory is
+// held to the rule.
 static void check_pooled_is_idle(const Request *request, const Allocation *allocation) {
     Session *session = request->session;
     const Hazard *user = NULL;
@@ -144,8 +145,7 @@ cudaError_t serve_free(Request *request) {
 
     if (allocation->kind == ALLOCATION_ASYNC)
         check_pooled_is_idle(request, allocation);
-    else
-        error = host_wait_for_all(session);
+    error = host_wait_for_all(session);
     if (!error)
         memory_release(session, allocation, request->site);
     return error;

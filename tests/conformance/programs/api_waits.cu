@@ -25,7 +25,7 @@ static int *is_done;
 
 int main() {
     enum { BYTES = sizeof symbol };
-    int *device, *other, *pinned, *managed, *pooled[2], host[64] = {};
+    int *device, *other, *pinned, *managed, host[64] = {};
     cudaStream_t blocking, apart;
     cudaEvent_t event;
     cudaArray_t array;
@@ -35,8 +35,6 @@ int main() {
     CHECK(cudaMallocManaged(&managed, BYTES));
     CHECK(cudaMalloc(&device, BYTES));
     CHECK(cudaMalloc(&other, BYTES));
-    CHECK(cudaMallocAsync(&pooled[0], BYTES, 0));
-    CHECK(cudaMallocAsync(&pooled[1], BYTES, 0));
     CHECK(cudaMallocArray(&array, &format, 8, 8));
     CHECK(cudaStreamCreate(&blocking));
     CHECK(cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking));
@@ -74,16 +72,12 @@ int main() {
     AFTER_KERNEL((cudaEventRecord(event, blocking), cudaStreamSynchronize(blocking)));
     AFTER_KERNEL((cudaEventRecord(event), cudaEventQuery(event)));
     AFTER_KERNEL(cudaFree(nullptr));
-    AFTER_KERNEL(cudaFree(pooled[0]));
     AFTER_KERNEL(cudaDeviceSetLimit(cudaLimitStackSize, 2048));
     AFTER_KERNEL_IN(blocking, cudaStreamSynchronize(0));
     AFTER_KERNEL_IN(blocking, cudaStreamQuery(0));
     AFTER_KERNEL_IN(blocking, cudaMemcpy(device, host, BYTES, UP));
     AFTER_KERNEL_IN(apart, cudaStreamSynchronize(0));
     AFTER_KERNEL_IN(apart, cudaMemcpy(device, host, BYTES, UP));
-    AFTER_KERNEL_IN(apart, cudaFree(pooled[1]));
     AFTER_KERNEL_IN(apart, cudaFree(other));
-    CHECK(cudaMallocAsync(&pooled[0], BYTES, 0));
-    AFTER_KERNEL(cudaFree(pooled[0]));
     CHECK(cudaDeviceReset());
 }
