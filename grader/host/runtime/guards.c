@@ -116,8 +116,12 @@ static bool forbids(const Session *session, const Hazard *hazard, AccessKind acc
 static void report_early_access(Session *session, const SimBuffer *buffer, const Hazard *hazard,
                                 uint64_t offset, AccessKind access, CallSite site) {
     const char *verb = access == ACCESS_WRITE ? "writes" : access == ACCESS_READ ? "reads" : "uses";
+    bool is_announced = clock_has_seen(&session->streams.announced, hazard->moment);
     const char *help =
-        hazard->may_signal_host
+        is_announced
+            ? "That is right only if the host function that follows the work has told this "
+              "thread so. Otherwise make the host wait for the work."
+        : hazard->may_signal_host
             ? "That is right only for a flag by which the two signal to each other, and for data "
               "that such a flag and a system-wide fence announce. Otherwise make the host wait for "
               "the kernel."
@@ -125,7 +129,8 @@ static void report_early_access(Session *session, const SimBuffer *buffer, const
               "Make the host wait for that work before it uses this memory.";
     report(session, site,
            (Finding){.id = FINDING_MISSING_SYNC,
-                     .severity = hazard->may_signal_host ? SEVERITY_ADVICE : SEVERITY_ERROR,
+                     .severity =
+                         hazard->may_signal_host || is_announced ? SEVERITY_ADVICE : SEVERITY_ERROR,
                      .message = say(
                          session, "The host %s byte %" PRIu64 " of %s while %s may still be %s it.",
                          verb, offset, say_buffer(session, buffer), say_work(session, hazard),

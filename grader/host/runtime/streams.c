@@ -46,6 +46,7 @@ void streams_free(Streams *streams) {
     }
     LIST_FREE(&streams->slots);
     LIST_FREE(&streams->host);
+    LIST_FREE(&streams->announced);
     LIST_FREE(&streams->captures);
     map_free(&streams->of_thread);
     map_free(&streams->capture_modes);
@@ -225,6 +226,7 @@ cudaError_t serve_host_function(Request *request) {
     session->streams.host_function_stream = request->stream;
     link_flush(session);
     session->streams.host_function_stream = NULL;
+    clock_join(&session->streams.announced, &request->stream->clock);
     guards_restore(session);
     return cudaSuccess;
 }

@@ -41,6 +41,7 @@ typedef struct {
     uint64_t created;
     size_t non_blocking_count;
     Clock host;
+    Clock announced; // what host functions have come after, and may have told the host of
     const Stream *host_function_stream; // while one of its host functions runs
     LIST(Graph *) captures;
     uint64_t captures_begun;

@@ -336,6 +336,18 @@ static void callback() {
     cudaLaunchHostFunc(wrong ? second : first, read_pinned, nullptr);
 }
 
+static void told_by_callback() {
+    static volatile bool is_done;
+    cudaMemcpyAsync(pinned, device, BYTES, DOWN, first); // told_by_callback and
+    cudaLaunchHostFunc(
+        first, [](void *) { is_done = true; }, nullptr);
+    if (!wrong)
+        cudaStreamSynchronize(first);
+    while (!is_done) {
+    }
+    seen = pinned[0]; // told_by_callback advice missing-sync
+}
+
 static void saved_to_file() {
     FILE *file = fopen("/dev/null", "w");
     fill<<<ALL>>>(managed); // saved_to_file and
@@ -475,6 +487,7 @@ static const Case cases[] = {CASE(two_kernels),
                              CASE(pinned_refilled),
                              CASE(polled),
                              CASE(callback),
+                             CASE(told_by_callback),
                              CASE(saved_to_file),
                              CASE(registered),
                              CASE(too_long),
