@@ -114,7 +114,7 @@ Test(budget, recursion) {
     expect_timeout(IN_A_LOOP,
                    "__device__ int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }\n"
                    "__global__ void k(float *x) { x[threadIdx.x] = f(60); }",
-                   "k<<<1, 32>>>(x);");
+                   "cudaDeviceSetLimit(cudaLimitStackSize, 8192); k<<<1, 32>>>(x);");
 }
 
 Test(budget, downloads_of_scattered_bytes) {

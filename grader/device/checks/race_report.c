@@ -1,4 +1,5 @@
 // The wording of a race. It names a cause only where the run shows one.
+#include "base/files.h"
 #include "device/checks/blame.h"
 #include "device/checks/race.h"
 #include "device/execute/async_copy.h"
@@ -237,7 +238,9 @@ void race_report(Warp *warp, const Op *op, const Race *race, RaceKind kind) {
     name_thread(&wording, race->other->warp * WARP_SIZE + stamp_lane(race->other_stamp));
     draft_text(draft, " %s it%s", verbs[other_kind],
                equal(verbs[other_kind], verbs[race->kind]) ? " too" : "");
-    if (other_place.line && other_place.line != draft->finding.place.line)
+    if (other_place.line && !equal(other_place.file, draft->finding.place.file))
+        draft_text(draft, " on line %d of %s", other_place.line, path_name(other_place.file));
+    else if (other_place.line && other_place.line != draft->finding.place.line)
         draft_text(draft, " on line %d", other_place.line);
     draft_text(draft, ". %s", kind == RACE_UNORDERED ? "" : wordings[kind].ending);
     draft->finding.help =

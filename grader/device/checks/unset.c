@@ -47,6 +47,7 @@ uint32_t unset_read(Warp *warp, const Op *op, uint32_t lane, const Region *regio
                        .bytes = bytes,
                        .block = warp->block->rank,
                        .thread = warp->index * WARP_SIZE + lane,
+                       .place = blame_place(warp, op, lane),
                        .is_inherited = is_tainted && region->buffer};
         *cause = arena_copy(&warp->worker->arena, &first, sizeof first);
     }
@@ -101,6 +102,9 @@ static Draft describe(Warp *warp, uint32_t cause_number, uint32_t lane) {
     const Op *origin = &warp->launch->program->ops.items[cause_number - 1];
     const Cause *cause = warp->worker->sites[origin->site].cause;
     Draft draft = draft_new(warp, origin, lane, FINDING_UNINITIALIZED_READ);
+    // The call in which it was read may have returned since.
+    if (cause && site_of(warp, origin)->is_library && !warp->launch->program->has_library_entry)
+        draft.finding.place = cause->place;
     if (cause && cause->is_inherited && cause->region->buffer->cause.count) {
         Finding read = draft.finding;
         draft.finding = cause->region->buffer->cause.items[0];

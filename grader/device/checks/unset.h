@@ -13,6 +13,7 @@ typedef struct Cause {
     uint32_t bytes;
     uint64_t block;
     uint32_t thread;
+    SourcePlace place;
     bool is_inherited; // an earlier launch stored it, and the buffer says why
     bool is_computed_with;
     SimUnsetUse use;           // if it is only moved; known from the first store on

@@ -93,6 +93,7 @@ enum {
     USE_CONFIRMED = 4, // a compare-and-swap expects it
     USE_STORED = 8,    // it, or something computed from it
     USE_PASSED = 16,   // to a function or into local memory, where it is not followed
+    USE_OFFERED = 32,  // to an atomic minimum, maximum or swap
 };
 
 typedef enum {

@@ -47,7 +47,9 @@ static uint8_t operand_uses(Uses *uses, const Op *op) {
     case ROLE_LOCAL_STORE:
         return uses->of_arguments;
     case ROLE_ATOMIC:
-        return is_decisive(site) ? 0 : USE_STORED;
+        return site->update >= UPDATE_COMPARE_AND_SWAP ? USE_OFFERED
+               : site->observes                        ? 0
+                                                       : USE_STORED;
     case ROLE_LOAD:
         if (site->is_in_shared) {
             uint64_t *known = shared_variable(uses, op);
@@ -122,8 +124,9 @@ static void find_looks(Program *program) {
     for (size_t i = program->sites.count; i-- > 0;) {
         OpSite *site = &program->sites.items[i];
         atomic_follows |= is_decisive(site);
-        site->is_look = site->role == ROLE_LOAD && (site->uses & USE_CONFIRMED ||
-                                                    (atomic_follows && !(site->uses & USE_STORED)));
+        bool prepares_it = site->uses & USE_OFFERED || !(site->uses & USE_STORED);
+        site->is_look = site->role == ROLE_LOAD &&
+                        (site->uses & USE_CONFIRMED || (atomic_follows && prepares_it));
     }
 }
 

@@ -274,6 +274,12 @@ CASE(maximum_used_before_it_is_complete, 1, 2) {
     atomicMax(zeros, T + 1); // <- race: Nothing decides
 }
 
+CASE(distance_that_is_offered_and_queued, 1, 2) {
+    int distance = counting[T + 8] - 4;
+    if (atomicMin(counting + 9 - T, distance) > distance) // <- advice race: a plain look
+        fresh[T] = distance;
+}
+
 // A compare-and-swap on the word, as libcu++ does it.
 __device__ void increase_first_byte(unsigned *word) {
     unsigned seen = *(volatile unsigned *)word, assumed;
