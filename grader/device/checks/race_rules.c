@@ -129,8 +129,10 @@ static RaceKind judge_weak(const Pair *pair, Party weak, Party other) {
         return weak.site->is_in_library ? RACE_NONE : RACE_LOOK;
     if (weak.site->follows_fence && other.site->observes)
         return RACE_PLAIN_SIGNAL;
+    bool is_library_scratch = weak.site->is_in_library && other.site->is_in_library &&
+                              pair->race->access->region->kind == REGION_SHARED;
     if (pair->race->is_same_value)
-        return RACE_SAME_VALUE;
+        return is_library_scratch ? RACE_NONE : RACE_SAME_VALUE;
     // A thread that has its atomic's result cannot give a signal before that atomic is done.
     return pair->before.site->observes && has_looked_since(pair) ? RACE_UNRELEASED : RACE_UNORDERED;
 }

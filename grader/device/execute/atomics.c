@@ -61,11 +61,23 @@ static void signal_mbarrier(Warp *warp, const Op *op, const Access *access, cons
     signals_mbarrier(warp, op, access, lanes, odd_lanes);
 }
 
+// Setting a barrier up is no atomic.
+static void check_as_store(Warp *warp, const Op *op, const Access *access, Update *update) {
+    uint64_t values[WARP_SIZE];
+    FOR_EACH_LANE (lane, access->shape->lanes)
+        values[lane] = update->update(op, 0, update->b[lane], 0, &update->results[lane]);
+    race_check(warp, op, access, SIM_WRITE, (const uint8_t *)values);
+}
+
 static void update_step(Warp *warp, const Op *op, const Access *access, void *context) {
     Update *update = context;
     const Shape *shape = access->shape;
     if (!access_announce(warp, op, access, SIM_ATOMIC, NULL))
         return;
+    bool may_race = warp->launch->checks && race_is_possible(warp, access->region);
+    bool initializes = update->is_mbarrier && op->mode == MBARRIER_INIT;
+    if (may_race && initializes)
+        check_as_store(warp, op, access, update);
     uint64_t changes[WARP_SIZE];
     uint32_t changed = 0;
     FOR_EACH_LANE (lane, shape->lanes) {
@@ -81,10 +93,8 @@ static void update_step(Warp *warp, const Op *op, const Access *access, void *co
     }
     if (warp->launch->program->synchronizes)
         order_advance(warp);
-    bool initializes = update->is_mbarrier && op->mode == MBARRIER_INIT;
-    if (warp->launch->checks && race_is_possible(warp, access->region))
-        race_check(warp, op, access, initializes ? SIM_WRITE : SIM_ATOMIC,
-                   initializes ? NULL : (const uint8_t *)changes);
+    if (may_race && !initializes)
+        race_check(warp, op, access, SIM_ATOMIC, (const uint8_t *)changes);
     if (update->is_mbarrier)
         signal_mbarrier(warp, op, access, update);
     else

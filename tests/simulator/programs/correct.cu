@@ -279,7 +279,7 @@ CASE(barrier_object, 2, 96) {
 #pragma nv_diag_suppress static_var_with_dynamic_init
     __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
     __shared__ int s[96];
-    if (T == 0)
+    if (T % 16 == 0) // as `threadIdx.x == 0` has it in a block with rows
         init(&barrier, blockDim.x);
     __syncthreads();
     for (int round = 0; round < 3; round++) {
