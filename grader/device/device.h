@@ -49,6 +49,7 @@ typedef struct Buffer {
     Findings cause;          // at most one: why the tainted bytes are unset
     SimUnsetUse use;         // of those
     Touch touches[SIM_TOUCH_KINDS];
+    bool is_sampled; // they are only those of block 0
     PaddingUse padding;
     struct Buffer *previous, *next; // among the live ones
 } Buffer;

@@ -228,6 +228,7 @@ typedef struct {
 
     // Which buffers get a SimFootprint.
     bool footprint_host_visible, footprint_all;
+    bool footprint_sample; // for the other buffers, block 0's: it shows cheaply which are in use
 
     // Sees each access once, before it is checked, in a fixed order; returning false ends the
     // launch as SIM_CANCELLED. An observed launch runs on one host thread.

@@ -152,12 +152,22 @@ void order_start_warp(Warp *warp) {
     warp->order.informed = warp->order.strict.unshared = warp->order.loose.unshared = 0;
 }
 
+// As a tile of a warp does, again and again.
+static bool last_met_together(const WarpSync *sync, uint32_t team) {
+    const uint64_t *first = sync->knows[first_lane(team)];
+    FOR_EACH_LANE (lane, team)
+        if (first[lane] != first[first_lane(team)] || sync->knows[lane][lane] != first[lane])
+            return false;
+    return true;
+}
+
 // `also` is another account of the team's meetings, or NULL.
 static void meet(WarpSync *sync, const WarpSync *also, uint32_t team, uint64_t tick) {
     if (!sync->knows)
         sync->knows = xcalloc(WARP_SIZE, sizeof *sync->knows);
-    uint64_t joined[WARP_SIZE] = {0};
-    FOR_EACH_LANE (lane, team)
+    uint64_t joined[WARP_SIZE];
+    memcpy(joined, sync->knows[first_lane(team)], sizeof joined);
+    FOR_EACH_LANE (lane, last_met_together(sync, team) ? 0 : team)
         for (int other = 0; other < WARP_SIZE; other++)
             joined[other] = later(joined[other], sync->knows[lane][other]);
     FOR_EACH_LANE (lane, also && also->knows ? team : 0)
@@ -240,12 +250,13 @@ void order_start_block(Worker *worker, Block *block) {
 
 void order_barrier(Worker *worker, Block *block, const Op *op) {
     uint32_t running = block->started & ~block->finished, informed = 0;
+    bool synchronizes = worker->launch->program->synchronizes;
     start_interval(worker, block);
     block->order.barrier_site = 1 + op->site;
     FOR_EACH_LANE (index, running) {
         Warp *warp = block->warps[index];
         order_advance(warp);
-        if (warp->order.informed) {
+        if (synchronizes && warp->order.informed) {
             collect(warp, ALL_LANES, &block->order.knows);
             informed |= 1u << index;
         }

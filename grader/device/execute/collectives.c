@@ -221,8 +221,7 @@ __attribute__((noinline)) static void check_masks_agree(Warp *warp, const Op *op
         uint32_t lane = first_lane(left), mask = masks[lane];
         uint32_t alike = LANES_WHERE(masks[i] == mask), strangers = lanes & mask & ~alike;
         left &= ~alike;
-        if (!strangers || site_of(warp, op)->is_library ||
-            !blame_is_new(warp, op, FINDING_BARRIER_DIVERGENCE, SEVERITY_ADVICE))
+        if (!strangers || !blame_is_new(warp, op, FINDING_BARRIER_DIVERGENCE, SEVERITY_ADVICE))
             continue;
         Draft draft = draft_new(warp, op, lane, FINDING_BARRIER_DIVERGENCE);
         draft.finding.severity = SEVERITY_ADVICE;
@@ -242,7 +241,7 @@ bool collective_try(Warp *warp, const Op *op, uint32_t lanes) {
     uint32_t outsiders = partial ? lanes & LANES_WHERE(!(masks[i] & lane_bit[i])) : 0;
     if (UNLIKELY(outsiders))
         report_outsider(warp, op, first_lane(outsiders));
-    else if (partial)
+    else if (partial && !site_of(warp, op)->is_library)
         check_masks_agree(warp, op, lanes);
     if (lanes == ALL_LANES && is_shuffle(op->mode) && shuffle_whole_warp(warp, op))
         return true;

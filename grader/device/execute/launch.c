@@ -61,7 +61,9 @@ static void prepare_buffers(Launch *launch) {
         region->is_writable &= kind != SIM_MEMORY_CONSTANT;
         pitch_start_launch(buffer);
         bool is_host_visible = kind == SIM_MEMORY_MANAGED || kind == SIM_MEMORY_PINNED;
-        if (request->footprint_all || (request->footprint_host_visible && is_host_visible))
+        buffer->is_sampled =
+            !request->footprint_all && !(request->footprint_host_visible && is_host_visible);
+        if (!buffer->is_sampled || request->footprint_sample)
             footprint_start(buffer, program);
     }
     race_start_launch(launch);

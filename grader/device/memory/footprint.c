@@ -19,9 +19,13 @@ void footprint_start(Buffer *buffer, const Program *program) {
 }
 
 void footprint_start_all(Launch *launch) {
-    for (Buffer *buffer = launch->device->first; buffer; buffer = buffer->next)
-        if (!buffer->region.has_footprint && !launch->is_parallel)
+    if (launch->is_parallel)
+        return;
+    for (Buffer *buffer = launch->device->first; buffer; buffer = buffer->next) {
+        buffer->is_sampled = false;
+        if (!buffer->region.has_footprint)
             footprint_start(buffer, launch->program);
+    }
 }
 
 static bool has_byte(const Touch *touch, uint64_t offset) {
@@ -111,6 +115,8 @@ static void add_strong(Warp *warp, const Op *op, const Access *access, SimAccess
 }
 
 void footprint_add(Warp *warp, const Op *op, const Access *access, SimAccessKind kind) {
+    if (access->region->buffer->is_sampled && warp->block->rank)
+        return;
     bool is_strong =
         kind == SIM_ATOMIC || (op->is_strong && (kind == SIM_WRITE || site_of(warp, op)->observes));
     if (is_strong && warp->launch->program->needs_order)

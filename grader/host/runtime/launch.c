@@ -102,8 +102,8 @@ static SimLaunch describe_launch(const Request *request, const Kernel *kernel,
                        .record_site = request->site,
                        .footprint_host_visible = !config->unchecked,
                        .footprint_all =
-                           !config->unchecked && (stream_may_overlap(session, request->stream) ||
-                                                  session->memory.pooled_count)};
+                           !config->unchecked && stream_may_overlap(session, request->stream),
+                       .footprint_sample = !config->unchecked && session->memory.pooled_count};
 }
 
 // The simulator blames the kernel's line for a bad pointer, but the mistake is usually the host's.

@@ -60,7 +60,7 @@ bool repeats_answer(const Request *request, SimLaunch *launch, SimOutcome *outco
     }
     if (repeats->state != REPEAT_HARMLESS)
         return false;
-    *outcome = copy_outcome(&repeats->outcome, launch->footprint_all);
+    *outcome = copy_outcome(&repeats->outcome, launch->footprint_all || launch->footprint_sample);
     repeats->seconds_saved += repeats->seconds;
     return true;
 }
