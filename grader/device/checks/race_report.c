@@ -153,7 +153,10 @@ static const char *general_help(const Wording *wording, bool is_same_block) {
     bool is_one_line = wording->now->line == wording->before->line;
     bool has_reader = race->kind == STAMP_READ || stamp_kind(race->other_stamp) == STAMP_READ;
     bool is_same_warp = race->other->warp == wording->warp->id;
-    if (is_shared && has_reader && is_same_warp && wording->now->strength == STRENGTH_VOLATILE)
+    const Shape *shape = race->access->shape;
+    bool all_update_one = race->kind == STAMP_WRITE && shape->distinct_count < shape->lane_count;
+    if (has_reader && is_same_warp && wording->now->strength == STRENGTH_VOLATILE &&
+        !all_update_one)
         return "A warp's threads need not run in step, volatile or not. In each step, read into a "
                "variable, call __syncwarp(), write, and call __syncwarp() again; or use shuffles. "
                "If several warps take part, it takes __syncthreads(), outside any condition.";
@@ -162,7 +165,7 @@ static const char *general_help(const Wording *wording, bool is_same_block) {
         return MEANT_TO_SHARE "If a lock guards it, both must hold the same one throughout. If a "
                               "flag or a counter does, the second must wait for a signal that the "
                               "first gives afterwards. Otherwise it takes an atomic." OFTEN_LUCKY;
-    if (!is_shared && is_one_line && has_reader)
+    if ((!is_shared || all_update_one) && is_one_line && has_reader)
         return "One of them works from the old value. If they are meant to update one element, "
                "the update has to be atomic; if not, check how each works out its "
                "index." OFTEN_LUCKY;

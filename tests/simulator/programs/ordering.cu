@@ -366,6 +366,14 @@ CASE(steps_in_lock_step, 1, 64) {
         s[T] = s[T + 1]; // <- race: call __syncwarp()
 }
 
+CASE(volatile_counter, 1, 2) {
+    __shared__ volatile int count;
+    if (T == 0)
+        count = 0;
+    __syncthreads();
+    count += T + 1; // <- race: the update has to be atomic
+}
+
 CASE(tile_refilled_too_soon, 1, 32) {
     __shared__ int tile[32];
     for (int round = 0; round < counting[2]; round++) {
