@@ -46,6 +46,7 @@ static bool before_launch(void *context, const LaunchEvent *event) {
     attempt->launch = event->index;
     // The other checks keep their points if the result is right in spite of an error.
     event->launch->stop_at_first_error = false;
+    event->launch->is_measured = attempt->problem->call.targets[0].check != NULL;
     // Only where there is no result is printing the task, and not debug output.
     event->launch->forgive_formats = attempt->problem->result != NULL;
     if (attempt->is_traced) {

@@ -162,6 +162,7 @@ void signals_load(Warp *warp, const Op *op, const Access *access) {
     FOR_EACH_LANE (lane, access->shape->lanes)
         for (uint32_t i = words_of(access); i-- > 0;)
             receive(warp, site, access, lane, signal_word(warp, access, lane) + i);
+    warp_pause(warp, false);
 }
 
 void signals_store(Warp *warp, const Op *op, const Access *access) {
@@ -174,7 +175,7 @@ void signals_store(Warp *warp, const Op *op, const Access *access) {
             send(warp, site_of(warp, op), access, lane, word + i);
         note_change(warp, op, lane, word, lane == first_lane(access->shape->lanes));
     }
-    warp_pause(warp);
+    warp_pause(warp, true);
 }
 
 static void take_lock(Warp *warp, const OpSite *site, uint32_t lane, Word word) {
@@ -204,8 +205,7 @@ void signals_update(Warp *warp, const Op *op, const Access *access, uint32_t cha
         if (has_changed && swaps && site->observes)
             take_lock(warp, site, lane, word);
     }
-    if (changed)
-        warp_pause(warp);
+    warp_pause(warp, changed != 0);
 }
 
 void signals_mbarrier(Warp *warp, const Op *op, const Access *access, uint32_t lanes,

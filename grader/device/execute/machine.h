@@ -52,7 +52,7 @@ struct Warp {
 enum { MAX_WARPS = 32 };
 
 // Only the first blocks pause, and not for ever, since it makes the others spin.
-enum { PAUSING_BLOCKS = 4, PAUSES_PER_BLOCK = 64 };
+enum { PAUSING_BLOCKS = 4, PAUSES_PER_BLOCK = 64, PAUSES_AFTER_LOOKS = 4 };
 
 struct Block {
     uint64_t rank;
@@ -187,7 +187,8 @@ void warp_free(Warp *warp);
 bool warp_run(Warp *warp);
 // After a signal: lets others act on it before the warp goes on. If every thread ran undisturbed, a
 // signal that comes too early would be ordered by the later ones, and hide its race.
-void warp_pause(Warp *warp);
+// Likewise after a look, which others may make too before this thread has acted on it.
+void warp_pause(Warp *warp, bool has_signalled);
 // Adds lanes, joining them to a group that is at the same place in the same state.
 void warp_add_group(Warp *warp, LaneGroup group);
 // Makes those of `lanes` that are in `state` ready, past the instruction that they waited at.

@@ -188,10 +188,11 @@ void warp_resume(Warp *warp, GroupState state, uint32_t lanes) {
     }
 }
 
-void warp_pause(Warp *warp) {
+void warp_pause(Warp *warp, bool has_signalled) {
     Block *block = warp->block;
-    if (!warp->launch->program->awaits_signals || block->rank >= PAUSING_BLOCKS ||
-        block->pauses == PAUSES_PER_BLOCK)
+    if (!warp->launch->program->awaits_signals || warp->launch->request->is_measured ||
+        block->rank >= PAUSING_BLOCKS ||
+        block->pauses >= (has_signalled ? PAUSES_PER_BLOCK : PAUSES_AFTER_LOOKS))
         return;
     block->pauses++;
     block->is_paused = warp->launch->program->needs_order;

@@ -37,6 +37,27 @@ VARIANT(a_large_fixed_grid_of_warps) {
     total.fetch(sum, 1);
 }
 
+// expect warps_under_a_lock: pass
+__device__ int lock;
+__global__ void add_under_lock(const float *in, float *sum, int n) {
+    float value = own_sum<float>(in, n);
+    for (int half = 16; half > 0; half /= 2)
+        value += __shfl_xor_sync(~0u, value, half);
+    if (threadIdx.x % 32 == 0) {
+        while (atomicCAS(&lock, 0, 1) != 0) {
+        }
+        __threadfence();
+        *sum += value;
+        __threadfence();
+        atomicExch(&lock, 0);
+    }
+}
+VARIANT(warps_under_a_lock) {
+    BUFFERS;
+    add_under_lock<<<cover(n, 384), 256>>>(x.at, total.at, n);
+    total.fetch(sum, 1);
+}
+
 // expect doubles_finished_on_the_cpu: pass
 VARIANT(doubles_finished_on_the_cpu) {
     OnGpu<float> x(n, in);

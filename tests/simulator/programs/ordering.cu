@@ -173,6 +173,17 @@ CASE(lock_given_back_by_a_volatile_store, 4, 32) {
     *(volatile int *)zeros = 0;
 }
 
+CASE(lock_tested_and_then_set, 2, 1) {
+    volatile int *lock = zeros;
+    while (*lock) {
+    }
+    *lock = 1;
+    __threadfence();
+    counting[0] = B + 1; // <- race: Nothing decides
+    __threadfence();
+    *lock = 0; // <- advice race: volatile only keeps each access whole
+}
+
 CASE(set_up_before_the_lock, 3, 1) {
     if (B == 0)
         fresh[0] = 9;
@@ -210,11 +221,11 @@ CASE(flag_raised_before_the_store, 2, 1) {
     if (B == 1) {
         await(zeros, 1);
         __threadfence();
-        zeros[2] = counting[0];
+        zeros[2] = counting[0]; // <- race: on line
     } else {
         __threadfence();
         atomicExch(zeros, 1);
-        counting[0] = 5; // <- race: on line
+        counting[0] = 5;
         __threadfence();
         atomicExch(zeros, 2);
     }
@@ -300,7 +311,7 @@ CASE(atomic_byte_under_a_plain_one, 2, 1) {
     if (B == 1)
         ((char *)zeros)[0] = 5; // <- race: atomically updates
     else
-        increase_first_byte((unsigned *)zeros);
+        atomicCAS(zeros, 0, 1);
 }
 
 // ---- Warps and barriers ----
