@@ -39,6 +39,7 @@ Block *block_start(Worker *worker, uint64_t rank) {
     block->has_exited_thread = block->has_polled = block->shared_is_quiet = false;
     memset(block->arrivals, 0, sizeof block->arrivals);
     worker->resident_blocks++;
+    worker->has_signalled &= launch->program->needs_order;
     order_start_block(worker, block);
     for (size_t i = 0; i < launch->program->shared_arrays.count; i++) {
         memset(block->shared[i].bytes, 0, block->shared[i].size);

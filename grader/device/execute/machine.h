@@ -110,6 +110,7 @@ struct Worker {
     uint64_t resident_blocks;
     LogCursor cursor;    // in the device's log
     uint64_t new_stamps; // in global memory, since the last checkpoint
+    bool has_signalled;  // in the launch or, if no signal leaves its block, in the latest block
     bool changed_memory; // tells work from waiting
     LIST(Warp *) idle_warps;
     LIST(Block *) idle_blocks;
@@ -187,7 +188,7 @@ void warp_free(Warp *warp);
 bool warp_run(Warp *warp);
 // After a signal: lets others act on it before the warp goes on. If every thread ran undisturbed, a
 // signal that comes too early would be ordered by the later ones, and hide its race.
-// Likewise after a look, which others may make too before this thread has acted on it.
+// Likewise after a look before the first signal, which others may then make too.
 void warp_pause(Warp *warp, bool has_signalled);
 // Adds lanes, joining them to a group that is at the same place in the same state.
 void warp_add_group(Warp *warp, LaneGroup group);

@@ -194,6 +194,9 @@ void warp_pause(Warp *warp, bool has_signalled) {
         block->rank >= PAUSING_BLOCKS ||
         block->pauses >= (has_signalled ? PAUSES_PER_BLOCK : PAUSES_AFTER_LOOKS))
         return;
+    if (!has_signalled && warp->worker->has_signalled)
+        return;
+    warp->worker->has_signalled |= has_signalled;
     block->pauses++;
     block->is_paused = warp->launch->program->needs_order;
     warp->is_paused = true;

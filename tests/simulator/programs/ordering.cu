@@ -221,14 +221,25 @@ CASE(flag_raised_before_the_store, 2, 1) {
     if (B == 1) {
         await(zeros, 1);
         __threadfence();
-        zeros[2] = counting[0]; // <- race: on line
+        zeros[2] = counting[0];
     } else {
         __threadfence();
         atomicExch(zeros, 1);
-        counting[0] = 5;
+        counting[0] = 5; // <- race: on line
         __threadfence();
         atomicExch(zeros, 2);
     }
+}
+
+CASE(table_used_once_it_is_claimed, 2, 1) {
+    if (atomicCAS(zeros, 0, 1) == 0) {
+        counting[0] = 5; // <- race: on line
+        __threadfence();
+        atomicExch(zeros, 2);
+    }
+    await(zeros, 1);
+    __threadfence();
+    fresh[B] = counting[0];
 }
 
 CASE(value_that_is_its_own_flag, 6, 1) {
