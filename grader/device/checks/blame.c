@@ -24,7 +24,7 @@ bool blame_is_new(Warp *warp, const Op *op, FindingId id, Severity severity) {
 SourcePlace blame_place(const Warp *warp, const Op *op, uint32_t lane) {
     const OpSite *site = site_of(warp, op);
     const Stacks *stacks = warp->stacks;
-    for (uint32_t depth = stacks ? stacks->depth[lane] : 0; site->is_library && depth; depth--)
+    for (uint32_t depth = locals_depth(warp, lane); site->is_library && depth; depth--)
         site = &warp->launch->program->sites.items[stacks->rows.items[depth].call_site[lane]];
     return site->place;
 }
@@ -33,7 +33,7 @@ static bool is_all_library(const Warp *warp, const Op *op, uint32_t lane) {
     const Program *program = warp->launch->program;
     const Stacks *stacks = warp->stacks;
     bool is_library = is_library_site(program, op->site);
-    for (uint32_t depth = stacks ? stacks->depth[lane] : 0; is_library && depth; depth--)
+    for (uint32_t depth = locals_depth(warp, lane); is_library && depth; depth--)
         is_library = is_library_site(program, stacks->rows.items[depth].call_site[lane]);
     return is_library;
 }

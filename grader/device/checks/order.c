@@ -74,6 +74,12 @@ void knowledge_add(Clocks *clocks, Knowledge *knowledge, const Knowledge *more) 
     knowledge->seen_words |= more->seen_words;
 }
 
+void knowledge_release(Clocks *clocks, Knowledge *knowledge) {
+    knowledge->fenced[SCOPE_BLOCK] =
+        clocks_join(clocks, knowledge->fenced[SCOPE_BLOCK], knowledge->ordered);
+    knowledge->ordered = 0;
+}
+
 LaneOrder *order_inform(Warp *warp, uint32_t lane) {
     WarpOrder *order = &warp->order;
     if (!order->lanes)
@@ -183,10 +189,8 @@ __attribute__((noinline)) static void share_knowledge(Warp *warp, uint32_t team,
     Clocks *clocks = &warp->worker->order.clocks;
     Knowledge total = {0};
     collect(warp, team, &total);
-    if (!is_strict) {
-        total.fenced[SCOPE_BLOCK] = clocks_join(clocks, total.fenced[SCOPE_BLOCK], total.ordered);
-        total.ordered = 0;
-    }
+    if (!is_strict)
+        knowledge_release(clocks, &total);
     FOR_EACH_LANE (lane, team)
         knowledge_add(clocks, &order_inform(warp, lane)->knows, &total);
     if (team == warp->alive) {

@@ -43,6 +43,12 @@ static inline const Knowledge *order_knowledge(const Warp *warp, uint32_t lane) 
                                             : &warp->block->order.knows;
 }
 
+// NULL if the lane holds none.
+static inline Tenure *order_held_lock(const Warp *warp, uint32_t lane) {
+    bool holds = warp->order.informed >> lane & 1 && warp->order.lanes[lane].lock.taken;
+    return holds ? &warp->order.lanes[lane].lock : NULL;
+}
+
 // The lane's own state, to be changed.
 LaneOrder *order_inform(Warp *warp, uint32_t lane);
 // What a release by the lane would carry: all that it did or knew before the warp's tick.
@@ -51,5 +57,7 @@ VectorClock order_past(Warp *warp, uint32_t lane);
 Knowledge order_warp_past(Warp *warp);
 bool order_covers(const Clocks *clocks, VectorClock clock, const LogEntry *record, uint32_t lane);
 void knowledge_add(Clocks *clocks, Knowledge *knowledge, const Knowledge *more);
+// Turns what is `ordered` into what its receiver in the block must still acquire.
+void knowledge_release(Clocks *clocks, Knowledge *knowledge);
 // Keeps the clocks' cost bounded, at the price of races across this moment.
 void order_limit_cost(Warp *warp);

@@ -45,6 +45,11 @@ typedef struct {
     bool is_same_value; // every writer stores the same
 } Race;
 
+// 32 * its warp's id + its lane.
+static inline uint64_t race_other_thread(const Race *race) {
+    return (uint64_t)race->other->warp * WARP_SIZE + stamp_lane(race->other_stamp);
+}
+
 typedef enum {
     RACE_NONE,
     // Advice

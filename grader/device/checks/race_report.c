@@ -72,8 +72,7 @@ static const char *explain_signal(Wording *wording, const SignalNote *signal) {
     const LogEntry *other = wording->race->other;
     Draft *draft = &wording->draft;
     int line = site_at(wording, signal->site)->place.line;
-    bool is_own =
-        signal->thread == other->warp * WARP_SIZE + stamp_lane(wording->race->other_stamp);
+    bool is_own = signal->thread == race_other_thread(wording->race);
     if (is_own && other->tick >= signal->tick) {
         draft_text(draft, " That thread signals on line %d, but does so first.", line);
         return "If that signal says that the thread is done, or gives a lock back, the access "
@@ -238,7 +237,7 @@ void race_report(Warp *warp, const Op *op, const Race *race, RaceKind kind) {
     draft_element(draft, launch, region, race->access->base + shape->offsets[race->lane],
                   shape->bytes);
     draft_text(draft, ", and ");
-    name_thread(&wording, race->other->warp * WARP_SIZE + stamp_lane(race->other_stamp));
+    name_thread(&wording, race_other_thread(race));
     draft_text(draft, " %s it%s", verbs[other_kind],
                equal(verbs[other_kind], verbs[race->kind]) ? " too" : "");
     if (other_place.line && !equal(other_place.file, draft->finding.place.file))

@@ -20,21 +20,11 @@ static Party party(const Program *program, uint32_t site, StampKind kind) {
     return (Party){&program->sites.items[site], kind, op->element_bytes * op->elements};
 }
 
-static uint64_t other_thread(const Race *race) {
-    return (uint64_t)race->other->warp * WARP_SIZE + stamp_lane(race->other_stamp);
-}
-
-static const Tenure *held_lock(const Warp *warp, uint32_t lane) {
-    return warp->order.informed >> lane & 1 && warp->order.lanes[lane].lock.taken
-               ? &warp->order.lanes[lane].lock
-               : NULL;
-}
-
 // The other thread's release of the lock that this one holds, if it had it at its access.
 static const SignalNote *common_lock(const Warp *warp, const Race *race) {
-    const Tenure *own = held_lock(warp, race->lane);
+    const Tenure *own = order_held_lock(warp, race->lane);
     const SignalNote *note =
-        own ? signals_thread_note(warp->worker, other_thread(race), own->word) : NULL;
+        own ? signals_thread_note(warp->worker, race_other_thread(race), own->word) : NULL;
     return note && note->ended.taken && note->ended.taken <= race->other->tick &&
                    race->other->tick < note->tick
                ? note
@@ -45,7 +35,7 @@ static const SignalNote *sighted_signal(const Warp *warp, const Race *race) {
     Sighting seen = order_knowledge(warp, race->lane)->latest;
     if (!seen.word || seen.word == signal_word(warp, race->access, race->lane))
         return NULL;
-    const SignalNote *note = signals_thread_note(warp->worker, other_thread(race), seen.word);
+    const SignalNote *note = signals_thread_note(warp->worker, race_other_thread(race), seen.word);
     if (!note && race->other->warp / MAX_WARPS != warp->block->rank)
         note = signals_block_note(warp->worker, race->other->warp / MAX_WARPS, seen.word);
     return note && note->tick <= seen.tick ? note : NULL;
@@ -55,7 +45,7 @@ bool race_is_released(const Warp *warp, const Race *race, const SignalNote *sign
     const OpSite *site = &warp->launch->program->sites.items[signal->site];
     return order_covers(&warp->worker->order.clocks, signal->fenced[scope], race->other,
                         stamp_lane(race->other_stamp)) ||
-           (site->releases && site->scope >= scope && signal->thread == other_thread(race) &&
+           (site->releases && site->scope >= scope && signal->thread == race_other_thread(race) &&
             race->other->tick < signal->tick);
 }
 

@@ -139,8 +139,8 @@ static void note_change(Warp *warp, const Op *op, uint32_t lane, Word word, bool
                          .thread = thread_of(warp, lane),
                          .site = op->site,
                          .fenced = {knows->fenced[SCOPE_BLOCK], knows->fenced[SCOPE_DEVICE]}};
-    Tenure *lock = warp->order.informed >> lane & 1 ? &warp->order.lanes[lane].lock : NULL;
-    if (lock && lock->taken && lock->word == word) {
+    Tenure *lock = order_held_lock(warp, lane);
+    if (lock && lock->word == word) {
         note->ended = *lock;
         lock->taken = 0;
     }
@@ -217,9 +217,7 @@ void signals_mbarrier(Warp *warp, const Op *op, const Access *access, uint32_t l
     if (site->releases && lanes == warp->alive && access->shape->distinct_count == 1 &&
         (!odd_lanes || odd_lanes == lanes)) {
         Knowledge news = order_warp_past(warp);
-        news.fenced[SCOPE_BLOCK] =
-            clocks_join(&warp->worker->order.clocks, news.fenced[SCOPE_BLOCK], news.ordered);
-        news.ordered = 0;
+        knowledge_release(&warp->worker->order.clocks, &news);
         add_to_signal(warp, first_lane(lanes), &warp->block->order.signals,
                       signal_word(warp, access, first_lane(lanes)) + (odd_lanes != 0), &news,
                       false);

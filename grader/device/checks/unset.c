@@ -9,11 +9,11 @@ Unset unset_among(const Warp *warp, const Op *op, const Slot *slots, uint32_t co
     Unset result = {0};
     for (uint32_t i = 0; i < count; i++) {
         Unset source = warp->unset[slots[i]];
-        if (source.lanes & lanes)
-            unset_note_input(warp, op, source.cause);
-        if (source.lanes & lanes)
-            result = (Unset){result.lanes | (source.lanes & lanes),
-                             result.cause ? result.cause : source.cause};
+        if (!(source.lanes & lanes))
+            continue;
+        unset_note_input(warp, op, source.cause);
+        result = (Unset){result.lanes | (source.lanes & lanes),
+                         result.cause ? result.cause : source.cause};
     }
     // A copy only moves an unset variable about; the first real use is the line to show.
     if (!result.cause && site_of(warp, op)->role != ROLE_COPY)
@@ -200,10 +200,9 @@ void unset_check_parts(Warp *warp, const Op *op, uint32_t lane, const Region *re
         draft_lane(&draft, warp, lane);
         draft_text(&draft, " computes with ");
         draft_element(&draft, warp->launch, region, start, bytes);
-        draft_text(&draft, " as a number of %u bytes, of which only %d %s been set.", bytes,
-                   __builtin_popcountll(bits_get(region->set_bits, start, bytes)),
-                   __builtin_popcountll(bits_get(region->set_bits, start, bytes)) == 1 ? "has"
-                                                                                       : "have");
+        int set = __builtin_popcountll(bits_get(region->set_bits, start, bytes));
+        draft_text(&draft, " as a number of %u bytes, of which only %d %s been set.", bytes, set,
+                   set == 1 ? "has" : "have");
         draft.finding.severity = SEVERITY_ADVICE;
         draft.finding.help = "Check the size of the copy or the fill that set it, which counts "
                              "bytes, and that it is written and read as the same type.";
