@@ -21,26 +21,29 @@ static void find_entry_points(const Lab *lab, Symbols *symbols) {
     findings_free(&known);
 }
 
-// With a checker and a verdict of its own, which are thrown away.
-static void make_call(const Checker *usual, HostProgram *program, CallView view,
-                      CallInterest interest) {
-    Verdict spare;
-    verdict_init_spare(&spare, view.verdict);
-    Checker checker = {.verdict = &spare,
-                       .lab = usual->lab,
-                       .program = program,
-                       .entry_places = usual->entry_places,
-                       .multiprocessors = usual->multiprocessors,
-                       .sees_launches = true,
-                       .keep_going = usual->keep_going,
-                       .context = usual->context,
-                       .showing = {.observer = usual->showing.observer->debugger,
-                                   .is_debugging = true,
-                                   .instance = usual->showing.instance}};
-    find_entry_points(checker.lab, program->config.symbols);
-    call_show(&checker, view, interest);
-    checker_free(&checker);
-    verdict_free(&spare);
+bool debugging_open(Debugging *debugging, const Checker *usual, const Verdict *verdict) {
+    *debugging = (Debugging){.checker = {.verdict = &debugging->spare,
+                                         .lab = usual->lab,
+                                         .program = &debugging->program,
+                                         .entry_places = usual->entry_places,
+                                         .multiprocessors = usual->multiprocessors,
+                                         .sees_launches = true,
+                                         .keep_going = usual->keep_going,
+                                         .context = usual->context,
+                                         .showing.is_debugging = true}};
+    verdict_init_spare(&debugging->spare, verdict);
+    if (open_program(usual, &debugging->spare, &debugging->options, &debugging->program) !=
+        BUILD_OK)
+        return false;
+    find_entry_points(usual->lab, debugging->program.config.symbols);
+    return true;
+}
+
+void debugging_close(Debugging *debugging) {
+    checker_free(&debugging->checker);
+    verdict_free(&debugging->spare);
+    host_program_close(&debugging->program);
+    words_free(&debugging->options);
 }
 
 void debugging_offer(const Checker *checker, CallView view) {
@@ -48,10 +51,11 @@ void debugging_offer(const Checker *checker, CallView view) {
     CallInterest interest = debugger->begin(debugger->context, &view);
     if (interest == SEE_NOTHING)
         return;
-    Words options = {0};
-    HostProgram program;
-    if (open_program(checker, view.verdict, &options, &program) == BUILD_OK)
-        make_call(checker, &program, view, interest);
-    host_program_close(&program);
-    words_free(&options);
+    Debugging debugging;
+    if (debugging_open(&debugging, checker, view.verdict)) {
+        debugging.checker.showing.observer = debugger;
+        debugging.checker.showing.instance = checker->showing.instance;
+        call_show(&debugging.checker, view, interest);
+    }
+    debugging_close(&debugging);
 }

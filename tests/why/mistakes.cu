@@ -36,10 +36,8 @@ __device__ float totals[100];
 template <int MISTAKE, typename Real>
 __global__ void weigh_kernel(const Real *in, const Real *weights, Real *out, int rows,
                              int columns) {
-    int row = blockIdx.x, lane = threadIdx.x;
-    if (MISTAKE == WRONG_BUILT_IN)
-        row = blockIdx.y * blockDim.x / 32; // <- row
-    int end = MISTAKE == SHORT_LOOP || MISTAKE == HOST_CONVERTS ? columns - 5 : columns;
+    int row = MISTAKE == WRONG_BUILT_IN ? blockIdx.y : blockIdx.x, lane = threadIdx.x;   // <- row
+    int end = MISTAKE == SHORT_LOOP || MISTAKE == HOST_CONVERTS ? columns - 5 : columns; // <- end
     if (MISTAKE == LUCKY_AT_FIRST)
         end = min(columns - 1, 20);
     if (MISTAKE == CONSTANT_BOUND && columns <= 29) // <- constant bound
@@ -56,7 +54,7 @@ __global__ void weigh_kernel(const Real *in, const Real *weights, Real *out, int
             weight = weight * 0.7f / 0.35f; // <- constant
         sum += value * weight;              // <- sum
     }
-    for (int distance = MISTAKE == SHORT_TREE ? 8 : 16; distance > 0; distance /= 2) {
+    for (int distance = MISTAKE == SHORT_TREE ? 8 : 16; distance > 0; distance /= 2) { // <- tree
         Real other = __shfl_down_sync(0xffffffff, sum, distance);
         sum = MISTAKE == WRONG_SIGN && distance == 16 ? sum - other : sum + other; // <- sign
     }
@@ -83,7 +81,7 @@ __global__ void plain_kernel(const Real *in, const Real *weights, Real *out, int
     if (threadIdx.x > 0 || (MISTAKE == SHORT_ROW && threadIdx.y > 0))
         return;
     int first = MISTAKE == ONE_PLACE ? 0 : threadIdx.y;
-    int step = MISTAKE == SHORT_ROW ? 1 : MISTAKE == LONG_STEP ? 4 : 100;
+    int step = MISTAKE == SHORT_ROW ? 1 : MISTAKE == LONG_STEP ? 4 : 100; // <- step
     int slot = MISTAKE == WRONG_SLOT ? 64 : 0;
 #pragma unroll 1
     for (int row = first; row + (MISTAKE == SHORT_ROW) < rows; row += step) { // <- rows

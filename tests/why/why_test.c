@@ -34,29 +34,29 @@ static Ran run_with(int mistake, const char *const *arguments) {
 static const struct {
     const char *mark, *words;
 } mistakes[] = {
-    {"bound", "It lacks in[0][16..20] and weights[16..20]: the last 5 of the 21 that it needs."},
+    {"end", "It lacks in[0][16..20] and weights[16..20]: the last 5 of the 21 that it needs."},
     {"read", "It used in[0][4..20], in[1][0..3]; it should use in[1][0..20]."},
     {"sign", "has the wrong sign."},
-    {"sign", "in[0][16] was read on line"},
+    {"tree", "in[0][16] was read on line"},
     {"guard", "kept thread 0 of block 3 from its store"},
     {NULL, "in[0][0] is multiplied by weights[20], and should be by weights[0]."},
     {NULL, "With other inputs too, it is 1 too large."},
     {"cut", "is cut to the integer"},
     {"division", " / 0 gives infinity."},
     {"leftover", "It includes what totals[0] held before the call"},
-    {"read", "It lacks in[0][16..20] and weights[16..20]"},
-    {"row", "this case and 1 more come out right: blockIdx.x in place of blockIdx.y."},
+    {"end", "It lacks in[0][16..20] and weights[16..20]"},
+    {"row", "this case and 1 more come out right: row = blockIdx.x in place of row = blockIdx.y."},
     {"constant", "0.35 in place of 0.7."},
     {"launch", "4 for rows, where it passes 3."},
-    {"bound", "kept thread 20 of block 0 from reading. 4 of the 4 elements"}, // and no remedy
+    {"bound", "i < columns in place of i < end."}, // and not one more round
     {"sum", "works with a NaN that was compiled in"},
     {NULL, "no kernel that ran has a store to d_out"},
     {"launch", "stored out[0]. With one change to the launch"}, // and no condition is blamed
     {"constant bound", "from its store, with columns = 21."},
     {NULL, "stores here comes from no array."},
     {"slot", "reads for this element is kept[64..84]."},
-    {"block", "come out right: blockDim.y larger by 1."},
-    {"rows", "come out right: a number there is 1 lower."},
+    {"block", "blockDim.y larger by 1."},
+    {"step", "cannot tell which is wrong. Line"},
     {NULL, "stored that one too."},
     {"rows", "does 3 of its 4 elements and stops just before this one. The condition on line"},
 };

@@ -1,320 +1,310 @@
-// The tweaks that each spot allows, and their words.
-#include "device/tweak/spots.h"
+// The tweaks that each instruction allows.
+#include "device/decode/decode.h"
+#include "device/tweak/offering.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { MOST_TWEAKS = 4096, MOST_ALIKE = 4 };
+enum { LONGEST_FUNCTION = 1 << 13 };
 
-typedef struct {
-    Tweaks *tweaks;
-    const SimLaunch *launch;
-    const Spot *spot;
-    Tweak common; // to all of the spot's
-} Offering;
+// ---- Operators ----
 
-const char *tweaks_say(Tweaks *tweaks, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *text = arena_vformat(&tweaks->strings, format, arguments);
-    va_end(arguments);
-    return text;
-}
+static const struct {
+    const char *old, *new;
+    Odds odds;
+} operators[] = {{"add", "sub", ODDS_FAIR},         {"add", "mul", ODDS_FAIR},
+                 {"sub", "add", ODDS_GOOD},         {"mul", "add", ODDS_WORST},
+                 {"mul", "div", ODDS_FAIR},         {"div", "mul", ODDS_FAIR},
+                 {"div", "rem", ODDS_GOOD},         {"rem", "div", ODDS_GOOD},
+                 {"shl", "shr", ODDS_FAIR},         {"shr", "shl", ODDS_FAIR},
+                 {"and", "or", ODDS_FAIR},          {"or", "and", ODDS_FAIR},
+                 {"setp.lt", "setp.le", ODDS_GOOD}, {"setp.le", "setp.lt", ODDS_BEST},
+                 {"setp.gt", "setp.ge", ODDS_BEST}, {"setp.ge", "setp.gt", ODDS_GOOD},
+                 {"setp.lt", "setp.gt", ODDS_POOR}, {"setp.gt", "setp.lt", ODDS_FAIR},
+                 {"setp.lt", "setp.ge", ODDS_POOR}, {"setp.ge", "setp.lt", ODDS_POOR},
+                 {"setp.le", "setp.ge", ODDS_POOR}, {"setp.eq", "setp.ne", ODDS_GOOD},
+                 {"setp.ne", "setp.eq", ODDS_GOOD}, {"setp.neu", "setp.eq", ODDS_GOOD}};
 
-static void add(const Offering *offering, Tweak tweak) {
-    const Tweak *common = &offering->common;
-    tweak.place = common->place;
-    tweak.is_real = common->is_real && tweak.kind != TWEAK_INDEX;
-    tweak.kernel = common->kernel;
-    tweak.spot = common->spot;
-    tweak.nth = common->nth;
-    tweak.next_line = common->next_line;
-    tweak.token = common->token;
-    tweak.is_first_value = offering->spot->site->role == ROLE_COPY;
-    LIST_PUSH(&offering->tweaks->list, tweak);
-}
-
-// ---- Names ----
-
-static const char *const built_ins[] = {[VALUE_THREAD_INDEX] = "threadIdx",
-                                        [VALUE_BLOCK_INDEX] = "blockIdx",
-                                        [VALUE_BLOCK_SIZE] = "blockDim",
-                                        [VALUE_GRID_SIZE] = "gridDim"};
-
-static bool is_built_in(ValueKind kind) {
-    return kind < COUNT_OF(built_ins) && built_ins[kind];
-}
-
-static const char *name_parameter(const SimLaunch *launch, const Preset *preset) {
-    const SimKernelInfo *kernel = &launch->kernel->info;
-    for (uint32_t i = 0; launch->source.describe_parameter && i < kernel->parameter_count; i++)
-        if (kernel->parameters[i].offset == preset->bits &&
-            kernel->parameters[i].size == preset->bytes)
-            return launch->source.describe_parameter(launch->source.context, i).name;
+// NULL if the type has no such operation.
+static const char *opcode_for(Offering *offering, const char *name, const char *type) {
+    static const char *const modifiers[] = {"", ".lo", ".rn"};
+    AluOp alu;
+    for (size_t i = 0; i < COUNT_OF(modifiers); i++) {
+        const char *opcode = tweaks_say(offering->tweaks, "%s%s.%c%s", name, modifiers[i],
+                                        equal(name, "shl") ? 'b' : type[0], type + 1);
+        if (alu_select(opcode, &alu))
+            return opcode;
+    }
     return NULL;
 }
 
-// NULL if there is none, or it has no name.
-static const char *name_preset(const Offering *offering, const Preset *preset) {
-    if (!preset)
-        return NULL;
-    if (is_built_in(preset->kind))
-        return tweaks_say(offering->tweaks, "%s.%c", built_ins[preset->kind],
-                          (int)('x' + preset->bits));
-    return preset->kind == VALUE_PARAMETER ? name_parameter(offering->launch, preset)
-                                           : spots_variable(offering->launch, preset);
-}
-
-static const char *name_operand(const Offering *offering, int operand, const char *otherwise) {
-    const Spot *spot = offering->spot;
-    const Held *held = &spot->held[spot->op->in[operand]];
-    const char *own = name_preset(offering, held->preset);
-    const char *array = name_preset(offering, held->read);
-    if (own || array)
-        return own ? own : tweaks_say(offering->tweaks, "the element of %s", array);
-    const OpSite *sites = offering->launch->kernel->program->sites.items;
-    SourcePlace set_at = held->setter ? sites[held->setter->site].place : (SourcePlace){0};
-    return set_at.file == spot->place.file && set_at.line != spot->place.line
-               ? tweaks_say(offering->tweaks, "the value from line %d", set_at.line)
-               : otherwise;
-}
-
-// ---- Values ----
-
-static void offer_preset(const Offering *offering, Preset other, const char *old) {
-    const char *name = name_preset(offering, &other);
-    if (name && !equal(name, old) && !spots_is_address(offering->launch, &other))
-        add(offering,
-            (Tweak){TWEAK_VALUE, .value = other,
-                    .words = tweaks_say(offering->tweaks, "%s in place of %s", name, old)});
-}
-
-static void offer_built_ins(const Offering *offering, const Preset *old, const char *name) {
-    const SimLaunch *launch = offering->launch;
-    for (ValueKind kind = 0; kind < COUNT_OF(built_ins); kind++)
-        if (is_built_in(kind))
-            offer_preset(offering, (Preset){.kind = kind, .bits = old->bits}, name);
-    for (uint64_t axis = 0; axis < 3; axis++)
-        if (axis < 2 || launch->block.z > 1 || launch->grid.z > 1 || launch->grid.y > 1)
-            offer_preset(offering, (Preset){.kind = old->kind, .bits = axis}, name);
-}
-
-static void offer_parameters(const Offering *offering, const Preset *old, const char *name) {
-    const SimKernelInfo *kernel = &offering->launch->kernel->info;
-    Preset other = *old;
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        other.bits = kernel->parameters[i].offset;
-        offer_preset(offering, other, name);
+static void offer_omissions(Offering *offering, bool has_order) {
+    const PtxInstruction *at = offering->at;
+    for (uint32_t kept = 1; kept <= (has_order ? 1 : 2); kept++) {
+        const PtxOperand *left_out = listing_source(&offering->listing, &at->operands[3 - kept]);
+        bool is_one = operand_is_constant(left_out) && fabs(operand_number(left_out)) == 1;
+        if (!operand_is_constant(listing_source(&offering->listing, &at->operands[kept])))
+            offer(offering,
+                  is_one ? ODDS_BEST
+                         : ODDS_POOR - (offering->common.is_real || operand_is_constant(left_out)),
+                  (Edit){EDIT_KEEP, .operand = kept});
     }
-    for (int step = -1; !offering->spot->is_real && step <= 1; step += 2)
-        add(offering, (Tweak){TWEAK_VALUE, .value = *old, .addend = step,
-                              .words = tweaks_say(offering->tweaks, "%s %c 1 in place of %s", name,
-                                                  step < 0 ? '-' : '+', name)});
 }
 
-static void offer_integers(const Offering *offering, int64_t old) {
-    const char *opcode = offering->spot->site->instruction->opcode;
-    bool is_term = starts_with(opcode, "add.") || starts_with(opcode, "sub.");
-    const int64_t others[] = {old - 1, old + 1, is_term && llabs(old) > 1 ? 0 : old,
-                              is_term ? -old : old};
-    const char *relative[] = {"a number there is 1 lower", "a number there is 1 higher", "", ""};
-    if (offering->spot->operand == 1 &&
-        (starts_with(opcode, "shl.") || starts_with(opcode, "shr."))) {
-        relative[0] = "a factor or divisor there is half as large";
-        relative[1] = "a factor or divisor there is twice as large";
-    }
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (others[i] != old && !starts_with(opcode, "mul.wide.")) // that is an element's size
-            add(offering,
-                (Tweak){TWEAK_VALUE, .value.bits = (uint64_t)others[i],
-                        .relative_words = relative[i],
-                        .words = tweaks_say(offering->tweaks, "%" PRId64 " in place of %" PRId64,
-                                            others[i], old)});
-}
-
-static void offer_reals(const Offering *offering, double old) {
-    const double others[] = {0, 1, -old, old != 0 ? old * INFINITY : 0};
-    if (old == (float)M_LOG2E || isnan(old)) // the compiler's own
+static void offer_operators(Offering *offering) {
+    const PtxInstruction *at = offering->at;
+    if (instruction_is(at, "neg"))
+        offer(offering, ODDS_GOOD, (Edit){EDIT_KEEP, .operand = 1});
+    if (at->operand_count != 3)
         return;
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (others[i] != old)
-            add(offering, (Tweak){TWEAK_VALUE, .number = others[i],
-                                  .words = tweaks_say(offering->tweaks, "%g in place of %g",
-                                                      others[i], old)});
-    if (isnormal(old)) // in place of a 0, some number stands in for any term that is missing
-        add(offering, (Tweak){TWEAK_NUMBER, .number = old});
+    bool has_order = instruction_is(at, "sub") || instruction_is(at, "div");
+    if (has_order || instruction_is(at, "add") || instruction_is(at, "mul"))
+        offer_omissions(offering, has_order);
+    if (has_order)
+        offer(offering, ODDS_FAIR, (Edit){.kind = EDIT_SWAP});
+    for (size_t i = 0; i < COUNT_OF(operators); i++) {
+        const char *name =
+            instruction_is(at, operators[i].old)
+                ? opcode_for(offering, operators[i].new, strrchr(at->opcode, '.') + 1)
+                : NULL;
+        if (name)
+            offer(offering, (int)operators[i].odds - offering->common.is_real,
+                  (Edit){EDIT_OPCODE, .name = name});
+    }
 }
 
-static void offer_values(Offering *offering) {
-    const Spot *spot = offering->spot;
-    const Preset *old = spot->held[spot->op->in[spot->operand]].preset;
-    bool is_wide = offering->launch->kernel->program->slot_kinds.items[old->slot] == SLOT_WIDE;
-    const char *name = name_preset(offering, old);
-    float single;
-    double wide;
-    memcpy(&single, &old->bits, sizeof single);
-    memcpy(&wide, &old->bits, sizeof wide);
-    if (name)
-        offering->common.token =
-            tweaks_say(offering->tweaks, "%.*s", (int)strcspn(name, "."), name);
-    else if (!spot->is_real)
-        offering->common.token = tweaks_say(offering->tweaks, "%lld", llabs((int32_t)old->bits));
-    if (old->kind == VALUE_CONSTANT && spot->is_real)
-        offer_reals(offering, is_wide ? wide : single);
-    else if (old->kind == VALUE_CONSTANT && (!is_wide || (int32_t)old->bits == (int64_t)old->bits))
-        offer_integers(offering, (int32_t)old->bits);
-    else if (old->kind == VALUE_PARAMETER && name)
-        offer_parameters(offering, old, name);
-    else if (name)
-        offer_built_ins(offering, old, name);
-}
-
-// ---- Arithmetic ----
-
-// Each operand is a term, a factor, a condition, or just a number. Moving either term by 1 comes to
-// the same, as does negating either factor, so that is tried for the capital alone.
-static const struct {
-    const char *name, *sign, *operands;
-    const char *siblings[2];
-} operations[] = {{"add", "+", "tT", {"mul"}},        {"sub", "-", "tT", {"mul"}},
-                  {"mul", "*", "fF", {"div", "add"}}, {"div", "/", "nF", {"mul", "rem"}},
-                  {"fma", NULL, "fFT", {NULL}},       {"mad", NULL, "fFT", {NULL}},
-                  {"rem", "%", "nn", {"div"}},        {"min", "min", "nn", {"max"}},
-                  {"max", "max", "nn", {"min"}},      {"shl", "<<", "", {"shr"}},
-                  {"shr", ">>", "", {"shl"}},         {"and", NULL, "cc", {"or"}},
-                  {"or", NULL, "cc", {"and"}},        {"setp.eq", "==", "", {"setp.ne"}},
-                  {"setp.ne", "!=", "", {"setp.eq"}}, {"setp", NULL, "n", {NULL}}};
-
-static size_t find_operation(const char *opcode) {
-    size_t i = 0;
-    while (i < COUNT_OF(operations) && !(starts_with(opcode, operations[i].name) &&
-                                         !strcspn(opcode + strlen(operations[i].name), ".")))
-        i++;
-    return i;
-}
-
-static void offer_sibling(const Offering *offering, size_t old, const char *sibling) {
-    const char *type = strrchr(offering->spot->site->instruction->opcode, '.');
-    static const char *const modifiers[] = {"", ".lo", ".rn"};
-    bool compares = offering->spot->site->role == ROLE_COMPARE; // the compiler may have inverted it
-    AluOp alu;
-    if (*operations[old].operands == 'c' && !equal(type ?: "", ".pred"))
-        return; // on bits, it is as likely the compiler's way to take a remainder
-    for (size_t i = 0; type && i < COUNT_OF(modifiers); i++) {
-        const char *opcode = tweaks_say(offering->tweaks, "%s%s%s", sibling, modifiers[i], type);
-        if (!alu_select(opcode, &alu))
+static void offer_callees(Offering *offering, const PtxInstruction *call) {
+    static const struct {
+        const char *old, *new, *opcode;
+        size_t arguments;
+    } callees[] = {{"min", "max", "max", 2},
+                   {"max", "min", "min", 2},
+                   {"fminf", "fmaxf", "max", 2},
+                   {"fmaxf", "fminf", "min", 2},
+                   {"__shfl_down_sync", "__shfl_xor_sync", "shfl.sync.bfly.b32", 4},
+                   {"__shfl_down_sync", "__shfl_up_sync", "shfl.sync.up.b32", 4},
+                   {"__shfl_up_sync", "__shfl_down_sync", "shfl.sync.down.b32", 4}};
+    Tweaks *tweaks = offering->tweaks;
+    const PtxInstruction *stores[MOST_ARGUMENTS];
+    const char *old = ptx_source_name(&tweaks->memory, call_callee(call));
+    size_t count = call_arguments(offering->listing.ptx, call, stores);
+    for (size_t i = 0; i < COUNT_OF(callees) && instruction_bytes(offering->at) == 4; i++) {
+        if (!equal(old, callees[i].old) || count != callees[i].arguments)
             continue;
-        add(offering, (Tweak){TWEAK_OPERATION, .opcode = opcode,
-                              .words = compares ? "the opposite of its test for equality"
-                                       : equal(type, ".pred")
-                                           ? "&& for ||, or || for &&"
-                                           : tweaks_say(offering->tweaks, "%s in place of %s",
-                                                        operations[find_operation(sibling)].sign,
-                                                        operations[old].sign)});
-        return;
+        Edit edit = {EDIT_CALL, offering->index, .name = callees[i].opcode};
+        if (count == 2)
+            edit.name = opcode_for(offering, edit.name, offering->common.is_real ? "f32" : "s32");
+        offering->common.token = old;
+        offer_edits(offering, ODDS_GOOD,
+                    tweaks_say(tweaks, "%s in place of %s", callees[i].new, old), &edit, 1);
     }
 }
 
-static void offer_change(const Offering *offering, int operand, int factor, int addend,
-                         const char *before, const char *name) {
-    add(offering, (Tweak){TWEAK_OPERAND, .operand = operand, .factor = factor, .addend = addend,
-                          .words = tweaks_say(offering->tweaks, "%s %s", before, name)});
-}
-
-static void offer_operand(const Offering *offering, int operand, char role) {
-    const Spot *spot = offering->spot;
-    const char *opcode = spot->site->instruction->opcode;
-    const Held *held = &spot->held[spot->op->in[operand]];
-    bool is_term = role == 't' || role == 'T', is_factor = role == 'f' || role == 'F';
-    if (role == 'c' && ends_with(opcode, ".pred"))
-        offer_change(offering, operand, 0, *opcode == 'a', "leaving out", "one of its conditions");
-    if (role == 'c' || (held->preset && held->preset->kind == VALUE_CONSTANT))
+// The left side decides with a branch, which takes the result along.
+static void offer_other_junction(Offering *offering) {
+    const PtxInstruction *first = offering->listing.ptx->instructions, *copy = offering->at;
+    while (copy > first && instruction_is_copy(copy - 1) && !instruction_is(--copy, "mov.pred")) {
+    }
+    if (!instruction_is(copy, "mov.pred"))
         return;
-    const char *name = name_operand(offering, operand,
-                                    is_term                            ? "one of its terms"
-                                    : is_factor                        ? "one of its factors"
-                                    : spot->site->role == ROLE_COMPARE ? "what it compares"
-                                                                       : "one of its operands");
-    if (is_term || (role == 'F' && spot->is_real))
-        offer_change(offering, operand, -1, 0, "the other sign for", name);
-    // Threads that no longer work together can be right too, but that mends nothing.
-    if ((is_term || is_factor) && !(held->setter && held->setter->control == CONTROL_COLLECTIVE))
-        offer_change(offering, operand, 0, is_factor, "leaving out", name);
-    for (int step = -1; !spot->is_real && (role == 'T' || role == 'n') && step <= 1; step += 2)
-        offer_change(offering, operand, 1, step, step < 0 ? "taking 1 from" : "adding 1 to", name);
+    const PtxOperand *result = listing_source(&offering->listing, &copy->operands[1]);
+    Edit edits[] = {
+        {EDIT_CONSTANT, (uint32_t)(copy - first), 1, .constant = ptx_integer(!result->value)},
+        {.kind = EDIT_INVERT, .instruction = offering->index}};
+    if (result->kind == PTX_INTEGER)
+        offer_edits(offering, ODDS_GOOD, result->value ? "&& in place of ||" : "|| in place of &&",
+                    edits, 2);
 }
 
-static void offer_arithmetic(const Offering *offering) {
-    size_t found = find_operation(offering->spot->site->instruction->opcode);
-    if (found == COUNT_OF(operations))
+// ---- Statements ----
+
+static void offer_accumulations(Offering *offering, Odds odds, const char *type,
+                                uint32_t assignment) {
+    static const char *const names[] = {"add", "mul"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        Edit edit = {EDIT_ACCUMULATE, .name = opcode_for(offering, names[i], type),
+                     .assignment = assignment};
+        if (edit.name)
+            offer(offering, i ? ODDS_POOR : odds, edit);
+    }
+}
+
+static void offer_for_assignment(Offering *offering, const DebugAssignment *assignment) {
+    const SourceType *type = assignment->variable->type;
+    bool is_first = false;
+    LIST_FOR_EACH (first, &offering->variables)
+        is_first |= *first == assignment;
+    offering->common = (Tweak){.is_real = type->kind == SOURCE_FLOAT};
+    if (!is_first && !offering_has_input(offering, assignment->variable, NULL) &&
+        (offering->common.is_real || type_is_integer(type)) && type->bytes >= 4)
+        offer_accumulations(offering, ODDS_BEST,
+                            tweaks_say(offering->tweaks, "%c%d", type_is_integer(type) ? 's' : 'f',
+                                       8 * (int)type->bytes),
+                            offering_number_of(offering, assignment));
+}
+
+// The sum that adds an index to an address, with the product that scales it.
+static const PtxInstruction *scaling_of(const Listing *listing, const PtxInstruction *sum) {
+    const PtxInstruction *product = sum && instruction_is(sum, "add") && sum->operand_count == 3
+                                        ? listing_register(listing, &sum->operands[2])->setter
+                                        : NULL;
+    return product && listing_stride(listing, product) ? product : NULL;
+}
+
+static void offer_indices(Offering *offering, uint32_t address, ConstantIndex old) {
+    for (int step = -1; step <= 1; step += 2)
+        offer(offering, ODDS_FAIR,
+              (Edit){EDIT_STEP, .operand = address, .constant = ptx_integer(step * old.stride)});
+    LIST_FOR_EACH (first, &offering->variables)
+        if (offering_has_at_hand(offering, *first, source_type_of_ptx("s32")))
+            offer(offering, ODDS_FAIR,
+                  (Edit){EDIT_SUBSCRIPT, .operand = address, .constant = ptx_integer(old.value),
+                         .assignment = offering_number_of(offering, *first), .stride = old.stride});
+}
+
+static void offer_for_access(Offering *offering) {
+    const Listing *listing = &offering->listing;
+    const PtxInstruction *at = offering->at, *code = listing->ptx->instructions;
+    uint32_t address = instruction_is(at, "ld"), bytes = instruction_bytes(at);
+    const PtxInstruction *sum = listing_register(listing, &at->operands[address])->setter;
+    const PtxInstruction *inner = scaling_of(listing, sum);
+    const PtxInstruction *outer =
+        inner ? scaling_of(listing, listing_register(listing, &sum->operands[1])->setter) : NULL;
+    if (!address && bytes >= 4 && at->operands[1].kind == PTX_REGISTER)
+        offer_accumulations(offering, ODDS_GOOD, strrchr(at->opcode, '.') + 1, 0);
+    offering->common.is_real = false;
+    ConstantIndex indices[MOST_INDICES];
+    size_t count = spell_constant_indices(listing, at, indices);
+    for (size_t i = 0; i < count; i++)
+        offer_indices(offering, address, indices[i]);
+    for (int step = -1; !inner && !count && step <= 1; step += 2) // to another member
+        offer(
+            offering, ODDS_FAIR,
+            (Edit){EDIT_STEP, .operand = address, .constant = ptx_integer(step * (int64_t)bytes)});
+    if (!outer)
         return;
-    for (size_t i = 0; i < COUNT_OF(operations->siblings) && operations[found].siblings[i]; i++)
-        offer_sibling(offering, found, operations[found].siblings[i]);
-    for (int i = 0; operations[found].operands[i]; i++)
-        offer_operand(offering, i, operations[found].operands[i]);
+    Edit edits[] = {{EDIT_STRIDE, (uint32_t)(inner - code),
+                     .constant = ptx_integer(listing_stride(listing, outer))},
+                    {EDIT_STRIDE, (uint32_t)(outer - code),
+                     .constant = ptx_integer(listing_stride(listing, inner))}};
+    Text words = {0};
+    text_append(&words, "swapping the indices of ");
+    spell_operand(&words, listing, &at->operands[address]);
+    char *sign = strchr(words.data, '&');
+    if (sign)
+        memmove(sign, sign + 1, strlen(sign));
+    offer_edits(offering, ODDS_GOOD, words.data, edits, 2);
+    text_free(&words);
 }
 
-static void offer_indices(const Offering *offering) {
-    const Spot *spot = offering->spot;
-    const char *array = name_preset(offering, spot->held[spot->op->in[0]].array);
-    for (int step = -1; array && spot->op->elements <= 1 && step <= 1; step += 2)
-        add(offering,
-            (Tweak){TWEAK_INDEX, .addend = step,
-                    .words = tweaks_say(offering->tweaks, "%s %s one element %s",
-                                        spot->site->role == ROLE_LOAD ? "reading" : "writing",
-                                        array, step < 0 ? "earlier" : "later")});
+// Where ways join, the compiler copies variables to and fro.
+static bool is_compilers_copy(const Listing *listing, const PtxInstruction *at) {
+    if (!instruction_is_copy(at))
+        return false;
+    const ListedRegister *to = listing_result(listing, at);
+    const ListedRegister *from = listing_register(listing, &at->operands[1]);
+    if (from->assignment && to->assignment &&
+        from->assignment->variable == to->assignment->variable)
+        return true;
+    if (operand_is_constant(listing_source(listing, &at->operands[1])))
+        return to->setter && !to->assignment; // its user has the offers
+    return from->writes > 1 || to->writes > 1;
 }
 
-// ---- Spots ----
+// A mask, or a shuffle's width.
+static bool is_formality(const Listing *listing, const PtxInstruction *store) {
+    const PtxInstruction *call = call_around(listing->ptx, store), *stores[MOST_ARGUMENTS];
+    size_t count = call ? call_arguments(listing->ptx, call, stores) : 0;
+    return count && strstr(call_callee(call), "_sync") &&
+           (store == stores[0] || (count == 4 && store == stores[3]));
+}
 
-static void offer_once(Offering *offering, int nth) {
-    const Spot *spot = offering->spot;
-    SourcePlace place = spot->place;
-    const char *kernel = offering->launch->kernel->info.name;
-    const Held *held = &spot->held[spot->op->in[spot->kind == SPOT_VALUE ? spot->operand : 0]];
-    const Preset *named = spot->kind == SPOT_VALUE ? held->preset : held->array;
-    bool is_kernels_own = named && named->kind == VALUE_PARAMETER;
-    uint64_t *is_seen =
-        map_slot_name(&offering->tweaks->seen,
-                      tweaks_say(offering->tweaks, "%s:%d %s %d %s", place.file, place.line,
-                                 spot->name, nth, is_kernels_own ? kernel : ""));
-    if ((*is_seen)++)
+static void offer_for_instruction(Offering *offering) {
+    const Listing *listing = &offering->listing;
+    const PtxInstruction *at = offering->at, *call = call_around(listing->ptx, at);
+    const ListedRegister *result = listing_result(listing, at);
+    offering->common = (Tweak){.is_real = instruction_is_real(at)};
+    if (at->guard && instruction_is(at, "bra"))
+        offer_other_junction(offering);
+    if (at->operand_count < 2 || ends_with(at->opcode, ".pred") || !instruction_bytes(at) ||
+        is_compilers_copy(listing, at) || listing_is_widening(listing, at) ||
+        is_formality(listing, at))
         return;
-    offering->common =
-        (Tweak){.place = {tweaks_say(offering->tweaks, "%s", place.file), place.line, 0},
-                .next_line = spot->next_place.file == place.file ? spot->next_place.line : 0,
-                .is_real = spot->is_real,
-                .kernel = is_kernels_own ? tweaks_say(offering->tweaks, "%s", kernel) : NULL,
-                .spot = tweaks_say(offering->tweaks, "%s", spot->name),
-                .nth = nth};
-    if (spot->kind == SPOT_VALUE)
-        offer_values(offering);
-    else if (spot->kind == SPOT_ARITHMETIC)
-        offer_arithmetic(offering);
-    else
-        offer_indices(offering);
+    bool is_plumbing = result->is_address || listing_stride(listing, at);
+    if (call && call < at)
+        offer_callees(offering, call);
+    else if (instruction_is_access(at))
+        offer_for_access(offering);
+    else if (!is_plumbing)
+        offer_operators(offering);
+    for (uint32_t i = 1; i < at->operand_count; i++)
+        if (!is_plumbing || !operand_is_constant(&at->operands[i]))
+            offer_for_operand(offering, i);
+    if (result->assignment)
+        offer_for_assignment(offering, result->assignment);
 }
 
-static void offer_spot(void *context, const Spot *spot) {
-    Offering *offering = context;
-    offering->spot = spot;
-    if (offering->tweaks->list.count >= MOST_TWEAKS || spot->nth >= MOST_ALIKE)
+// ---- Functions ----
+
+// Unlike an index that is left over from an earlier version, such a value was surely meant for
+// something.
+static bool is_fetched(const Listing *listing, const PtxOperand *value) {
+    const PtxInstruction *setter = listing_register(listing, value)->setter;
+    if (setter && instruction_is_copy(setter))
+        setter = listing_register(listing, listing_source(listing, &setter->operands[1]))->setter;
+    return setter && (instruction_is_access(setter) || call_around(listing->ptx, setter));
+}
+
+static void list_variables(Offering *offering) {
+    const DebugFunction *debug = offering->listing.debug;
+    Map seen = {0};
+    for (const DebugAssignment *first = debug->assignments;
+         first < debug->assignments + debug->assignment_count; first++) {
+        if ((*map_slot(&seen, (uintptr_t)first->variable))++)
+            continue;
+        LIST_PUSH(&offering->variables, first);
+        if (listing_is_read(&offering->listing, first->variable))
+            continue;
+        map_slot(&offering->unread, (uintptr_t)first->variable);
+        if (is_fetched(&offering->listing, &first->value))
+            offering->unused = first->variable;
+    }
+    map_free(&seen);
+}
+
+static void offer_for_function(Tweaks *tweaks, SimModule *module, const PtxFunction *function) {
+    const Decoder placing = {.device = module->device, .module = module};
+    if (!function->location || site_at(&placing, function->location).is_library ||
+        function->instruction_count > LONGEST_FUNCTION)
         return;
-    offer_once(offering, spot->nth);
-    if (spot->nth == 1)
-        offer_once(offering, TWEAK_EVERY_SPOT);
+    Offering offering = {tweaks, listing_of(module, function),
+                         .function = tweaks_say(tweaks, "%s", function->name)};
+    list_variables(&offering);
+    for (; offering.index < function->instruction_count; offering.index++, offering.position++) {
+        offering.at = &function->instructions[offering.index];
+        OpSite site = site_at(&placing, offering.at->location);
+        if (site.is_in_library || !site.place.column) // its parameters arrive there
+            continue;
+        if (site.place.line != offering.place.line || site.place.column != offering.place.column) {
+            offering.place = site.place;
+            offering.place.file = tweaks_say(tweaks, "%s", site.place.file);
+            offering.position = offering.mentions.count = 0;
+        }
+        offering.offers = 0;
+        if (tweaks->offers < MOST_OFFERS)
+            offer_for_instruction(&offering);
+    }
+    LIST_FREE(&offering.variables);
+    map_free(&offering.unread);
+    LIST_FREE(&offering.mentions);
+    listing_free(&offering.listing);
 }
 
-void tweaks_add(Tweaks *tweaks, const SimLaunch *launch) {
-    Offering offering = {.tweaks = tweaks, .launch = launch};
-    const char *kernel = tweaks_say(tweaks, "%s", launch->kernel->info.mangled_name);
-    if (!(*map_slot_name(&tweaks->seen, kernel))++)
-        spots_visit(launch, 0, offer_spot, &offering);
-}
-
-void tweaks_free(Tweaks *tweaks) {
-    LIST_FREE(&tweaks->list);
-    map_free(&tweaks->seen);
-    arena_free(&tweaks->strings);
+void tweaks_add(Tweaks *tweaks, SimKernel *kernel) {
+    LIST_FOR_EACH (function, &kernel->program->functions) {
+        if (function->module != kernel->module || map_find_name(&tweaks->seen, function->ptx->name))
+            continue;
+        map_slot_name(&tweaks->seen, tweaks_say(tweaks, "%s", function->ptx->name));
+        offer_for_function(tweaks, kernel->module, function->ptx);
+    }
 }

@@ -1,55 +1,50 @@
 // A kernel with one small change to one source line, for finding out what that line is to blame
-// for. The changes on offer are those that the line's own instructions allow.
+// for. It takes code from nvcc -G, which has an instruction for each operator of the source and
+// says which registers are variables. So a change can be put in the source's own words.
 #pragma once
 
-#include "device/decode/program.h"
+#include "device/follow/debug_info.h"
 
-// In the order in which they say most about a line.
-typedef enum {
-    TWEAK_VALUE,     // another constant, built-in variable or parameter
-    TWEAK_OPERATION, // another instruction on the same operands
-    TWEAK_INDEX,     // an access goes to a neighbouring element
-    TWEAK_OPERAND,   // it is left out, negated or moved by one
-    TWEAK_NUMBER,    // a real constant, for which the caller puts a `number` of its choice
-    TWEAK_KINDS
-} TweakKind;
+// How likely one tweak is to mend a mistake, before any is tried. A mistake can often be made up
+// for elsewhere, but seldom by as plain a change as the one that mends it.
+typedef enum { ODDS_BEST, ODDS_GOOD, ODDS_FAIR, ODDS_POOR, ODDS_WORST } Odds;
 
-enum { TWEAK_EVERY_SPOT = -1 };
+typedef struct Edit Edit;
 
 typedef struct {
-    TweakKind kind;
-    SourcePlace place;
-    int next_line;       // to which its result goes, or 0
-    const char *token;   // the name or integer that it replaces, or NULL
-    const char *words;   // "blockDim.x in place of gridDim.x"; NULL for TWEAK_NUMBER
-    bool is_real;        // it changes real numbers, and no integers
-    bool is_first_value; // of a variable that the line works with, and set elsewhere
-    double number;
-    // For another integer: the words if the old one is the compiler's, and "" if it then makes no
-    // sense. Else NULL.
-    const char *relative_words;
+    int odds;              // an Odds, give or take a little
+    SourcePlace place;     // where its statement starts
+    const char *words;     // "y < ny in place of y + 1 < ny"
+    const char *token;     // the name or integer that it replaces, or NULL
+    const char *unused;    // a variable of its function that nothing reads even then, or NULL
+    bool is_real;          // it changes real numbers, and no integers
+    bool is_real_constant; // and one of those is written out
 
-    // The rest is not for the caller.
-    const char *kernel, *spot; // the kernel is NULL unless its parameters matter
-    int nth;
-    Preset value;
-    const char *opcode;
-    int operand, factor, addend;
+    bool is_open; // the caller puts a `number` of its choice for it, and makes the words
+    double number;
+    const char *old_phrase, *new_phrase; // the operation that it changes, or NULL
+    Edit *edits; // one or two for each copy that the compiler made of the line
 } Tweak;
 
 // A zeroed one is empty.
 typedef struct {
     LIST(Tweak) list;
-    Map seen;
-    Arena strings;
+    bool is_closed; // the caller sets it, and the list then stays as it is
+    size_t offers;  // of each copy of a line
+    Map seen, phrases;
+    Arena memory;
 } Tweaks;
 
-// Adds those of the launch's kernel that it does not have yet, up to a few thousand.
-void tweaks_add(Tweaks *tweaks, const SimLaunch *launch);
+// Adds those of the kernel that it does not have yet, up to several thousand. Those that it has
+// come to cover this kernel's copies of their lines, as in another instance of a template.
+void tweaks_add(Tweaks *tweaks, SimKernel *kernel);
+// Its own, corrected by what the program's other lines say. Lower is likelier.
+int tweak_odds(const Tweaks *tweaks, const Tweak *tweak);
 // The text lasts as long as they do.
 const char *tweaks_say(Tweaks *tweaks, const char *format, ...) PRINTF_LIKE(2);
 void tweaks_free(Tweaks *tweaks);
 
-// A copy of the launch's kernel to run in its place, or NULL if the tweak does not touch it.
-SimKernel *tweak_apply(const Tweak *tweak, const SimLaunch *launch);
+// A copy to run in the kernel's place, or NULL if the tweak does not touch it. The kernel may be of
+// a later run of the program than the one that the tweak is from.
+SimKernel *tweak_apply(const Tweak *tweak, SimKernel *kernel);
 void tweak_free_kernel(SimKernel *copy);

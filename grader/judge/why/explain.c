@@ -307,6 +307,10 @@ static void amend(Finding *finding, const Suspect *suspect, const Explanation *e
         amended.other_label = "it shows here";
         amended.place = explanation->remedy_place;
     }
+    if (explanation->other_remedy_place.line) {
+        amended.other_place = explanation->other_remedy_place;
+        amended.other_label = "or here";
+    }
     if (amended.other_place.line == amended.place.line)
         amended.other_place = (SourcePlace){0};
     amended.help = seen->help && !suspect->has_own_help ? seen->help : amended.help;

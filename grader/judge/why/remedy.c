@@ -1,6 +1,6 @@
 #include "judge/why/remedy.h"
 
-#include "host/build/tokens.h"
+#include "judge/why/named_constants.h"
 #include "judge/why/reruns.h"
 #include "lab/slips.h"
 
@@ -14,8 +14,13 @@ enum {
     SEARCH_WORK = 6 << 20,       // as SimOutcome counts it
     LONG_SEARCH_WORK = 20 << 20, // where nothing else names what is wrong
     WORK_FOR_GRIDS = 1 << 20,    // which come last, and have that much in any case
-    MOST_HOST_SECONDS = 10,      // the work does not count what host code does
-    HALVINGS = 22,               // leave 4 digits of a float
+    WORK_FOR_RIVALS = 2 << 20,   // after the first change that works
+    MOST_CURES = 3,
+    MOST_BUILDS = 2,
+    MOST_HOST_SECONDS = 10, // the work does not count what host code does
+
+    CALLS_AHEAD = 50, // it gives up once that would not last for so many more
+    HALVINGS = 22,    // leave 4 digits of a float
 };
 
 // Only the first has been held against the entry point's prototype.
@@ -46,32 +51,68 @@ void remedy_keep_later_call(Checker *checker, const Call *call) {
     suspect->own_later = is_own ? suspect->later.count : suspect->own_later;
 }
 
+typedef LIST(const Problem *) Problems;
+
+// A change that has made every call right.
+typedef struct {
+    int odds;
+    SourcePlace place;
+    const char *subject, *words; // "the launch on line 9", and what changes there
+    const char *unused;
+} Cure;
+
+typedef struct {
+    Change change;
+    SourcePlace place;
+    int odds, turn; // the lowest turn is next; it is the odds, in the light of what runs have shown
+    bool is_tried, is_promising;
+} Candidate;
+
 typedef struct {
     const Suspect *suspect;
     Explanation *explanation;
     Reruns reruns;
-    LIST(const Problem *) problems; // the failing call, that with other inputs, and the later ones
+    Problems problems; // the failing call, that with other inputs, and the later ones
+    size_t objector;   // the latest among the later ones
     uint64_t most_work;
+    LIST(Candidate) candidates;
+    LIST(Cure) cures; // one for each line
 } Search;
 
+static bool is_host_too_slow(const Reruns *reruns) {
+    double calls = (double)reruns->debugging.checker.so_far.calls;
+    return reruns->host_seconds * (calls + CALLS_AHEAD) > MOST_HOST_SECONDS * calls;
+}
+
 static bool goes_on(const Search *search) {
-    return search->reruns.work < search->most_work && !search->reruns.checker->is_stopped &&
-           search->reruns.host_seconds < MOST_HOST_SECONDS;
+    return search->reruns.work < search->most_work &&
+           !search->reruns.debugging.checker.is_stopped && search->cures.count < MOST_CURES &&
+           !is_host_too_slow(&search->reruns);
 }
 
 // Other checks may fail for reasons of their own. But a constant that suits ordinary numbers may be
 // no good for their extreme ones.
 static size_t count_later(const Search *search, const Tweak *tweak) {
-    bool is_constant =
-        tweak && tweak->is_real && (tweak->kind == TWEAK_VALUE || tweak->kind == TWEAK_NUMBER);
-    return is_constant ? search->suspect->later.count : search->suspect->own_later;
+    return tweak && tweak->is_real_constant ? search->suspect->later.count
+                                            : search->suspect->own_later;
 }
 
-// The first that is still wrong with the change, or NULL.
+static bool objects(Search *search, size_t problem, Change change) {
+    return !rerun(&search->reruns, search->problems.items[problem], change).is_right;
+}
+
+// A call that is still wrong with the change, or NULL. A small one is right with many changes, and
+// the call that has shown up one of those is likely to show up the next.
 static const Problem *find_objection(Search *search, Change change) {
-    for (size_t i = 0; i < 2 + count_later(search, change.tweak); i++)
-        if (!rerun(&search->reruns, search->problems.items[i], change).is_right)
-            return search->problems.items[i];
+    size_t count = 2 + count_later(search, change.tweak);
+    size_t likely = search->objector < count ? search->objector : 0;
+    if (objects(search, 0, change))
+        return search->problems.items[0];
+    if (likely && objects(search, likely, change))
+        return search->problems.items[likely];
+    for (size_t i = 1; i < count; i++)
+        if (i != likely && objects(search, i, change))
+            return search->problems.items[search->objector = i];
     return NULL;
 }
 
@@ -136,118 +177,254 @@ static bool find_number(Search *search, Tweak *tweak) {
     return false;
 }
 
+// ---- The source ----
+
+// The compiler gives a statement the line where it starts, and a named constant its number.
+static void look_up(const Search *search, const char *token, Cure *cure) {
+    const char *source = verdict_text_of(&search->reruns.debugging.spare, cure->place.file);
+    if (!source || !token)
+        return;
+    Tokens tokens = tokens_of(source);
+    NamedConstants constants = named_constants_of(&tokens);
+    for (size_t i = 1; i < tokens.count; i++) {
+        const Token *at = &tokens.items[i];
+        const NamedConstant *constant = named_constant_at(&constants, at);
+        bool is_named = constant && isdigit((unsigned char)*token) &&
+                        labs(constant->value) == strtol(token, NULL, 10);
+        if (at->line > cure->place.line && at[-1].line >= cure->place.line &&
+            strchr(";{}", *at[-1].start))
+            break;
+        if (at->line < cure->place.line || !(is_named || token_is(&tokens, i, token)))
+            continue;
+        if (is_named)
+            cure->words =
+                explanation_say(search->explanation, "%s (line %d makes %.*s %ld)", cure->words,
+                                constant->name.line, at->length, at->start, constant->value);
+        cure->place.line = at->line;
+        break;
+    }
+    LIST_FREE(&constants);
+    LIST_FREE(&tokens);
+}
+
+// Each try takes a build, so there is only one for a number that just misses a usual one.
+static long usual_number_beside(long value) {
+    if (value == -2)
+        return -1;
+    return value < 7 || value > INT32_MAX ? value
+           : value % 8 == 1               ? value - 1
+           : value % 8 == 7               ? value + 1
+                                          : value;
+}
+
+static bool is_right_with(const Search *search, const NamedConstant *constant, long value) {
+    Search variant = {.suspect = search->suspect, .problems = search->problems};
+    char *source = named_constant_changed(search->reruns.debugging.spare.source, constant, value);
+    bool is_right = reruns_begin_variant(&variant.reruns, &search->reruns, source) &&
+                    !find_objection(&variant, (Change){0});
+    reruns_end(&variant.reruns);
+    free(source);
+    return is_right;
+}
+
+// The compiler has worked such a constant into the host's code and the arrays' sizes too.
+static void try_named_constants(Search *search) {
+    const Verdict *verdict = &search->reruns.debugging.spare;
+    Tokens tokens = tokens_of(verdict->source);
+    NamedConstants constants = named_constants_of(&tokens);
+    int builds = 0;
+    LIST_FOR_EACH (constant, &constants) {
+        long value = usual_number_beside(constant->value);
+        const Token *name = &constant->name;
+        if (value != constant->value && !search->cures.count && goes_on(search) &&
+            builds++ < MOST_BUILDS && is_right_with(search, constant, value))
+            LIST_PUSH(&search->cures,
+                      (Cure){ODDS_BEST,
+                             {verdict_main_name(verdict), name->line, 0},
+                             explanation_say(search->explanation, "line %d", name->line),
+                             explanation_say(search->explanation, "%ld in place of %ld for %.*s",
+                                             value, constant->value, name->length, name->start),
+                             NULL});
+    }
+    LIST_FREE(&constants);
+    LIST_FREE(&tokens);
+}
+
 // ---- The search ----
 
-static bool settle(const Search *search, SourcePlace place, const char *sentence) {
-    search->explanation->remedy = explanation_say(search->explanation, "%s", sentence);
-    search->explanation->remedy_place = explanation_keep_place(search->explanation, &place);
-    return true;
+static bool is_same_line(SourcePlace a, SourcePlace b) {
+    return a.line == b.line && a.file && b.file && equal(a.file, b.file);
 }
 
-// The subject is the line's number with words before and after it.
-static bool conclude(const Search *search, const char *before, SourcePlace place, const char *after,
-                     const char *words) {
-    Explanation *explanation = search->explanation;
-    size_t later = search->suspect->own_later;
-    const char *cases = later ? explanation_say(explanation, "and %zu more come", later) : "comes";
-    return settle(search, place,
-                  explanation_say(explanation,
-                                  "With one change to %s %d%s, this case %s out right: %s.", before,
-                                  place.line, after, cases, words));
+static bool is_cured(const Search *search, SourcePlace place) {
+    LIST_FOR_EACH (cure, &search->cures)
+        if (is_same_line(cure->place, place))
+            return true;
+    return false;
 }
 
-static bool try_launches(Search *search, bool of_grids) {
+static void add_candidate(Search *search, Change change, SourcePlace place, int odds) {
+    const Explanation *seen = search->explanation;
+    bool is_of_other_kind = change.tweak && !change.tweak->is_real &&
+                            (seen->suspects_formula || seen->finding.cause == CAUSE_ARITHMETIC);
+    bool is_suspected = seen->finding.message && is_same_line(place, seen->finding.place);
+    LIST_PUSH(&search->candidates,
+              (Candidate){change, place, odds, .turn = odds + 2 * is_of_other_kind - is_suspected});
+}
+
+static void list_candidates(Search *search) {
+    static const Odds odds[] = {[LAUNCH_NAMESAKES] = ODDS_BEST,
+                                [LAUNCH_SWAP] = ODDS_GOOD,
+                                [LAUNCH_NUMBER] = ODDS_GOOD,
+                                [LAUNCH_STEP] = ODDS_GOOD};
+    const Tweaks *tweaks = &search->reruns.tweaks;
     LIST_FOR_EACH (launch, &search->reruns.launches)
-        if ((launch->kind >= LAUNCH_TURNED_GRID) == of_grids && goes_on(search) &&
-            !find_objection(search, (Change){.launch = launch}))
-            return conclude(search, "the launch on line", launch->place, "", launch->words);
-    return false;
+        if (launch->kind < COUNT_OF(odds))
+            add_candidate(search, (Change){.launch = launch}, launch->place, odds[launch->kind]);
+    LIST_FOR_EACH (tweak, &tweaks->list)
+
+        add_candidate(search, (Change){.tweak = tweak}, tweak->place, tweak_odds(tweaks, tweak));
 }
 
-// As in `TILE = 16;` and `#define TILE 16`.
-static bool is_name_for(const Tokens *tokens, size_t name, const char *number) {
-    for (size_t i = 1; token_is_name(tokens, name) && i < tokens->count; i++) {
-        bool is_macro = token_is(tokens, i - 1, "define");
-        if ((is_macro || token_is(tokens, i + 1, "=")) &&
-            token_is(tokens, i + 2 - is_macro, number) &&
-            token_hash(&tokens->items[i]) == token_hash(&tokens->items[name]))
-            return true;
-    }
-    return false;
+// Once a change has worked, only those on other lines that were about as likely to.
+static Candidate *next_candidate(const Search *search) {
+    int worst = search->cures.count ? search->cures.items->odds : 0;
+    worst += worst < ODDS_FAIR;
+    Candidate *next = NULL;
+    LIST_FOR_EACH (candidate, &search->candidates)
+        if (!candidate->is_tried && (!next || candidate->turn < next->turn) &&
+            (!search->cures.count ||
+             (candidate->odds <= worst && !is_cured(search, candidate->place))))
+            next = candidate;
+    return next;
 }
 
-static bool line_spells(const Tokens *tokens, int line, const char *token) {
-    for (size_t i = 0; i < tokens->count; i++)
-        if (tokens->items[i].line == line &&
-            (token_is(tokens, i, token) || is_name_for(tokens, i, token)))
-            return true;
-    return false;
+// A line with a change that mends the failing call alone may well have one that mends all.
+static void promote_line(Search *search, SourcePlace place) {
+    LIST_FOR_EACH (candidate, &search->candidates)
+        if (!candidate->is_promising && is_same_line(candidate->place, place)) {
+            candidate->is_promising = true;
+            candidate->turn -= 2;
+        }
 }
 
-typedef struct {
-    int first, last;
-    bool spell_it;
-} LineRange;
-
-// The compiler may move a step out of a loop or into an earlier one, and not say so. It then stems
-// from a line on the way to its user that spells what is replaced.
-static LineRange find_lines(const Verdict *verdict, const Tweak *tweak) {
-    const char *source = verdict_text_of(verdict, tweak->place.file);
-    int own = tweak->place.line, next = tweak->next_line;
-    Tokens tokens = tokens_of(source && tweak->token ? source : "");
-    LineRange range = {0};
-    bool is_own = line_spells(&tokens, own, tweak->token), is_moved = next && !is_own;
-    for (size_t i = 0; is_moved && i < tokens.count; i++) {
-        int line = tokens.items[i].line;
-        if ((line == next || (line > own && line < next)) && token_is(&tokens, i, tweak->token))
-            range = (LineRange){range.first ? range.first : line, line, true};
-    }
-    LIST_FREE(&tokens);
-    return range.first ? range : (LineRange){own, own, is_own};
-}
-
-static bool try_tweak(Search *search, Tweak tweak) {
+static Cure describe_cure(const Search *search, const Candidate *candidate, double number) {
     Explanation *explanation = search->explanation;
-    double old = tweak.number;
-    LineRange lines = find_lines(search->reruns.checker->verdict, &tweak);
-    if (tweak.relative_words && !lines.spell_it && !tweak.is_first_value)
-        tweak.words = tweak.relative_words;
-    if (tweak.words && !*tweak.words)
-        return false;
-    if (tweak.kind == TWEAK_NUMBER ? !find_number(search, &tweak)
-                                   : find_objection(search, (Change){.tweak = &tweak}) != NULL)
-        return false;
-    if (tweak.kind == TWEAK_NUMBER)
-        tweak.words = explanation_say(explanation, "%g in place of %g", tweak.number, old);
-    if (tweak.is_first_value)
-        return conclude(search, "a value that line", tweak.place, " starts from", tweak.words);
-    tweak.place.line = lines.first;
-    return lines.first == lines.last
-               ? conclude(search, "line", tweak.place, " as compiled", tweak.words)
-               : conclude(search, "lines", tweak.place,
-                          explanation_say(explanation, " to %d as compiled", lines.last),
-                          tweak.words);
+    const Tweak *tweak = candidate->change.tweak;
+    Cure cure = {.odds = candidate->odds, .place = candidate->place};
+    if (!tweak) {
+        cure.subject = explanation_say(explanation, "the launch on line %d", cure.place.line);
+        cure.words = candidate->change.launch->words;
+        return cure;
+    }
+    cure.unused = tweak->unused;
+    cure.words = tweak->is_open
+                     ? explanation_say(explanation, "%g in place of %g", number, tweak->number)
+                     : tweak->words;
+    look_up(search, tweak->token, &cure);
+    cure.subject = explanation_say(explanation, "line %d as compiled", cure.place.line);
+    return cure;
 }
 
-static bool try_tweaks(Search *search, TweakKind kind, bool is_real) {
-    LIST_FOR_EACH (tweak, &search->reruns.tweaks.list)
-        if (tweak->kind == kind && tweak->is_real == is_real && goes_on(search) &&
-            try_tweak(search, *tweak))
-            return true;
-    return false;
+static bool is_likelier(const Search *search, const Cure *a, const Cure *b) {
+    int seen_at = search->explanation->finding.place.line;
+    return a->odds != b->odds ? a->odds < b->odds
+                              : abs(a->place.line - seen_at) < abs(b->place.line - seen_at);
 }
 
-// A wrong index can look like a wrong grid, but hardly like a wrong argument.
-static bool try_all(Search *search) {
-    if (search->reruns.narrowing)
-        return settle(search, search->reruns.narrowed_at, search->reruns.narrowing);
-    bool is_found = try_launches(search, false);
-    for (int i = 0; i < 2 * TWEAK_KINDS && !is_found; i++)
-        is_found = search->explanation->suspects_formula
-                       ? try_tweaks(search, i % TWEAK_KINDS, i < TWEAK_KINDS)
-                       : try_tweaks(search, i / 2, i % 2);
+// The likeliest stays first.
+static void add_cure(Search *search, Cure cure) {
+    if (is_cured(search, cure.place))
+        return;
+    if (!search->cures.count)
+        search->most_work = search->reruns.work + WORK_FOR_RIVALS;
+    LIST_PUSH(&search->cures, cure);
+    if (!is_likelier(search, &cure, search->cures.items))
+        return;
+    *LIST_LAST(&search->cures) = search->cures.items[0];
+    search->cures.items[0] = cure;
+}
+
+static void try_candidate(Search *search, Candidate *candidate) {
+    Tweak open = candidate->change.tweak ? *candidate->change.tweak : (Tweak){0};
+    const Problem *failing = search->problems.items[0];
+    const Problem *objection = !open.is_open ? find_objection(search, candidate->change)
+                               : find_number(search, &open) ? NULL
+                                                            : failing;
+    candidate->is_tried = true;
+    if (!objection)
+        add_cure(search, describe_cure(search, candidate, open.number));
+    else if (objection != failing)
+        promote_line(search, candidate->place);
+}
+
+// A change that makes the result right need not be at the mistake, so it goes on after the first.
+// A wrong index can look like a wrong grid, so those changes count only if no plainer one works.
+static void try_all(Search *search) {
+    list_candidates(search);
+    for (Candidate *next; goes_on(search) && (next = next_candidate(search));)
+        try_candidate(search, next);
     search->most_work = search->reruns.work + WORK_FOR_GRIDS;
-    return is_found || try_launches(search, true);
+    LIST_FOR_EACH (launch, &search->reruns.launches)
+        if (launch->kind >= LAUNCH_TURNED_GRID && goes_on(search) &&
+            !is_cured(search, launch->place) &&
+            (!search->cures.count || search->cures.items->odds >= ODDS_FAIR))
+            try_candidate(search,
+                          &(Candidate){{.launch = launch}, launch->place, .odds = ODDS_FAIR});
+}
+
+static void append_cures(Text *out, const Search *search) {
+    const Cure *first = search->cures.items;
+    size_t later = search->suspect->own_later, count = search->cures.count;
+    text_printf(out, "With one change to %s, this case ",
+                count == 1   ? first->subject
+                : count == 2 ? "either of two lines"
+                             : "any of three lines");
+    if (later)
+        text_printf(out, "and %zu more ", later);
+    text_printf(out, "%s out right", later ? "come" : "comes");
+    if (count == 1) {
+        text_printf(out, ": %s.", first->words);
+        return;
+    }
+    text_append(out, ", so the runs cannot tell which is wrong.");
+    LIST_FOR_EACH (cure, &search->cures)
+        text_printf(out, " %c%s: %s.", toupper(*cure->subject), cure->subject + 1, cure->words);
+}
+
+// With a value that goes nowhere, a statement or a condition is likely to be missing, and the
+// change only to get round that.
+static void conclude(const Search *search) {
+    Explanation *explanation = search->explanation;
+    const Cure *first = search->cures.items;
+    Text text = {0};
+    append_cures(&text, search);
+    if (first->unused)
+        text_printf(
+            &text,
+            " But the compiled code makes no use of %s, so the mistake may well be elsewhere.",
+            first->unused);
+    explanation->remedy = explanation_take(explanation, &text);
+    if (first->unused)
+        return;
+    explanation->remedy_place = explanation_keep_place(explanation, &first->place);
+    if (search->cures.count > 1)
+        explanation->other_remedy_place = explanation_keep_place(explanation, &first[1].place);
+}
+
+static void run_search(Search *search) {
+    Explanation *explanation = search->explanation;
+    if (search->reruns.narrowing) {
+        explanation->remedy = explanation_say(explanation, "%s", search->reruns.narrowing);
+        explanation->remedy_place =
+            explanation_keep_place(explanation, &search->reruns.narrowed_at);
+        return;
+    }
+    try_named_constants(search);
+    if (!search->cures.count)
+        try_all(search);
+    if (search->cures.count)
+        conclude(search);
 }
 
 bool remedy_find(Checker *checker, const Suspect *suspect, Explanation *explanation) {
@@ -259,9 +436,12 @@ bool remedy_find(Checker *checker, const Suspect *suspect, Explanation *explanat
     LIST_PUSH(&search.problems, redrawn);
     LIST_FOR_EACH (problem, &suspect->later)
         LIST_PUSH(&search.problems, *problem);
-    bool is_found = reruns_begin(&search.reruns, checker, suspect->problem) && try_all(&search);
+    if (reruns_begin(&search.reruns, checker, suspect->problem))
+        run_search(&search);
     reruns_end(&search.reruns);
     problem_free(redrawn);
     LIST_FREE(&search.problems);
-    return is_found;
+    LIST_FREE(&search.candidates);
+    LIST_FREE(&search.cures);
+    return explanation->remedy;
 }

@@ -1,6 +1,7 @@
 // Looks for the one line to blame by experiment: the call is made again and again, each time with
-// one small change to a kernel or to a launch's arguments. A change counts only if it makes the
+// one small change to a kernel, a launch or a named constant. A change counts only if it makes the
 // whole result right, on other inputs too, and in the calls that the check would have made next.
+// Where changes to several lines each do that, it names them all.
 #pragma once
 
 #include "judge/checker.h"

@@ -1,20 +1,27 @@
 #include "judge/why/reruns.h"
 
 #include "base/numbers.h"
+#include "device/decode/program.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
     MOST_GROWTH = 4, // of the work and the launches, over the unchanged call's
-    SPARE_WORK = 20000,
+    SPARE_WORK = 150000,
+    SPARE_WORK_ELSEWHERE = 20 << 20, // in a call of other sizes
     SPARE_LAUNCHES = 8,
-    MOST_LAUNCH_CHANGES = 64,
+    MOST_LAUNCH_CHANGES = 128,
     MOST_THREADS = 1024, // of a block
     // What a run costs besides its kernels, in their instructions.
     WORK_OF_A_REQUEST = 1000,
+    WORK_OF_DECODING = 30, // an operation
     WORK_OF_A_RESTART = 200000,
 };
+
+typedef struct {
+    SimKernel *own, *copy; // that is NULL if the tweak does not touch it
+} StandIn;
 
 typedef struct {
     Reruns *reruns;
@@ -23,7 +30,8 @@ typedef struct {
     bool is_first; // it lists the changes
     bool is_spoiled;
     uint64_t work;
-    SimKernel *own, *copy; // during a launch
+    LIST(StandIn) stand_ins;
+    SimKernel *own; // during a launch
 } Running;
 
 // ---- Launches ----
@@ -81,6 +89,32 @@ static void append_differences(Text *out, const Problem *problem, const LaunchEv
     }
 }
 
+static bool is_int(const Argument *number) {
+    return number->role == ROLE_NUMBER && number->type == TYPE_INT;
+}
+
+// Where the parameter's name does not tell what it should get.
+static void list_other_numbers(Reruns *reruns, const LaunchEvent *event, LaunchChange change) {
+    const char *name = parameter_name(event, change.index);
+    if (!name || event->kernel->parameters[change.index].size != sizeof(int) ||
+        find_namesake(reruns->problem, event, change.index))
+        return;
+    change.kind = LAUNCH_NUMBER;
+    for (; change.other < (int)reruns->problem->argument_count; change.other++) {
+        const Argument *number = &reruns->problem->call.arguments[change.other];
+        if (!is_int(number))
+            continue;
+        change.words = tweaks_say(&reruns->tweaks, "passing %s for %s", number->name, name);
+        LIST_PUSH(&reruns->launches, change);
+    }
+    change.kind = LAUNCH_STEP;
+    for (change.other = -1; change.other <= 1; change.other += 2) {
+        change.words = tweaks_say(&reruns->tweaks, "passing 1 %s for %s",
+                                  change.other < 0 ? "less" : "more", name);
+        LIST_PUSH(&reruns->launches, change);
+    }
+}
+
 static void list_launch_changes(Reruns *reruns, const LaunchEvent *event) {
     LIST_FOR_EACH (known, &reruns->launches)
         if (equal(known->kernel, event->kernel->name))
@@ -97,8 +131,10 @@ static void list_launch_changes(Reruns *reruns, const LaunchEvent *event) {
     if (differences.length)
         LIST_PUSH(&reruns->launches, change);
     text_free(&differences);
+    for (; change.index < event->kernel->parameter_count; change.index++)
+        list_other_numbers(reruns, event, change);
     change.kind = LAUNCH_SWAP;
-    for (; change.index + 1 < event->kernel->parameter_count; change.index++) {
+    for (change.index = 0; change.index + 1 < event->kernel->parameter_count; change.index++) {
         const SimParameter *pair = &event->kernel->parameters[change.index];
         const char *first = parameter_name(event, change.index);
         const char *second = parameter_name(event, change.index + 1);
@@ -149,6 +185,20 @@ static void swap_arguments(const LaunchEvent *event, uint32_t index) {
     }
 }
 
+static void pass_number(const LaunchChange *change, const Problem *problem,
+                        const LaunchEvent *event) {
+    const SimParameter *parameter = &event->kernel->parameters[change->index];
+    uint32_t number;
+    if (change->index >= event->kernel->parameter_count || parameter->size != sizeof number)
+        return;
+    uint8_t *passed = event->parameters + parameter->offset;
+    bool is_step = change->kind == LAUNCH_STEP;
+    memcpy(&number, is_step ? passed : problem->call.arguments[change->other].values,
+           sizeof number);
+    number += is_step ? (uint32_t)change->other : 0;
+    memcpy(passed, &number, sizeof number);
+}
+
 // At least one, and enough for a thread to each element of a vector, or a block to each row.
 static void add_blocks(const Problem *problem, SimLaunch *launch, uint32_t axis) {
     const Argument *largest = call_largest_array(&problem->call);
@@ -172,6 +222,8 @@ static void change_launch(const LaunchChange *change, const Problem *problem,
         pass_namesakes(problem, event);
     else if (change->kind == LAUNCH_SWAP)
         swap_arguments(event, change->index);
+    else if (change->kind == LAUNCH_NUMBER || change->kind == LAUNCH_STEP)
+        pass_number(change, problem, event);
     else if (change->kind == LAUNCH_TURNED_GRID)
         event->launch->grid = (Dim3){grid.y, grid.x, grid.z};
     else if (change->kind == LAUNCH_BLOCK_FOR_EACH_ROW)
@@ -184,23 +236,38 @@ static void change_launch(const LaunchChange *change, const Problem *problem,
 
 // ---- One run ----
 
+static SimKernel *stand_in_for(Running *running, SimKernel *own) {
+    LIST_FOR_EACH (known, &running->stand_ins)
+        if (known->own == own)
+            return known->copy ?: own;
+    SimKernel *copy = running->change.tweak ? tweak_apply(running->change.tweak, own) : NULL;
+    LIST_PUSH(&running->stand_ins, (StandIn){own, copy});
+    running->work += copy ? WORK_OF_DECODING * copy->program->ops.count : 0;
+    return copy ?: own;
+}
+
+static bool has_same_sizes(const Running *running) {
+    return equal(running->problem->label, running->reruns->problem->label);
+}
+
 static bool before_launch(void *context, const LaunchEvent *event) {
     Running *running = context;
     Reruns *reruns = running->reruns;
     SimLaunch *launch = event->launch;
+    if (running->is_first || running->change.tweak)
+        tweaks_add(&reruns->tweaks, launch->kernel);
     if (running->is_first) {
-        tweaks_add(&reruns->tweaks, launch);
         list_launch_changes(reruns, event);
-    } else if (running->problem->steps <= reruns->problem->steps) {
-        launch->instruction_budget = MOST_GROWTH * reruns->own_work + SPARE_WORK;
+    } else {
+        uint64_t spare = has_same_sizes(running) ? SPARE_WORK : SPARE_WORK_ELSEWHERE;
+        launch->instruction_budget = MOST_GROWTH * reruns->own_work + spare;
     }
     if (running->change.launch && equal(running->change.launch->kernel, event->kernel->name))
         change_launch(running->change.launch, running->problem, event);
     if (running->is_spoiled) // the rest only has to get the host to its end
         launch->grid = launch->block = (Dim3){1, 1, 1};
     running->own = launch->kernel;
-    running->copy = running->change.tweak ? tweak_apply(running->change.tweak, launch) : NULL;
-    launch->kernel = running->copy ? running->copy : running->own;
+    launch->kernel = running->is_spoiled ? running->own : stand_in_for(running, running->own);
     launch->stop_at_first_error = true;
     return true;
 }
@@ -209,7 +276,6 @@ static bool before_launch(void *context, const LaunchEvent *event) {
 static bool after_launch(void *context, const LaunchEvent *event, SimOutcome *outcome) {
     Running *running = context;
     event->launch->kernel = running->own;
-    tweak_free_kernel(running->copy);
     running->work += outcome->work;
     running->is_spoiled |=
         outcome->status != SIM_COMPLETED || findings_have_error(&outcome->findings);
@@ -240,8 +306,9 @@ static ResultElement find_worst(const Attempt *attempt) {
 static Rerun run(Running *running) {
     Reruns *reruns = running->reruns;
     SessionHooks hooks = {running, before_launch, after_launch, NULL, NULL};
-    Attempt attempt = {.checker = reruns->checker, .problem = running->problem, .hooks = &hooks};
-    if (!running->is_first && running->problem->steps <= reruns->problem->steps)
+    Checker *checker = &reruns->debugging.checker;
+    Attempt attempt = {.checker = checker, .problem = running->problem, .hooks = &hooks};
+    if (!running->is_first && has_same_sizes(running))
         attempt.most_launches = MOST_GROWTH * reruns->own_launches + SPARE_LAUNCHES;
     Rerun outcome = {.worst.argument = -1, .error = NAN};
     bool has_run = attempt_run(&attempt), has_returned = has_run && attempt_returned(&attempt);
@@ -252,10 +319,13 @@ static Rerun run(Running *running) {
         running->work + problem_input_bytes(running->problem) / 16 +
         (has_returned ? WORK_OF_A_REQUEST * attempt.result->trace.calls.count : WORK_OF_A_RESTART);
     if (has_run)
-        reruns->host_seconds += session_host_seconds(reruns->checker->program->session);
+        reruns->host_seconds += session_host_seconds(checker->program->session);
     if (has_run && running->is_first)
         reruns->own_launches = attempt.result->trace.counts[CALL_LAUNCH];
     attempt_free(&attempt);
+    LIST_FOR_EACH (stand_in, &running->stand_ins)
+        tweak_free_kernel(stand_in->copy);
+    LIST_FREE(&running->stand_ins);
     return outcome;
 }
 
@@ -263,16 +333,28 @@ Rerun rerun(Reruns *reruns, const Problem *problem, Change change) {
     return run(&(Running){.reruns = reruns, .problem = problem, .change = change});
 }
 
-bool reruns_begin(Reruns *reruns, Checker *checker, const Problem *problem) {
-    *reruns = (Reruns){.checker = checker, .problem = problem};
+bool reruns_begin(Reruns *reruns, const Checker *checker, const Problem *problem) {
+    *reruns = (Reruns){.problem = problem};
+    if (!debugging_open(&reruns->debugging, checker, checker->verdict))
+        return false;
     Running first = {.reruns = reruns, .problem = problem, .is_first = true};
     bool is_wrong = run(&first).worst.argument >= 0;
     reruns->own_work = first.work;
+    reruns->tweaks.is_closed = true;
     return is_wrong;
 }
 
+bool reruns_begin_variant(Reruns *variant, const Reruns *reruns, char *source) {
+    Verdict changed = reruns->debugging.spare;
+    changed.source = source;
+    *variant = (Reruns){.problem = reruns->problem,
+                        .own_launches = reruns->own_launches,
+                        .own_work = reruns->own_work};
+    return debugging_open(&variant->debugging, &reruns->debugging.checker, &changed);
+}
+
 void reruns_end(Reruns *reruns) {
-    reruns->checker->has_ended = true; // a changed kernel may have left anything in a variable
+    debugging_close(&reruns->debugging);
     tweaks_free(&reruns->tweaks);
     LIST_FREE(&reruns->launches);
 }

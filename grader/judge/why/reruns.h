@@ -1,12 +1,16 @@
-// Makes a call again with a change to the program. Nothing of that is held against it.
+// Makes a call again with a change to the program, as built by nvcc -G. Nothing of that is held
+// against it.
 #pragma once
 
 #include "device/tweak/tweak.h"
+#include "judge/debugging.h"
 #include "judge/origin/experiment.h"
 
 typedef enum {
     LAUNCH_NAMESAKES, // each parameter gets the call's number of its own name
     LAUNCH_SWAP,      // of the argument `index` and the next
+    LAUNCH_NUMBER,    // the call's number `other` for the argument `index`
+    LAUNCH_STEP,      // the argument `index` plus `other`
     LAUNCH_TURNED_GRID,
     LAUNCH_MORE_BLOCKS,
     LAUNCH_BLOCK_FOR_EACH_ROW,
@@ -19,6 +23,7 @@ typedef struct {
     const char *kernel, *words;
     SourcePlace place;
     uint32_t index; // of an argument or an axis
+    int other;
 } LaunchChange;
 
 // One of the two, or neither.
@@ -33,7 +38,7 @@ typedef struct {
 } ResultElement;
 
 typedef struct {
-    Checker *checker;
+    Debugging debugging;
     const Problem *problem; // that failed
     Tweaks tweaks;          // on offer for it, like the `launches`
     LIST(LaunchChange) launches;
@@ -54,6 +59,8 @@ typedef struct {
 } Rerun;
 
 // Returns false unless the problem gets a wrong result once more, and no error besides.
-bool reruns_begin(Reruns *reruns, Checker *checker, const Problem *problem);
+bool reruns_begin(Reruns *reruns, const Checker *checker, const Problem *problem);
+// For the same problem, with another text for the main file. It is not run.
+bool reruns_begin_variant(Reruns *variant, const Reruns *reruns, char *source);
 void reruns_end(Reruns *reruns);
 Rerun rerun(Reruns *reruns, const Problem *problem, Change change);
