@@ -78,7 +78,6 @@ typedef struct {
     bool is_open;                  // else that part stands, unless a condition is to blame
     bool is_misplaced;             // the result has right values in wrong places
     bool has_own_help;             // for just this mistake
-    bool keeps_blame;              // for a copy, whose source may or may not be right
 } Suspect;
 
 // What check.c holds pointers to.

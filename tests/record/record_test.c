@@ -147,7 +147,7 @@ Test(record, traces_forward) {
 Test(record, follows_launches_copies_and_fills) {
     Bench bench = bench_open((RecordOptions){.follows_values = true}, SIM_MEMORY_DEVICE);
     launch(&bench, "adds_two", bench.in, bench.out);
-    record_copy(bench.record, bench.in, 0, bench.out, sizeof(int), 64 * sizeof(int));
+    record_copy(bench.record, bench.in, 0, bench.out, sizeof(int), 64 * sizeof(int), 0);
     record_fill(bench.record, bench.in, 62 * sizeof(int), sizeof(int), 0);
     launch(&bench, "mirrors_a_tile", bench.in, bench.out);
     download(&bench, bench.out);

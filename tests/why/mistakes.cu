@@ -29,9 +29,16 @@ enum {
     LONG_STEP,
     ONE_PLACE,
     SHORT_ROW,
+    ONE_THREAD, // and its loop is short
+    TIGHT_READ_GUARD,
+    SHORT_TILE_LOOP,
+    LATE_INNER_LOOP,
+    OVERWRITTEN,
+    NEVER_SENT,
 };
 
 __device__ float totals[100];
+__constant__ float table[128];
 
 template <int MISTAKE, typename Real>
 __global__ void weigh_kernel(const Real *in, const Real *weights, Real *out, int rows,
@@ -76,19 +83,24 @@ __global__ void plain_kernel(const Real *in, const Real *weights, Real *out, int
                              int columns) {
     __shared__ Real kept[128];
     for (int i = 0; i < 128 && threadIdx.x + threadIdx.y == 0; i++)
-        kept[i] = i < columns ? weights[i] : 0;
+        kept[i] = i + (MISTAKE == TIGHT_READ_GUARD) < columns ? weights[i] : 0;
+    __syncthreads();
+    if (MISTAKE == OVERWRITTEN && threadIdx.x + threadIdx.y == 0)
+        kept[0] = 0; // <- overwritten
     __syncthreads();
     if (threadIdx.x > 0 || (MISTAKE == SHORT_ROW && threadIdx.y > 0))
         return;
     int first = MISTAKE == ONE_PLACE ? 0 : threadIdx.y;
-    int step = MISTAKE == SHORT_ROW ? 1 : MISTAKE == LONG_STEP ? 4 : 100; // <- step
+    constexpr bool is_alone = MISTAKE == SHORT_ROW || MISTAKE == ONE_THREAD;
+    int step = is_alone ? 1 : MISTAKE == LONG_STEP ? 4 : 100; // <- step
     int slot = MISTAKE == WRONG_SLOT ? 64 : 0;
 #pragma unroll 1
-    for (int row = first; row + (MISTAKE == SHORT_ROW) < rows; row += step) { // <- rows
+    for (int row = first; row + is_alone < rows; row += step) { // <- rows
         Real sum = 0;
 #pragma unroll 1
-        for (int i = 0; i < columns; i++)
-            sum += in[row * columns + i] * kept[slot + i]; // <- slot
+        for (int i = MISTAKE == LATE_INNER_LOOP; i + (MISTAKE == SHORT_TILE_LOOP) < columns; i++)
+            sum +=
+                in[row * columns + i] * (MISTAKE == NEVER_SENT ? table : kept)[slot + i]; // <- slot
         out[row] = sum;
     }
 }
@@ -102,10 +114,13 @@ void run(const float *in, const float *weights, float *out, int rows, int column
     cudaMalloc(&d_weights, columns * sizeof(Real));
     cudaMalloc(&d_out, rows * sizeof(Real));
     cudaMemcpy(d_in, staged.data(), staged.size() * sizeof(Real), cudaMemcpyHostToDevice);
-    cudaMemcpy(d_weights, factors.data(), columns * sizeof(Real), cudaMemcpyHostToDevice);
+    if (MISTAKE != NEVER_SENT)
+        cudaMemcpy(d_weights, factors.data(), columns * sizeof(Real), cudaMemcpyHostToDevice);
     int passed = rows - (MISTAKE == WRONG_ARGUMENT);
     int blocks = MISTAKE == ONE_BLOCK ? 1 : rows;
     dim3 threads(2, MISTAKE == SMALL_BLOCK || MISTAKE == LONG_STEP ? 3 : 4);
+    if (MISTAKE == ONE_THREAD)
+        threads = 1;
     if (MISTAKE == WRONG_SLOT)
         threads.x = 256; // a full block, which the search must not enlarge
     if constexpr (MISTAKE >= WRONG_SLOT)
@@ -122,13 +137,37 @@ void run(const float *in, const float *weights, float *out, int rows, int column
 
 extern "C" void weigh(const float *in, const float *weights, float *out, int rows, int columns,
                       int mistake) {
-    decltype(&run<NONE>) versions[] = {
-        run<NONE>,           run<SHORT_LOOP>,      run<WRONG_WIDTH>,    run<WRONG_SIGN>,
-        run<SHORT_TREE>,     run<TIGHT_GUARD>,     run<WRONG_PARTNER>,  run<STARTS_AT_ONE>,
-        run<CUT_TO_INTEGER>, run<DIVIDES_BY_ZERO>, run<NEVER_CLEARED>,  run<HOST_CONVERTS, double>,
-        run<WRONG_BUILT_IN>, run<WRONG_CONSTANT>,  run<WRONG_ARGUMENT>, run<LUCKY_AT_FIRST>,
-        run<NEVER_SET>,      run<NO_STORE>,        run<ONE_BLOCK>,      run<CONSTANT_BOUND>,
-        run<NOTHING_KEPT>,   run<WRONG_SLOT>,      run<SMALL_BLOCK>,    run<LONG_STEP>,
-        run<ONE_PLACE>,      run<SHORT_ROW>};
+    decltype(&run<NONE>) versions[] = {run<NONE>,
+                                       run<SHORT_LOOP>,
+                                       run<WRONG_WIDTH>,
+                                       run<WRONG_SIGN>,
+                                       run<SHORT_TREE>,
+                                       run<TIGHT_GUARD>,
+                                       run<WRONG_PARTNER>,
+                                       run<STARTS_AT_ONE>,
+                                       run<CUT_TO_INTEGER>,
+                                       run<DIVIDES_BY_ZERO>,
+                                       run<NEVER_CLEARED>,
+                                       run<HOST_CONVERTS, double>,
+                                       run<WRONG_BUILT_IN>,
+                                       run<WRONG_CONSTANT>,
+                                       run<WRONG_ARGUMENT>,
+                                       run<LUCKY_AT_FIRST>,
+                                       run<NEVER_SET>,
+                                       run<NO_STORE>,
+                                       run<ONE_BLOCK>,
+                                       run<CONSTANT_BOUND>,
+                                       run<NOTHING_KEPT>,
+                                       run<WRONG_SLOT>,
+                                       run<SMALL_BLOCK>,
+                                       run<LONG_STEP>,
+                                       run<ONE_PLACE>,
+                                       run<SHORT_ROW>,
+                                       run<ONE_THREAD>,
+                                       run<TIGHT_READ_GUARD>,
+                                       run<SHORT_TILE_LOOP>,
+                                       run<LATE_INNER_LOOP>,
+                                       run<OVERWRITTEN>,
+                                       run<NEVER_SENT>};
     versions[mistake](in, weights, out, rows, columns);
 }

@@ -52,13 +52,19 @@ static const struct {
     {"sum", "works with a NaN that was compiled in"},
     {NULL, "no kernel that ran has a store to d_out"},
     {"launch", "stored out[0]. With one change to the launch"}, // and no condition is blamed
-    {"constant bound", "from its store, with columns = 21."},
-    {NULL, "stores here comes from no array."},
+    {"constant bound", "columns >= 30 is false, with columns = 21."},
+    {NULL, "made thread 0 of block 3 leave out what it had of in[3][0]"},
     {"slot", "reads for this element is kept[64..84]."},
     {"block", "blockDim.y larger by 1."},
     {"step", "cannot tell which is wrong. Line"},
     {NULL, "stored that one too."},
-    {"rows", "does 3 of its 4 elements and stops just before this one. The condition on line"},
+    {"rows", "kept thread (0, 0) of block 0 from its store: 4 < rows is false, with rows = 4."},
+    {"rows", "kept thread 0 of block 0 from its store"}, // and the grid is not too small
+    {NULL, "from reading it: 21 < columns is false, with columns = 21."},
+    {NULL, "kept thread (0, 0) of block 0 from reading"},
+    {NULL, "the first of the 21 that it needs. No thread read in[0][0]."},
+    {"overwritten", "weights[0] got as far as line"},
+    {"slot", "No copy takes weights to the GPU as it is"},
 };
 
 Test(why, a_finding_says_what_went_into_the_element_and_blames_that_line) {
@@ -70,6 +76,8 @@ Test(why, a_finding_says_what_went_into_the_element_and_blames_that_line) {
         const char *message = json_text_at(finding, "message");
         cr_expect_str_eq(json_text_at(finding, "id"), "wrong-result", "%s", ran.out);
         EXPECT_CONTAINS(message, mistakes[i].words);
+        if (strstr(message, "the first of the 21")) // a loop starts late, and no bound is to blame
+            EXPECT_LACKS(message, "The condition");
         EXPECT_LACKS(message, "none of them wrote it");
         cr_expect(!mistakes[i].mark ||
                       json_number_at(finding, "line") ==
@@ -114,6 +122,17 @@ Test(why, a_wrong_formula_is_narrowed_down_to_the_value_that_a_row_shares) {
         RUN_WITH(0, "grade", "20", "--device", "sim", "--file", scratch_write("s.cu", source));
     EXPECT_CONTAINS(ran.out, xformat("s.cu:%d: error", line_holding(source, "b.sum +")));
     EXPECT_CONTAINS(ran.out, "in place of that, it and the next 3 elements would be right.");
+}
+
+Test(why, a_shuffle_with_its_arguments_swapped_is_named) {
+    char *source = xstrdup(read_text(CUDALAB_SOURCE_DIR "/solutions/20-softmax/softmax.cu"));
+    char *arguments = strstr(source, "seen.max, distance");
+    *arguments = '\0';
+    source = xformat("%sdistance, seen.max%s", source, arguments + strlen("seen.max, distance"));
+    Ran ran =
+        RUN_WITH(0, "grade", "20", "--device", "sim", "--file", scratch_write("s.cu", source));
+    EXPECT_CONTAINS(ran.out, xformat("The shuffle on line %d passes on a constant",
+                                     line_holding(source, "distance, seen.max")));
 }
 
 Test(why, a_programs_element_is_followed_through_launches_and_copies) {

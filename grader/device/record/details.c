@@ -23,8 +23,6 @@ void details_free(TapeDetails *details) {
     LIST_FREE(&details->launches);
     arena_free(&details->strings);
     map_free(&details->copies);
-    LIST_FREE(&details->ways);
-    map_free(&details->ways_of);
 }
 
 // ---- Arrays ----
@@ -39,9 +37,20 @@ RecordedArray *details_array_at(const Record *record, Place place) {
     return &arrays[low];
 }
 
+ArrayPart details_part_at(const Record *record, Place place, uint32_t bytes) {
+    const RecordedArray *array = details_array_at(record, place);
+    return (ArrayPart){array, place - array->first_place, bytes};
+}
+
 const RecordedArray *record_arrays(const Record *record, size_t *count) {
     *count = record->details.arrays.count;
     return record->details.arrays.items;
+}
+
+void record_name_array(Record *record, const RecordedArray *array, const char *name) {
+    if (!array->name)
+        details_array_at(record, array->first_place)->name =
+            arena_strdup(&record->details.strings, name);
 }
 
 const RecordedLaunch *record_launches(const Record *record, size_t *count) {
@@ -96,11 +105,28 @@ static void describe_parameters(const Launch *launch, const SimKernelInfo *kerne
     }
 }
 
+// A texture or a variable is no parameter, and has the last bit.
+uint64_t details_arrays_of(const Op *op, const OpSite *site) {
+    const char *opcode = site->instruction ? site->instruction->opcode : "";
+    if (op->run == run_texture_fetch || strstr(opcode, ".const"))
+        return NO_PARAMETER;
+    return !strstr(opcode, ".global") ? 0 : site->origins ? site->origins : NO_PARAMETER;
+}
+
+static void describe_accesses(TapeDetails *details, const Program *program) {
+    LIST_FOR_EACH (op, &program->ops) {
+        const OpSite *site = &program->sites.items[op->site];
+        if (site->role == ROLE_STORE || site->role == ROLE_ATOMIC)
+            details->may_store |= details_arrays_of(op, site);
+        if (site->role == ROLE_LOAD || op->run == run_texture_fetch)
+            details->may_read |= details_arrays_of(op, site);
+    }
+}
+
 void details_start_launch(const Launch *launch) {
     Record *record = launch->record;
     TapeDetails *details = &record->details;
     const SimKernelInfo *kernel = sim_kernel_info(launch->request->kernel);
-    map_free(&details->ways_of);
     for (size_t i = record->first_line; i < record->lines.count; i++)
         record->lines.items[i].file = keep_once(details, record->lines.items[i].file);
     LIST_PUSH(&details->launches,
@@ -109,77 +135,7 @@ void details_start_launch(const Launch *launch) {
                                launch->request->block,
                                {keep_once(details, kernel->place.file), kernel->place.line, 0}});
     describe_parameters(launch, kernel);
-}
-
-// ---- Branches ----
-
-// A texture or a variable is no parameter, and has the last bit.
-static uint64_t arrays_of(const Op *op, const OpSite *site) {
-    const char *opcode = site->instruction ? site->instruction->opcode : "";
-    if (op->run == run_texture_fetch || strstr(opcode, ".const"))
-        return NO_PARAMETER;
-    return !strstr(opcode, ".global") ? 0 : site->origins ? site->origins : NO_PARAMETER;
-}
-
-static BranchWay follow_way(const Program *program, uint32_t start) {
-    BranchWay way = {0};
-    bool *is_seen = xcalloc(program->ops.count, sizeof *is_seen);
-    LIST(uint32_t) left = {0};
-    LIST_PUSH(&left, start);
-    while (left.count) {
-        uint32_t at = left.items[--left.count];
-        if (at >= program->ops.count || is_seen[at])
-            continue;
-        is_seen[at] = true;
-        const Op *op = &program->ops.items[at];
-        const OpSite *site = &program->sites.items[at];
-        uint64_t arrays = arrays_of(op, site);
-        if (site->role == ROLE_STORE || site->role == ROLE_ATOMIC) {
-            way.stores |= arrays;
-        } else if (arrays && (site->role == ROLE_LOAD || op->run == run_texture_fetch)) {
-            way.reads |= arrays;
-            way.read_lines |= UINT64_C(1) << site->place.line % 64;
-        }
-        if (op->control == CONTROL_BRANCH && (op->target > at || !op->guard))
-            LIST_PUSH(&left, op->target);
-        if (op->guard || (op->control != CONTROL_BRANCH && op->control != CONTROL_EXIT &&
-                          op->control != CONTROL_RETURN))
-            LIST_PUSH(&left, at + 1);
-    }
-    LIST_FREE(&left);
-    free(is_seen);
-    return way;
-}
-
-// What a branch guards directly. An unrolled loop has further copies of such an access on both
-// ways.
-static BranchWay skipped_by(const Program *program, const Op *branch) {
-    BranchWay skipped = {0};
-    for (uint32_t at = branch->site + 1; at < branch->target && program->sites.items; at++) {
-        const OpSite *site = &program->sites.items[at];
-        if (program->ops.items[at].control == CONTROL_BRANCH)
-            return (BranchWay){0};
-        if (site->role == ROLE_STORE || site->role == ROLE_ATOMIC)
-            skipped.stores |= arrays_of(&program->ops.items[at], site);
-        else if (site->role == ROLE_LOAD)
-            skipped.reads |= arrays_of(&program->ops.items[at], site);
-    }
-    return skipped;
-}
-
-static void describe_branch(const Warp *warp, const Op *op, StepDetail *detail) {
-    TapeDetails *details = &warp->launch->record->details;
-    uint64_t *known = map_slot(&details->ways_of, op->site);
-    if (!*known) {
-        *known = 1 + details->ways.count;
-        LIST_PUSH(&details->ways, follow_way(warp->launch->program, op->site + 1));
-        LIST_PUSH(&details->ways, follow_way(warp->launch->program, op->target));
-        BranchWay skipped = skipped_by(warp->launch->program, op);
-        LIST_LAST(&details->ways)->stores &= ~skipped.stores;
-        LIST_LAST(&details->ways)->reads &= ~skipped.reads;
-    }
-    detail->taken = *predicate_at(warp, op->guard) ^ op->guard_flip;
-    detail->ways = (uint32_t)*known - 1;
+    describe_accesses(details, launch->program);
 }
 
 // ---- Products ----
@@ -241,12 +197,24 @@ const SourcePlace *details_line(const Record *record, const TapeStep *step) {
     return line ? &record->lines.items[line - 1] : NULL;
 }
 
-static bool has_constant(const Program *program, const Op *op) {
+static Filled filling_of(const Program *program, Slot slot) {
+    static const Filled firsts[] = {[VALUE_THREAD_INDEX] = FILLED_THREAD_INDEX,
+                                    [VALUE_BLOCK_INDEX] = FILLED_BLOCK_INDEX,
+                                    [VALUE_BLOCK_SIZE] = FILLED_BLOCK_SIZE,
+                                    [VALUE_GRID_SIZE] = FILLED_GRID_SIZE,
+                                    [VALUE_WARP_INDEX] = FILLED_NOT};
     LIST_FOR_EACH (preset, &program->presets)
-        if (preset->kind == VALUE_CONSTANT &&
-            (preset->slot == op->in[0] || preset->slot == op->in[1]))
-            return true;
-    return false;
+        if (preset->slot == slot && (firsts[preset->kind] || preset->kind == VALUE_CONSTANT))
+            return firsts[preset->kind] ? firsts[preset->kind] + preset->bits : FILLED_CONSTANT;
+    return FILLED_NOT;
+}
+
+// The step has the other of the first two operands.
+static LaneCell dropped_by(const TapeStep *step, const Op *op, const OpSite *site) {
+    bool chooses = site->operands == OPERANDS_CHOICES && step->following == FOLLOW_COPIES;
+    if (!step->is_zeroed && !chooses)
+        return 0;
+    return CELL_FIRST_SLOT + op->in[step->from[0] == CELL_FIRST_SLOT + op->in[0]];
 }
 
 void details_add_step(const Warp *warp, const Op *op) {
@@ -258,12 +226,12 @@ void details_add_step(const Warp *warp, const Op *op) {
     if (site) {
         detail.opcode = site->instruction ? keep_once(details, site->instruction->opcode) : NULL;
         detail.line = 1 + record->first_line + site->line;
-        detail.compares_constant =
-            site->role == ROLE_COMPARE && has_constant(warp->launch->program, op);
+        detail.dropped = dropped_by(step, op, site);
+        for (int i = 0; (site->role == ROLE_COMPARE || site->role == ROLE_POINTER_MATH) && i < 2;
+             i++)
+            detail.filled[i] = filling_of(warp->launch->program, op->in[i]);
     }
-    if (op && step->counting == COUNTS_BRANCH)
-        describe_branch(warp, op, &detail);
-    else if (step->kind == STEP_STORE)
+    if (step->kind == STEP_STORE)
         keep_operand(warp, step->to, step->lanes, 0, &detail);
     else if (step->kind == STEP_ASSIGN && step->following != FOLLOW_CONTROL)
         for (size_t i = 0; i < COUNT_OF(step->from); i++)

@@ -189,9 +189,23 @@ static uint32_t reached_sources(const Flow *flow, const TapeStep *step) {
     return reached;
 }
 
-static void step_forward(Flow *flow, TapeStep *step) {
-    bool is_followed = step->following != FOLLOW_CONTROL && follows(flow, step->following);
-    uint32_t reached = is_followed ? reached_sources(flow, step) & step->lanes : 0;
+// A ?: between two constants makes a number of its condition. Only the details tell.
+static Following following_of(const Record *record, const TapeStep *step) {
+    if (step->following != FOLLOW_CONTROL || step->to == CELL_CONTROL ||
+        !record->options.keeps_details)
+        return step->following;
+    const uint8_t *filled = record->details.steps.items[step - record->steps.items].filled;
+    return filled[0] == FILLED_CONSTANT && filled[1] == FILLED_CONSTANT ? FOLLOW_DATA
+                                                                        : FOLLOW_CONTROL;
+}
+
+static uint32_t lanes_reached(const Flow *flow, const TapeStep *step) {
+    Following following = following_of(flow->record, step);
+    bool is_followed = following != FOLLOW_CONTROL && follows(flow, following);
+    return is_followed ? reached_sources(flow, step) & step->lanes : 0;
+}
+
+static void step_forward(Flow *flow, TapeStep *step, uint32_t reached) {
     step->flags |= reached ? flow->tracing.flag : 0;
     if (step->kind == STEP_STORE) {
         mark_lanes(flow, step, step->adds ? 0 : step->lanes & ~reached, 0);
@@ -203,20 +217,32 @@ static void step_forward(Flow *flow, TapeStep *step) {
         flow->cells[target] = (flow->cells[target] & ~(step->adds ? 0 : step->lanes)) | reached;
 }
 
-void record_trace_forward(Record *record, uint8_t *marks, Tracing tracing) {
+void flow_forward(Record *record, uint8_t *marks, Tracing tracing, FlowVisitor *visit,
+                  void *context) {
     Flow flow = flow_new(record, marks, tracing);
+    const TapedWarp *warp = record->warps.items;
     flow.cells = flow.seats;
     LIST_FOR_EACH (step, &record->steps) {
-        if (step->kind == STEP_TRANSFER)
-            transfer_forward(&flow, &record->transfers.items[step->to]);
-        else if (step->kind == STEP_WARP)
+        if (step->kind == STEP_WARP) {
+            warp = &record->warps.items[step->to];
             take_seat(&flow, step);
-        else if (step->kind == STEP_START)
+        } else if (step->kind == STEP_START) {
             memset(flow.cells, 0, flow.cell_count * sizeof *flow.cells);
-        else
-            step_forward(&flow, step);
+        } else {
+            uint32_t reached = step->kind == STEP_TRANSFER ? 0 : lanes_reached(&flow, step);
+            if (visit)
+                visit(context, &(FlowView){step, warp, flow.cells, reached});
+            if (step->kind == STEP_TRANSFER)
+                transfer_forward(&flow, &record->transfers.items[step->to]);
+            else
+                step_forward(&flow, step, reached);
+        }
     }
     flow_free(&flow);
+}
+
+void record_trace_forward(Record *record, uint8_t *marks, Tracing tracing) {
+    flow_forward(record, marks, tracing, NULL, NULL);
 }
 
 void record_clear_flags(Record *record, uint8_t flags) {

@@ -27,11 +27,6 @@ static LineageNode *node_at(const Walk *walk, uint32_t node) {
     return &walk->lineage.nodes.items[node];
 }
 
-static ArrayPart part_at(const Record *record, Place place, uint32_t bytes) {
-    const RecordedArray *array = details_array_at(record, place);
-    return (ArrayPart){array, place - array->first_place, bytes};
-}
-
 static uint32_t add_node(Walk *walk, LineageNode node) {
     node.step = (uint32_t)walk->step;
     LIST_PUSH(&walk->lineage.nodes, node);
@@ -152,7 +147,7 @@ static void undo_store(Walk *walk, const TapeStep *step, uint32_t lane) {
                                                      : NODE_STORE,
                                        lane);
                 if (!is_vote(walk))
-                    node_at(walk, node)->part = part_at(walk->record, place, step->bytes);
+                    node_at(walk, node)->part = details_part_at(walk->record, place, step->bytes);
             }
             satisfy(walk, source, node);
         }
@@ -195,7 +190,7 @@ static void want_sources(Walk *walk, const TapeStep *step, uint32_t node, uint32
     } else if (step->kind == STEP_LOAD) {
         Place place = step_place(walk->record, step, lane);
         if (!is_vote(walk))
-            node_at(walk, node)->part = part_at(walk->record, place, step->bytes);
+            node_at(walk, node)->part = details_part_at(walk->record, place, step->bytes);
         want_memory(walk, node, place, step->bytes);
         want_address(walk, node, step, lane);
     } else if (step->kind == STEP_SHUFFLE) {
@@ -252,7 +247,7 @@ static uint32_t add_host_node(Walk *walk, const PlaceTransfer *transfer, Place a
                               LineageSource source, uint32_t latest) {
     Place start = source.place > transfer->place ? source.place : transfer->place;
     Place end = source.place + source.bytes, limit = transfer->place + (Place)transfer->size;
-    ArrayPart part = part_at(walk->record, start, (end < limit ? end : limit) - start);
+    ArrayPart part = details_part_at(walk->record, start, (end < limit ? end : limit) - start);
     const ArrayPart *known = &node_at(walk, latest)->part;
     if (latest && known->array == part.array && known->offset == part.offset &&
         known->bytes == part.bytes)
@@ -264,14 +259,13 @@ static uint32_t add_host_node(Walk *walk, const PlaceTransfer *transfer, Place a
                                                                   : NODE_FILL,
                         .is_whole_transfer = part.bytes == transfer->size,
                         .part = part,
+                        .site = transfer->site,
                         .position = transfer->other + (start - transfer->place)};
     node.has_value = node.kind != NODE_COPY && part.bytes <= sizeof node.value;
     if (node.kind == NODE_UPLOAD) {
-        node.site = crossings_at(&walk->record->crossings, node.position)->host.site;
         memcpy(&node.value, walk->record->crossings.bytes.data + node.position,
                node.has_value ? part.bytes : 0);
     } else if (node.kind == NODE_FILL) {
-        node.site = (uint32_t)(transfer->other >> 32);
         for (uint32_t i = 0; node.has_value && i < part.bytes; i++)
             node.value |=
                 (uint64_t)(uint8_t)(transfer->other >> (start - transfer->place + i) % 4 * 8)
@@ -337,7 +331,8 @@ static Lineage walk_back(const Record *record, size_t steps, Place place, uint32
                  .page_has_waiters = xcalloc((record->place_count >> PAGE_SHIFT) + 1, 1)};
     LIST_PUSH(&walk.waiters, (Waiter){0});
     LIST_PUSH(&walk.lineage.sources, (LineageSource){0});
-    add_node(&walk, (LineageNode){.kind = NODE_ROOT, .part = part_at(record, place, bytes)});
+    add_node(&walk,
+             (LineageNode){.kind = NODE_ROOT, .part = details_part_at(record, place, bytes)});
     for (size_t i = 0; i < count; i++)
         want_memory(&walk, 0, place + (Place)i * bytes, bytes);
     while (walk.step-- > 0 && !walk.lineage.is_truncated) {

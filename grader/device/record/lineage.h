@@ -24,6 +24,8 @@ typedef struct {
 } RecordedLaunch;
 
 const RecordedArray *record_arrays(const Record *record, size_t *count);
+// If it has none: no kernel has met it.
+void record_name_array(Record *record, const RecordedArray *array, const char *name);
 const RecordedLaunch *record_launches(const Record *record, size_t *count);
 
 typedef struct {
@@ -32,8 +34,12 @@ typedef struct {
     uint32_t thread;
 } RecordedThread;
 
+static inline bool threads_share_block(RecordedThread a, RecordedThread b) {
+    return a.launch == b.launch && a.block == b.block;
+}
+
 static inline bool threads_are_one(RecordedThread a, RecordedThread b) {
-    return a.launch == b.launch && a.block == b.block && a.thread == b.thread;
+    return threads_share_block(a, b) && a.thread == b.thread;
 }
 
 typedef struct {
@@ -41,6 +47,10 @@ typedef struct {
     uint64_t offset;
     uint32_t bytes;
 } ArrayPart;
+
+static inline bool parts_overlap(ArrayPart a, ArrayPart b) {
+    return a.array == b.array && (a.offset - b.offset < b.bytes || b.offset - a.offset < a.bytes);
+}
 
 // ---- The lineage ----
 
@@ -72,7 +82,7 @@ typedef struct {
     RecordedThread by;
     ArrayPart part;
     size_t position; // of an upload's bytes, among the crossings
-    uint32_t site;   // of an upload or a fill, as in HostSide
+    uint32_t site;   // of one of the host's, as in HostSide
 } LineageNode;
 
 typedef struct {
@@ -108,55 +118,3 @@ void lineage_free(Lineage *lineage);
 const LineageSource *lineage_only_source(const Lineage *lineage, const LineageNode *node);
 // Whether it is a load or an atomic of bytes that nothing in the record wrote.
 bool lineage_reads_unwritten(const Lineage *lineage, const LineageNode *node);
-
-// ---- What did not happen: absences.c ----
-
-typedef struct {
-    RecordedThread by;
-    const SourcePlace *place;
-    uint64_t offset;
-    uint32_t bytes;
-} RecordedStore;
-
-typedef LIST(RecordedStore) RecordedStores;
-
-// Kernels' stores to it, in their order, up to a million.
-RecordedStores record_stores_to(const Record *record, const RecordedArray *array);
-
-// A condition at which a thread went the way without a certain access, while the other had one.
-typedef struct {
-    const SourcePlace *place; // NULL if there is none
-    // If it compared an integer with a kernel's parameter.
-    const char *parameter;
-    int64_t value, parameter_value;
-    bool is_constant; // the integer, which the compiler may then have changed
-} TurnAway;
-
-// From `step` on, for a read of the array on `line`; on any, for 0. None if several lines have one.
-TurnAway record_turn_from_read(const Record *record, RecordedThread thread, size_t step,
-                               const RecordedArray *array, int line);
-TurnAway record_turn_from_store(const Record *record, RecordedThread thread,
-                                const RecordedArray *array);
-
-bool record_has_read(const Record *record, RecordedThread thread, const RecordedArray *array,
-                     int line);
-
-// Whether any thread read it, or came to a branch behind which it could have.
-bool record_may_read(const Record *record, const RecordedArray *array);
-// Whether any came to a branch behind which it could have stored there.
-bool record_may_store(const Record *record, const RecordedArray *array);
-
-// What became of uploaded bytes.
-typedef struct {
-    const RecordedArray *array; // that they were sent to; NULL if they never were
-    const SourcePlace *read_at; // NULL if no thread read them
-    bool has_reader;
-    RecordedThread reader;
-    const SourcePlace *last_at; // the last line that worked with them, or with what came of them
-    // If that line is a store. It has no bytes unless they were stored unchanged.
-    ArrayPart last_stored;
-    bool is_returned;
-} Fate;
-
-// Of several reads, it gives one on `line`, and then one by `thread` or else its block.
-Fate record_fate(Record *record, size_t position, size_t size, int line, RecordedThread thread);

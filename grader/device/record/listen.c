@@ -71,8 +71,8 @@ void listen_start_launch(Launch *launch) {
     size_t position = tape_cross(record, CROSSING_PARAMETERS, parameters->bytes, parameters->size,
                                  (HostSide){.site = record->site, .argument = -1});
     record->parameters = tape_place_of(record, parameters);
-    tape_transfer(record,
-                  (PlaceTransfer){TRANSFER_IN, record->parameters, position, parameters->size});
+    tape_transfer(record, (PlaceTransfer){TRANSFER_IN, record->parameters, position,
+                                          parameters->size, record->site});
     if (record->options.keeps_details && record->is_taping)
         details_start_launch(launch);
 }
@@ -124,8 +124,14 @@ void listen_end_warp(Warp *warp) {
     Record *record = warp->launch->record;
     if (!record->is_taping || !record->idle_since || record->current_warp != warp->taped_warp + 1)
         return;
-    if (record->options.keeps_details && record->steps.count < MOST_IDLE_STEPS)
+    Detours *detours = &record->detours;
+    if (record->options.keeps_details &&
+        record->steps.count - detours->steps_of_skippers < MOST_IDLE_STEPS)
         return; // why it did nothing may be the question
+    if (detours->warp_with_skips == record->current_warp) {
+        detours->steps_of_skippers += record->steps.count - (record->idle_since - 1);
+        return;
+    }
     record->steps.count = record->idle_since - 1;
     record->warps.count--;
     record->current_warp = record->idle_since = 0;
@@ -229,6 +235,8 @@ void listen_op(Warp *warp, const Op *op, uint32_t group, uint32_t lanes) {
             warp, op, group, op->guard,
             (TapeStep){.counting = op->control == CONTROL_BRANCH ? COUNTS_BRANCH : COUNTS_NOTHING,
                        .transactions = lanes && lanes != group});
+    if (op->guard && op->control == CONTROL_BRANCH && record->options.sought_count)
+        detours_take(warp, op, group, lanes);
     OpRole role = site_of(warp, op)->role;
     bool reads_memory = role == ROLE_LOAD || role == ROLE_ATOMIC || op->run == run_texture_fetch ||
                         op->run == run_surface_load;

@@ -35,7 +35,7 @@ Mirror *mirror_open(Record *record, Region *region) {
         size_t size = (end < region->size ? end : region->size) - start;
         if (is_new) {
             tape_transfer(record, (PlaceTransfer){TRANSFER_IN, mirror->place + (Place)start,
-                                                  position + start, size});
+                                                  position + start, size, record->site});
             memset(mirror->is_stored + start, 0, size);
         } else {
             memcpy(region->bytes + start, mirror->truth + start, size);
@@ -52,7 +52,8 @@ static void close_mirror(Record *record, Mirror *mirror) {
     if (memchr(mirror->is_stored, true, size)) {
         size_t position = tape_cross(record, CROSSING_RETURN, bytes, size,
                                      (HostSide){.site = record->site, .argument = -1});
-        tape_transfer(record, (PlaceTransfer){TRANSFER_OUT, mirror->place, position, size});
+        tape_transfer(record,
+                      (PlaceTransfer){TRANSFER_OUT, mirror->place, position, size, record->site});
         // What another call's kernels stored, this one's may have left alone.
         DisturbanceKind kind = record->options.disturbance;
         for (size_t i = 0; kind && i < size; i++)

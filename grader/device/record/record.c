@@ -36,6 +36,8 @@ void record_free(Record *record) {
     LIST_FREE(&record->cells_per_seat);
     mirrors_free(record);
     details_free(&record->details);
+    LIST_FREE(&record->detours.skips);
+    map_free(&record->detours.joins);
     map_free(&record->extra_cells);
     free(record);
 }
@@ -152,30 +154,30 @@ static Place place_in(Record *record, SimBuffer *buffer, uint64_t offset) {
 
 void record_upload(Record *record, SimBuffer *to, uint64_t offset, uint64_t size, HostSide host) {
     size_t position = tape_cross(record, CROSSING_UPLOAD, to->bytes + offset, size, host);
-    tape_transfer(record,
-                  (PlaceTransfer){TRANSFER_IN, place_in(record, to, offset), position, size});
+    tape_transfer(record, (PlaceTransfer){TRANSFER_IN, place_in(record, to, offset), position, size,
+                                          host.site});
 }
 
 void record_download(Record *record, SimBuffer *from, uint64_t offset, uint64_t size,
                      uint8_t *delivered, HostSide host) {
     size_t position = tape_cross(record, CROSSING_RETURN, delivered, size, host);
-    tape_transfer(record,
-                  (PlaceTransfer){TRANSFER_OUT, place_in(record, from, offset), position, size});
+    tape_transfer(record, (PlaceTransfer){TRANSFER_OUT, place_in(record, from, offset), position,
+                                          size, host.site});
     for (size_t i = 0; record->options.disturbance && i < size; i++)
         delivered[i] = tape_disturb(record, position + i, delivered[i]);
 }
 
 void record_copy(Record *record, SimBuffer *to, uint64_t to_offset, SimBuffer *from,
-                 uint64_t from_offset, uint64_t size) {
+                 uint64_t from_offset, uint64_t size, uint32_t site) {
     Place source = place_in(record, from, from_offset);
-    tape_transfer(record,
-                  (PlaceTransfer){TRANSFER_COPY, place_in(record, to, to_offset), source, size});
+    tape_transfer(record, (PlaceTransfer){TRANSFER_COPY, place_in(record, to, to_offset), source,
+                                          size, site});
 }
 
 void record_fill(Record *record, SimBuffer *to, uint64_t offset, uint64_t size, uint32_t site) {
     uint32_t word = 0; // a fill repeats itself after at most so many bytes
     for (size_t i = 0; size && i < sizeof word; i++)
         word |= (uint32_t)to->bytes[offset + i % size] << 8 * i;
-    tape_transfer(record, (PlaceTransfer){TRANSFER_FILL, place_in(record, to, offset),
-                                          (size_t)site << 32 | word, size});
+    tape_transfer(record,
+                  (PlaceTransfer){TRANSFER_FILL, place_in(record, to, offset), word, size, site});
 }

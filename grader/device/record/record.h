@@ -39,6 +39,12 @@ typedef enum {
     DISTURB_ONE_BYTE, // one bit of the returned byte at `position`
 } DisturbanceKind;
 
+// One byte of an array. Records of the same call number their arrays' places alike.
+typedef struct {
+    uint32_t first_place;
+    uint64_t offset;
+} SoughtByte;
+
 // Only the host sees a disturbance. Kernels go on with the true values.
 typedef struct {
     bool follows_values; // else only the crossings are kept
@@ -48,6 +54,11 @@ typedef struct {
     const uint8_t *chosen;
     size_t chosen_size;
     bool keeps_details; // names, lines and operands too, for lineage.h
+    // With details: the reads, or else the stores, of which absences.h is to list the skipped ones.
+    const SoughtByte *sought;
+    size_t sought_count;
+    bool seeks_stores;
+    const SoughtByte *goal; // may be NULL; see Skip.reaches_goal
 } RecordOptions;
 
 // Past these, a record stops following values, and then stops keeping crossings.
@@ -63,7 +74,7 @@ void record_upload(Record *record, SimBuffer *to, uint64_t offset, uint64_t size
 void record_download(Record *record, SimBuffer *from, uint64_t offset, uint64_t size,
                      uint8_t *delivered, HostSide host);
 void record_copy(Record *record, SimBuffer *to, uint64_t to_offset, SimBuffer *from,
-                 uint64_t from_offset, uint64_t size);
+                 uint64_t from_offset, uint64_t size, uint32_t site);
 void record_fill(Record *record, SimBuffer *to, uint64_t offset, uint64_t size, uint32_t site);
 
 // ---- Reading one ----

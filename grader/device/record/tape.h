@@ -8,7 +8,7 @@
 #include "base/arena.h"
 #include "base/map.h"
 #include "device/memory/region.h"
-#include "device/record/lineage.h"
+#include "device/record/absences.h"
 
 typedef uint32_t LaneCell; // 0 is none
 typedef uint32_t Place;
@@ -64,27 +64,24 @@ typedef struct {
 
 #define NO_PARAMETER (UINT64_C(1) << 63)
 
-// What lies ahead on one way out of a branch, short of another round of a loop.
-typedef struct {
-    uint64_t reads, stores; // of global memory: the bits of RecordedArray.parameter_bits
-    uint64_t read_lines;    // a bit for each line's number, modulo 64
-} BranchWay;
+// The register that an operand is, if the simulator fills it.
+typedef enum {
+    FILLED_NOT,
+    FILLED_CONSTANT,
+    FILLED_THREAD_INDEX, // these four: plus the axis
+    FILLED_BLOCK_INDEX = FILLED_THREAD_INDEX + 3,
+    FILLED_BLOCK_SIZE = FILLED_BLOCK_INDEX + 3,
+    FILLED_GRID_SIZE = FILLED_BLOCK_SIZE + 3,
+} Filled;
 
 // What a lineage needs to know of a step besides.
 typedef struct {
     const char *opcode;
     uint32_t line;
-    union {
-        struct {
-            uint32_t values[3]; // of `from`, or of what is stored: 1 + where they start in `words`
-            uint8_t are_wide, are_uniform; // a bit for each; else one value for each of its lanes
-            bool compares_constant;
-        };
-        struct {
-            uint32_t taken; // lanes
-            uint32_t ways;  // where the two are in the list: not taken, and taken
-        };
-    };
+    uint32_t values[3]; // of `from`, or of what is stored: 1 + where they start in `words`
+    uint8_t are_wide, are_uniform; // a bit for each; else one value for each of its lanes
+    uint8_t filled[2];
+    LaneCell dropped; // the factor beside a 0, or the side of a ?: that is not chosen
 } StepDetail;
 
 typedef struct {
@@ -94,10 +91,20 @@ typedef struct {
     LIST(RecordedLaunch) launches;
     Arena strings;
     Map copies; // of strings, by the original's address
-    LIST(BranchWay) ways;
-    Map ways_of;         // of the running launch, by operation: 1 + an index in `ways`
+    // What the launched kernels' code may access: the bits of RecordedArray.parameter_bits.
+    uint64_t may_read, may_store;
     const struct Op *op; // the latest that was announced
 } TapeDetails;
+
+// For RecordOptions.sought.
+typedef struct {
+    Skips skips;
+    size_t hits;
+    Map joins;                // by branch and way; see detours.c
+    uint64_t operations;      // so far
+    size_t warp_with_skips;   // 1 + the number of the latest
+    size_t steps_of_skippers; // that are on the tape only because their warp has skips
+} Detours;
 
 typedef struct {
     int32_t offsets[WARP_SIZE];
@@ -110,10 +117,11 @@ typedef enum { TRANSFER_IN, TRANSFER_OUT, TRANSFER_COPY, TRANSFER_FILL } Transfe
 typedef struct {
     TransferKind kind;
     Place place; // the one on the device; for a copy, its target
-    // A position in the crossings; for a copy, its source's place; for a fill, its site and below
-    // that its first four bytes.
+    // A position in the crossings; for a copy, its source's place; for a fill, its first four
+    // bytes.
     size_t other;
     size_t size;
+    uint32_t site; // as in HostSide
 } PlaceTransfer;
 
 typedef struct {
@@ -149,6 +157,7 @@ struct Record {
     LIST(uint32_t) cells_per_seat; // by launch
     LIST(Mirror) mirrors;
     TapeDetails details;
+    Detours detours;
 
     // Of the running launch.
     uint32_t site, first_line, seats;
@@ -207,10 +216,26 @@ size_t tape_cross(Record *record, CrossingKind kind, const uint8_t *bytes, size_
 // The returned byte at this position, as the host is to see it.
 uint8_t tape_disturb(const Record *record, size_t position, uint8_t byte);
 
+// ---- flow.c ----
+
+// A forward trace, just before it takes a step.
+typedef struct {
+    const TapeStep *step;
+    const TapedWarp *warp; // of no use for a transfer, like the `cells`
+    const uint32_t *cells; // the lanes in which each has been reached
+    uint32_t reached;      // the step's lanes that are
+} FlowView;
+
+typedef void FlowVisitor(void *context, const FlowView *view);
+// Like record_trace_forward. `visit` may be NULL.
+void flow_forward(Record *record, uint8_t *marks, Tracing tracing, FlowVisitor *visit,
+                  void *context);
+
 // ---- details.c ----
 
 // The one that holds the place.
 RecordedArray *details_array_at(const Record *record, Place place);
+ArrayPart details_part_at(const Record *record, Place place, uint32_t bytes);
 // NULL if the step has no line.
 const SourcePlace *details_line(const Record *record, const TapeStep *step);
 // Returns false if it was not kept.

@@ -147,7 +147,8 @@ static void record_arrival(const Transfer *transfer, uint64_t to, uint64_t from,
     if (!record || !region_is_device_only(transfer->to))
         return;
     if (region_is_device_only(transfer->from))
-        record_copy(record, target, to - target->address, source, from - source->address, size);
+        record_copy(record, target, to - target->address, source, from - source->address, size,
+                    transfer->request->site);
     else
         record_upload(record, target, to - target->address, size,
                       host_side(transfer, transfer->from, from));

@@ -49,11 +49,9 @@ static bool is_outside_2d_grid(const Diagnosis *diagnosis, const LoggedLaunch *l
            (votes > 0 || row >= width || column >= height);
 }
 
-// The grid ran out if even its last thread had work, and all before the element got done.
+// Even the last thread had work. Whether the grid ran out or a loop did, only a record shows.
 static bool is_past_last_thread(const Diagnosis *diagnosis, const LoggedLaunch *launch) {
     uint64_t threads = dim3_volume(launch->grid) * dim3_volume(launch->block);
-    if (threads == 1 && launch->end - launch->first > 1) // its own loop ran out
-        return false;
     for (size_t i = launch->first; diagnosis->index >= threads && i < launch->end; i++)
         if (diagnosis->attempt->stores.stores.items[i].thread == threads - 1)
             return true;
@@ -171,6 +169,7 @@ bool blame_unwritten(Diagnosis *diagnosis) {
                     "partly filled. How many is that here, and how many does your code work out?",
             "The launch of %s ends before it.", shape);
     }
+    diagnosis->misses_result = is_outside;
     free(shape);
     return true;
 }

@@ -121,9 +121,9 @@ static char *write_message(const Diagnosis *diagnosis, Suspect *suspect) {
 // The calls for partial credit, and those that are only shown, make no findings.
 static bool is_worth_explaining(const Diagnosis *diagnosis) {
     const Checker *checker = diagnosis->attempt->checker;
-    return (diagnosis->is_open || diagnosis->misses_result) &&
-           diagnosis->finding.id == FINDING_WRONG_RESULT && !checker->is_on_gpu &&
-           !checker->credit.is_counting && !checker->showing.instance &&
+    return (diagnosis->misses_result ||
+            (diagnosis->is_open && diagnosis->finding.id == FINDING_WRONG_RESULT)) &&
+           !checker->is_on_gpu && !checker->credit.is_counting && !checker->showing.instance &&
            checker->suspects.count < MOST_SUSPECTS &&
            diagnosis->problem->steps <= LONGEST_EXPLAINED;
 }
@@ -140,7 +140,6 @@ static void keep_suspect(const Diagnosis *diagnosis, Suspect suspect, const char
                            diagnosis->pattern.kind == PATTERN_EARLY_EXIT ||
                            diagnosis->pattern.kind == PATTERN_TRANSPOSED ||
                            diagnosis->finding.help == diagnosis->problem->call.help;
-    suspect.keeps_blame = diagnosis->is_final_copy;
     LIST_PUSH(&diagnosis->attempt->checker->suspects, suspect);
 }
 
@@ -201,7 +200,7 @@ static const Finding *follow_element(Diagnosis *diagnosis) {
         diagnosis->finding.cause = CAUSE_HOST;
         diagnosis->pattern.kind = PATTERN_NONE;
     } else if (!store && blame_final_copy(diagnosis)) {
-        diagnosis->is_open = diagnosis->is_final_copy = true;
+        diagnosis->is_open = true;
         diagnosis->pattern.kind = PATTERN_NONE;
     } else if (diagnosis_is_nan(diagnosis) && !diagnosis_is_untouched(diagnosis) &&
                unset_causes->count && (store || !diagnosis->delivery)) {

@@ -25,8 +25,8 @@ typedef struct {
     Finding finding;
     Text cause;         // sentences
     bool is_open;       // they say where the value came from, but not what is wrong with it
-    bool misses_result; // they say that the kernel stores elsewhere, but not why
-    bool has_store, is_final_copy;
+    bool misses_result; // they say that no store went there, but a condition may be why
+    bool has_store;
 } Diagnosis;
 
 // Sets the finding's place and help, and adds to the cause. Returns true, for the caller to pass

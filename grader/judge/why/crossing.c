@@ -156,6 +156,11 @@ void inquest_name(Text *out, const Inquest *inquest, InputElement element) {
     name_element(out, array->name, columns_of(array), element.index);
 }
 
+void inquest_name_all(Text *out, const Inquest *inquest, int argument, const Indices *indices) {
+    const Argument *array = inquest_argument(inquest, argument);
+    name_elements(out, array->name, columns_of(array), indices);
+}
+
 // One read may take several elements.
 static size_t elements_in(const Inquest *inquest, const LineageNode *upload, InputElement first) {
     const Argument *array = inquest_argument(inquest, first.argument);
@@ -218,6 +223,25 @@ static void flag_used_inputs(Inquest *inquest) {
     }
 }
 
+// A trace has no limit, but does not tell data from indices.
+static void flag_traced_inputs(Inquest *inquest, Returned returned) {
+    const Attempt *attempt = &inquest->recorded.attempt;
+    uint8_t *marks = marks_new(attempt);
+    marks_set(marks, returned.position, returned.bytes * returned.count, MARK_REACHED);
+    record_trace_back(attempt->record, marks, (Tracing){FOLLOW_DATA, 0});
+    inquest->knows_inputs = true;
+    for (int i = 0; i < (int)inquest->problem->argument_count; i++) {
+        const Argument *input = inquest_argument(inquest, i);
+        inquest->knows_inputs &= inquest->links[i].count || !argument_is_input(input);
+        LIST_FOR_EACH (link, &inquest->links[i])
+            for (size_t at = 0; at < link->size; at++)
+                if (marks[link->position + at] & MARK_REACHED)
+                    inquest->flags[i][(link->offset + at) / argument_element_bytes(input)] |=
+                        INPUT_USED | INPUT_IS_DATA;
+    }
+    free(marks);
+}
+
 Lineage inquest_follow_other(const Inquest *inquest, size_t index) {
     Returned returned = find_copied(inquest, index);
     return returned.count ? lineage_of_returned(inquest->recorded.attempt.record, returned.position,
@@ -225,8 +249,35 @@ Lineage inquest_follow_other(const Inquest *inquest, size_t index) {
                           : (Lineage){0};
 }
 
-SourcePlace inquest_host_place(const Inquest *inquest, const LineageNode *node) {
-    return session_place(inquest->checker->program->session, node->site);
+Fate inquest_fate(const Inquest *inquest, InputElement input, Following following, int line) {
+    size_t size = argument_element_bytes(inquest_argument(inquest, input.argument));
+    size_t position = links_position_of(&inquest->links[input.argument], input.index * size);
+    const LineageNode *author = lineage_author(&inquest->lineage);
+    FateQuestion question = {position, size, following, line,
+                             author ? author->by : (RecordedThread){.launch = SIZE_MAX}};
+    return position == SIZE_MAX ? (Fate){0}
+                                : record_fate(inquest->recorded.attempt.record, question);
+}
+
+int inquest_results_of(const Inquest *inquest, const Fate *fate, Indices *indices) {
+    int argument = -1;
+    LIST_FOR_EACH (position, &fate->returned) {
+        const Crossing *crossing = crossings_at(crossings_of(inquest), *position);
+        int own = crossing->host.argument;
+        if (own < 0 || own >= (int)inquest->problem->argument_count ||
+            (argument >= 0 && own != argument && own != inquest->answer->argument))
+            continue;
+        indices->count = own == argument ? indices->count : 0;
+        argument = own;
+        LIST_PUSH(indices, (crossing->host.offset + *position - crossing->position) /
+                               argument_element_bytes(inquest_argument(inquest, own)));
+    }
+    indices_tidy(indices);
+    return argument;
+}
+
+SourcePlace inquest_host_place(const Inquest *inquest, uint32_t site) {
+    return session_place(inquest->checker->program->session, site);
 }
 
 bool inquest_follow(Inquest *inquest) {
@@ -249,6 +300,14 @@ bool inquest_follow(Inquest *inquest) {
     if (returned.count)
         inquest->lineage =
             lineage_of_returned(attempt->record, returned.position, returned.bytes, returned.count);
-    flag_used_inputs(inquest);
+    if (inquest->lineage.nodes.count && inquest->checker->lab->kind == LAB_KERNEL &&
+        !inquest->is_indirect)
+        record_name_array(attempt->record, inquest->lineage.nodes.items->part.array,
+                          inquest->answer->array->name);
+    inquest->knows_inputs = inquest->lineage.nodes.count > 0;
+    if (inquest->lineage.is_truncated)
+        flag_traced_inputs(inquest, returned);
+    else
+        flag_used_inputs(inquest);
     return inquest->lineage.nodes.count > 0;
 }

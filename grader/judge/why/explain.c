@@ -111,57 +111,8 @@ static void blame_last_step(Inquest *inquest) {
     inquest_conclude(inquest, CAUSE_ARITHMETIC, origin ? origin->place : NULL, &text);
 }
 
-// If its kernel was launched again and again, but it did not pass through each of those.
-static void append_passes(Text *out, const Inquest *inquest) {
-    size_t count, own = 0;
-    const RecordedLaunch *launches = record_launches(inquest->recorded.attempt.record, &count);
-    const char *kernel = launches[inquest->explanation->launch].kernel;
-    Map passed = {0};
-    for (size_t i = 0; i < count; i++)
-        own += launches[i].kernel == kernel;
-    LIST_FOR_EACH (node, &inquest->lineage.nodes)
-        if (node->is_data && node->kind == NODE_STORE && launches[node->by.launch].kernel == kernel)
-            map_slot(&passed, node->by.launch);
-    if (passed.count < own && !inquest->lineage.is_truncated)
-        text_printf(out, " It passed through %zu of the %zu launches of %s.", passed.count, own,
-                    kernel);
-    map_free(&passed);
-}
-
-// Where values are only moved, as in a sort.
-static bool conclude_copy(Inquest *inquest) {
-    if (!inquest->explanation->author)
-        return false;
-    const LineageNode *origin = lineage_last_step(&inquest->lineage);
-    InputElement copied = origin ? inquest_input_of(inquest, origin) : (InputElement){-1, 0};
-    const Argument *input = inquest_argument(inquest, copied.argument < 0 ? 0 : copied.argument);
-    if (copied.argument < 0 || argument_value(input, input->values, copied.index) != inquest->given)
-        return false;
-    Text text = {0};
-    text_append(&text, "It is a copy of ");
-    inquest_name(&text, inquest, copied);
-    size_t matches = 0;
-    for (size_t i = 0; inquest->answer->values && i < argument_elements(input); i++) {
-        if (argument_value(input, input->values, i) != inquest->wanted)
-            continue;
-        copied.index = i;
-        matches++;
-    }
-    if (matches == 1 && !inquest->answer->array->judge) {
-        text_append(&text, ", and the right value is that of ");
-        inquest_name(&text, inquest, copied);
-    }
-    text_append(&text, ".");
-    append_passes(&text, inquest);
-    inquest->explanation->is_copy = true;
-    return inquest_conclude(inquest, matches == 1 ? CAUSE_OTHER_INPUTS : CAUSE_OTHER, NULL, &text);
-}
-
 static bool uses_inputs(const Inquest *inquest) {
-    InputElements used = trials_choose(inquest, -1, INPUT_USED, INPUT_USED);
-    bool uses_any = used.count > 0;
-    LIST_FREE(&used);
-    return uses_any;
+    return inquest_count(inquest, -1, INPUT_USED, INPUT_USED) > 0;
 }
 
 // That none is needed may be chance, so it takes some that are used.
@@ -179,8 +130,9 @@ static void conclude(Inquest *inquest) {
         trials_begin(inquest);
     // A counter that nothing added to may be right to be left alone, for all that its thread knew.
     bool is_unwritten = inquest->lineage.nodes.count && !lineage_author(&inquest->lineage);
-    if (is_wrong && is_unwritten && call->is_summary)
-        conclude_weights(inquest);
+    if (is_wrong && is_unwritten && call->is_summary && conclude_weights(inquest) &&
+        (inquest->explanation->is_turned_away || inquest->explanation->finding.cause == CAUSE_HOST))
+        return;
     if (is_wrong && conclude_unwritten(inquest))
         return;
     bool is_repeatable =
@@ -201,10 +153,10 @@ static void conclude(Inquest *inquest) {
         conclude_not_finite(inquest);
     if (!is_wrong || (inquest->explanation->finding.message && !has_compared) ||
         conclude_lost_digits(inquest) || has_compared || conclude_copy(inquest) ||
-        conclude_weights(inquest))
+        conclude_weights(inquest) || (is_empty && conclude_lost_input(inquest)))
         return;
-    if (!inquest->explanation->author || !are_inputs_right(inquest) ||
-        conclude_idle_shuffle(inquest))
+    if (!inquest->explanation->author || conclude_idle_shuffle(inquest) ||
+        !are_inputs_right(inquest))
         return;
     inquest->explanation->suspects_formula = true;
     if (!conclude_shared_value(inquest))
@@ -262,9 +214,8 @@ static char *rewrite(const char *message, const Suspect *suspect, const Explanat
     const Finding *seen = &explanation->finding;
     Text text = {0};
     text_append_bytes(&text, message,
-                      suspect->keeps_blame || (!suspect->is_open && !seen->message)
-                          ? suspect->cause_end
-                          : suspect->cause_start);
+                      !suspect->is_open && !seen->message ? suspect->cause_end
+                                                          : suspect->cause_start);
     if (explanation->author)
         text_printf(&text, " %s", explanation->author);
     if (seen->message)
@@ -281,6 +232,7 @@ static char *rewrite(const char *message, const Suspect *suspect, const Explanat
 static void amend(Finding *finding, const Suspect *suspect, const Explanation *explanation) {
     const Finding *seen = &explanation->finding;
     Finding amended = *finding;
+    amended.id = FINDING_WRONG_RESULT; // a loop ran out, and not the grid
     amended.cause = seen->message ? seen->cause : amended.cause;
     if (seen->has_thread || seen->message) {
         amended.kernel = seen->has_thread ? seen->kernel : amended.kernel;
@@ -288,10 +240,7 @@ static void amend(Finding *finding, const Suspect *suspect, const Explanation *e
         amended.block = seen->block;
         amended.thread = seen->thread;
     }
-    if (suspect->keeps_blame) {
-        amended.other_place = seen->place;
-        amended.other_label = "the value comes from here";
-    } else if (seen->place.line) {
+    if (seen->place.line) {
         amended.place = seen->place;
         amended.other_place = seen->other_place;
         amended.other_label = seen->other_label;
@@ -333,8 +282,11 @@ static void look_into(Checker *checker, const Suspect *suspect, Finding *finding
         is_explained = false;
     }
     FindingCause cause = explanation.finding.cause;
-    bool is_settled =
-        cause == CAUSE_LOST_DIGITS || cause == CAUSE_NOT_FINITE || cause == CAUSE_HOST;
+    bool has_run_out =
+        !is_explained && !suspect->is_open &&
+        (finding->id == FINDING_GRID_TOO_SMALL || finding->cause == CAUSE_NOT_STORED);
+    bool is_settled = cause == CAUSE_LOST_DIGITS || cause == CAUSE_NOT_FINITE ||
+                      cause == CAUSE_HOST || has_run_out;
     if ((!is_settled && remedy_find(checker, suspect, &explanation)) || is_explained)
         amend(finding, suspect, &explanation);
     explanation_free(&explanation);
@@ -343,7 +295,8 @@ static void look_into(Checker *checker, const Suspect *suspect, Finding *finding
 void explain_suspects(Checker *checker) {
     LIST_FOR_EACH (suspect, &checker->suspects)
         LIST_FOR_EACH (finding, &checker->verdict->findings)
-            if (!checker->is_stopped && finding->id == FINDING_WRONG_RESULT &&
+            if (!checker->is_stopped &&
+                (finding->id == FINDING_WRONG_RESULT || finding->id == FINDING_GRID_TOO_SMALL) &&
                 starts_with(finding->message, suspect->message))
                 look_into(checker, suspect, finding);
 }

@@ -108,3 +108,24 @@ void explanation_tell(Explanation *explanation, const Telling *telling) {
         explanation->formula = explanation_take(explanation, &formula);
     text_free(&formula);
 }
+
+bool lineage_has_input(const Lineage *lineage, const LineageNode *node) {
+    bool *is_behind = xcalloc(lineage->nodes.count, sizeof *is_behind), depends = false;
+    is_behind[node - lineage->nodes.items] = true;
+    for (; node < lineage->nodes.items + lineage->nodes.count && !depends; node++) {
+        if (!is_behind[node - lineage->nodes.items])
+            continue;
+        depends = node->kind == NODE_UPLOAD && !node->part.array->is_parameter;
+        FOR_EACH_SOURCE(source, lineage, node)
+        is_behind[source->node] |= !source->is_choice;
+    }
+    free(is_behind);
+    return depends;
+}
+
+bool lineage_has_block(const Lineage *lineage, RecordedThread thread) {
+    LIST_FOR_EACH (node, &lineage->nodes)
+        if (node->opcode && threads_share_block(node->by, thread))
+            return true;
+    return lineage->is_truncated;
+}

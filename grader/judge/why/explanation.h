@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "device/record/lineage.h"
+#include "device/record/absences.h"
 #include "host/runtime/session.h"
 
 // What one source line did for the value.
@@ -37,7 +37,7 @@ typedef struct {
     bool suspects_formula; // the right inputs go in, and no one of them in a way that is plainly
                            // wrong
     bool is_copy;          // of another input than it should be, which says little about why
-    bool is_turned_away;   // a condition kept a thread from storing it
+    bool is_turned_away;   // the kernel's own code kept its threads from storing it
     bool is_fetch;         // from a texture, so that the formula has its coordinates
     LIST(InputRow) inputs;
     LIST(StoryRow) story; // from the last step back to the first
@@ -77,3 +77,7 @@ const LineageNode *lineage_origin(const Lineage *lineage, const LineageNode *nod
 const LineageNode *lineage_origin_of(const Lineage *lineage, const LineageSource *source);
 // The root's origin. Of two halves that were packed for one store, that of its own.
 const LineageNode *lineage_last_step(const Lineage *lineage);
+// Whether an array that the host sent goes into it as data.
+bool lineage_has_input(const Lineage *lineage, const LineageNode *node);
+// Whether any thread of that one's block has a step in it, or may have.
+bool lineage_has_block(const Lineage *lineage, RecordedThread thread);

@@ -1,7 +1,6 @@
-// What became of an input that does not reach the element.
-#include "judge/why/inquest.h"
+// Follows the missing inputs, and tries the accounts of them from the most telling to the least.
+#include "judge/why/fate.h"
 
-// The read of the nearest element that did go in, preferably an earlier one.
 static const LineageNode *find_nearest_read(const Inquest *inquest, InputElement missing) {
     const uint8_t *flags = inquest->flags[missing.argument];
     InputElement near = missing;
@@ -13,193 +12,110 @@ static const LineageNode *find_nearest_read(const Inquest *inquest, InputElement
     return near.index < count ? inquest_read_of(inquest, near) : NULL;
 }
 
-typedef struct {
-    InputElement input;
-    const LineageNode *neighbour; // that read; may be NULL
-    int line;                     // of that, or 0
-    Fate fate;
-} Missing;
+static const LineageNode *find_drop(const Lineage *lineage, const Fate *fate) {
+    Map lanes = {0};
+    LIST_FOR_EACH (drop, &fate->drops)
+        *map_slot(&lanes, drop->step) |= UINT64_C(1) << drop->by.thread % 32;
+    const LineageNode *found = NULL;
+    LIST_FOR_EACH (node, &lineage->nodes) {
+        const uint64_t *own = node->is_data && node->place ? map_find(&lanes, node->step) : NULL;
+        found = own && *own >> node->by.thread % 32 & 1 ? node : found;
+    }
+    map_free(&lanes);
+    return found;
+}
 
-static Missing follow(Inquest *inquest, InputElement input) {
-    Record *record = inquest->recorded.attempt.record;
-    size_t size = argument_element_bytes(inquest_argument(inquest, input.argument));
-    size_t position = links_position_of(&inquest->links[input.argument], input.index * size);
-    const LineageNode *author = lineage_author(&inquest->lineage);
+static Missing follow(const Inquest *inquest, InputElement input, Following following) {
     Missing missing = {.input = input, .neighbour = find_nearest_read(inquest, input)};
     missing.line =
         missing.neighbour && missing.neighbour->place ? missing.neighbour->place->line : 0;
-    if (position != SIZE_MAX)
-        missing.fate = record_fate(record, position, size, missing.line,
-                                   author ? author->by : (RecordedThread){0});
+    missing.fate = inquest_fate(inquest, input, following, missing.line);
+    missing.drop = find_drop(&inquest->lineage, &missing.fate);
+    Indices others = {0};
+    int argument = inquest_results_of(inquest, &missing.fate, &others);
+    missing.is_in_others =
+        missing.fate.returned.count && (argument < 0 || argument == inquest->answer->argument);
+    LIST_FREE(&others);
     return missing;
 }
 
-// And those are all needed, so that no index has gone astray.
-static bool is_past_all_used(const Inquest *inquest, InputElement input) {
-    const uint8_t *flags = inquest->flags[input.argument];
-    for (size_t i = 0; i < argument_elements(inquest_argument(inquest, input.argument)); i++)
-        if (flags[i] & INPUT_USED && (i > input.index || !(flags[i] & INPUT_NEEDED)))
-            return false;
+bool account_blame(Account *account, const SourcePlace *place) {
+    account->blamed = place ? *place : (SourcePlace){0};
     return true;
 }
 
-// The thread that read its neighbour stopped, or the next thread never began.
-static const SourcePlace *append_turn(Text *out, const Inquest *inquest, const Missing *missing) {
-    const Record *record = inquest->recorded.attempt.record;
-    const LineageNode *read = missing->neighbour;
-    const LineageNode *by = read ? read : lineage_author(&inquest->lineage);
-    if (!by)
-        return NULL;
-    RecordedThread thread = by->by;
-    const RecordedArray *array = missing->fate.array;
-    RecordedThread next = {thread.launch, thread.block, thread.thread + 1};
-    size_t index = missing->input.index;
-    bool follows_on = index % inquest_argument(inquest, missing->input.argument)->columns > 0 &&
-                      inquest->flags[missing->input.argument][index - 1] & INPUT_USED;
-    TurnAway turn = record_turn_from_read(record, next, 0, array, missing->line);
-    if (read && follows_on && turn.place && !record_has_read(record, next, array, missing->line))
-        thread = next;
-    else if (read ? is_past_all_used(inquest, missing->input)
-                  : !record_has_read(record, thread, array, 0))
-        turn = record_turn_from_read(record, thread, read ? read->step : 0, array, missing->line);
+void account_name_input(Account *account, const char *before, const Missing *missing) {
+    text_append(account->text, before);
+    inquest_name(account->text, account->inquest, missing->input);
+}
+
+void account_name_stay(Account *account, const Missing *missing, const Stay *stay) {
+    account_name_input(account, " ", missing);
+    if (stay->place)
+        text_printf(account->text, " got as far as line %d, which stored it in ",
+                    stay->place->line);
     else
-        turn = (TurnAway){0};
-    if (!turn.place)
-        return NULL;
-    text_printf(out, " The condition on line %d kept ", turn.place->line);
-    name_thread(out, record, thread);
-    text_append(out,
-                read && thread.thread == read->by.thread ? " from reading on" : " from reading");
-    name_comparison(out, turn);
-    text_append(out, ".");
-    return turn.place;
+        text_append(account->text, " was copied to ");
+    name_part(account->text, stay->part);
+    text_append(account->text, ".");
 }
 
-// The last step at which the element got something from another thread.
-static const LineageNode *find_handover(const Lineage *lineage) {
-    LIST_FOR_EACH (node, &lineage->nodes) {
-        const LineageSource *source = lineage_only_source(lineage, node);
-        const LineageNode *from = source ? &lineage->nodes.items[source->node] : NULL;
-        if (node->is_data && from &&
-            (node->kind == NODE_SHUFFLE || (node->kind == NODE_LOAD && from->kind == NODE_STORE &&
-                                            !threads_are_one(from->by, node->by))))
-            return node;
-    }
-    return NULL;
-}
-
-static const SourcePlace *append_elsewhere(Text *out, const Inquest *inquest,
-                                           const Missing *missing) {
-    const Lineage *lineage = &inquest->lineage;
-    const LineageNode *author = lineage_author(lineage), *handover = find_handover(lineage);
-    const Fate *fate = &missing->fate;
-    bool is_own = fate->has_reader && author && threads_are_one(fate->reader, author->by);
-    text_printf(out, " was read on line %d", fate->read_at->line);
-    if (fate->has_reader) {
-        text_append(out, " by ");
-        name_thread(out, inquest->recorded.attempt.record, fate->reader);
-    }
-    text_append(out, ", but goes only into other elements.");
-    if (!is_own && handover && handover->place) {
-        text_printf(out, " This one last gets something from another thread on line %d.",
-                    handover->place->line);
-        return handover->place;
-    }
-    const LineageNode *origin = lineage_last_step(lineage);
-    return origin ? origin->place : NULL;
-}
-
-// The element's first read of the array that the part is in, if it reads others only.
-static const LineageNode *find_other_reads(const Lineage *lineage, ArrayPart part, Indices *read) {
-    const LineageNode *first = NULL;
-    LIST_FOR_EACH (node, &lineage->nodes) {
-        if (node->kind != NODE_LOAD || !node->is_data || node->part.array != part.array)
-            continue;
-        if (part.offset - node->part.offset < node->part.bytes || !node->place ||
-            (first && first->place->line != node->place->line))
-            return NULL;
-        indices_add_part(read, node->part);
-        first = node;
-    }
-    indices_tidy(read);
-    return first;
-}
-
-static bool reads_an_array(const Lineage *lineage) {
-    LIST_FOR_EACH (node, &lineage->nodes)
-        if (node->is_data && (node->kind == NODE_LOAD || node->kind == NODE_ATOMIC) &&
-            !(node->part.array && node->part.array->is_parameter))
+static bool tell_any(Account *account, bool (*tell)(Account *account, const Missing *missing)) {
+    for (size_t i = 0; i < account->count; i++)
+        if (tell(account, &account->missing[i]))
             return true;
     return false;
 }
 
-static const SourcePlace *append_dead_end(Text *out, Inquest *inquest, const Fate *fate) {
-    ArrayPart part = fate->last_stored;
-    text_printf(out, " was read on line %d, and got no further than line %d", fate->read_at->line,
-                fate->last_at->line);
-    text_append(out, part.array ? ", which stored it in " : "");
-    if (part.bytes)
-        name_part(out, part);
-    else if (part.array)
-        text_append(out, name_array(part.array));
-    text_append(out, ".");
-    const LineageNode *author = lineage_author(&inquest->lineage);
-    if (author && author->place && !reads_an_array(&inquest->lineage)) {
-        text_printf(out, " What line %d stores here comes from no array.", author->place->line);
-        return author->place;
-    }
-    Indices indices = {0};
-    const LineageNode *read =
-        part.bytes ? find_other_reads(&inquest->lineage, part, &indices) : NULL;
-    if (read) {
-        text_printf(out, " But what line %d reads for this element is ", read->place->line);
-        name_elements(out, name_array(part.array), 0, &indices);
-        text_append(out, ".");
-        inquest_note(inquest, fate->last_at, "the input is stored here");
-    }
-    LIST_FREE(&indices);
-    return read ? read->place : fate->last_at;
+static Account open_account(Inquest *inquest, const InputElement *inputs, size_t count,
+                            Text *text) {
+    Account account = {.inquest = inquest,
+                       .lineage = &inquest->lineage,
+                       .record = inquest->recorded.attempt.record,
+                       .text = text,
+                       .count = count,
+                       .cause = CAUSE_MISSING_INPUTS};
+    for (size_t i = 0; i < count; i++)
+        account.missing[i] =
+            follow(inquest, inputs[i], inquest->explanation->is_copy ? FOLLOW_COPIES : FOLLOW_DATA);
+    return account;
 }
 
-static bool is_unread(const Missing *missing) {
-    const Fate *fate = &missing->fate;
-    return fate->array &&
-           (!fate->read_at || (missing->line && fate->has_reader && fate->is_returned &&
-                               fate->read_at->line != missing->line));
+static void close_account(Account *account) {
+    for (size_t i = 0; i < account->count; i++)
+        fate_free(&account->missing[i].fate);
 }
 
 bool conclude_fate(Inquest *inquest, const InputElement *inputs, size_t count, Text *text) {
-    Missing missing = follow(inquest, inputs[0]);
-    for (size_t i = 1; i < count && !is_unread(&missing); i++) {
-        Missing other = follow(inquest, inputs[i]);
-        bool says_more = other.fate.last_stored.bytes && !other.fate.is_returned &&
-                         !missing.fate.last_stored.array && !missing.fate.is_returned;
-        missing = is_unread(&other) || says_more ? other : missing;
-    }
-    const Fate *fate = &missing.fate;
-    const SourcePlace *place = missing.neighbour ? missing.neighbour->place : NULL;
-    if (!fate->array)
-        return inquest_conclude(inquest, CAUSE_MISSING_INPUTS, place, text);
-    text_append(text, is_unread(&missing) ? " No thread read " : " ");
-    inquest_name(text, inquest, missing.input);
-    if (is_unread(&missing)) {
-        if (fate->read_at)
-            text_printf(text, " on line %d", missing.line);
-        text_append(text, ".");
-        const SourcePlace *turn = append_turn(text, inquest, &missing);
-        if (turn && place)
-            inquest_note(inquest, place, "its neighbours are read here");
-        if (!record_may_read(inquest->recorded.attempt.record, fate->array))
-            text_printf(
-                text,
-                " As compiled, no kernel that ran reads %s. The compiler drops a read whose "
-                "value is never used.",
-                name_array(fate->array));
-        place = turn ? turn : place;
-    } else if (!fate->is_returned) {
-        place = append_dead_end(text, inquest, fate);
-    } else {
-        place = append_elsewhere(text, inquest, &missing);
-    }
-    return inquest_conclude(inquest, CAUSE_MISSING_INPUTS, place, text);
+    Account account = open_account(inquest, inputs, count, text);
+    bool is_told = tell_any(&account, tell_unsent) || tell_refusal(&account) ||
+                   tell_kept_back(&account, account.missing) ||
+                   tell_any(&account, tell_overwritten) || tell_any(&account, tell_unread) ||
+                   tell_any(&account, tell_computed_zero) || tell_any(&account, tell_left_lying) ||
+                   tell_any(&account, tell_dropped) || tell_any(&account, tell_dead_end) ||
+                   tell_any(&account, tell_elsewhere);
+    if (!is_told && account.missing->neighbour)
+        account_blame(&account, account.missing->neighbour->place);
+    close_account(&account);
+    return inquest_conclude(inquest, account.cause, &account.blamed, text);
+}
+
+bool conclude_lost_input(Inquest *inquest) {
+    InputElement firsts[CHECK_MAX_ARGUMENTS];
+    size_t count = 0;
+    for (int i = 0; i < (int)inquest->problem->argument_count; i++)
+        if (argument_is_input(inquest_argument(inquest, i)))
+            firsts[count++] = (InputElement){i, 0};
+    if (!lineage_author(&inquest->lineage) || inquest->lineage.is_truncated ||
+        lineage_has_input(&inquest->lineage, inquest->lineage.nodes.items))
+        return false;
+    Text text = {0};
+    text_append(&text, "It is computed from no input.");
+    Account account = open_account(inquest, firsts, count, &text);
+    bool is_told = tell_any(&account, tell_overwritten) || tell_any(&account, tell_dropped);
+    close_account(&account);
+    if (is_told)
+        return inquest_conclude(inquest, account.cause, &account.blamed, &text);
+    text_free(&text);
+    return false;
 }

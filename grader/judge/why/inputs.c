@@ -5,13 +5,6 @@
 
 static const uint8_t both = INPUT_USED | INPUT_NEEDED, all_flags = both | INPUT_UNTRIED;
 
-static size_t count_with(const Inquest *inquest, int argument, uint8_t mask, uint8_t flags) {
-    InputElements chosen = trials_choose(inquest, argument, mask, flags);
-    size_t count = chosen.count;
-    LIST_FREE(&chosen);
-    return count;
-}
-
 static void append_flagged(Text *out, const Inquest *inquest, int argument, uint8_t mask,
                            uint8_t flags) {
     const Argument *input = inquest_argument(inquest, argument);
@@ -93,7 +86,7 @@ static void drop_idle(Inquest *inquest, int argument) {
 
 // As in a sort or a histogram. Which of those the right value depends on is a matter of chance.
 static bool choose_places(const Inquest *inquest, int argument) {
-    return count_with(inquest, argument, INPUT_USED | INPUT_IS_DATA, INPUT_USED) > 0;
+    return inquest_count(inquest, argument, INPUT_USED | INPUT_IS_DATA, INPUT_USED) > 0;
 }
 
 static Comparison compare(Inquest *inquest) {
@@ -105,9 +98,9 @@ static Comparison compare(Inquest *inquest) {
     find_needed(inquest, 0);
     for (int i = 0; i < (int)inquest->problem->argument_count; i++) {
         bool may_share_words = argument_element_bytes(inquest_argument(inquest, i)) == 2 &&
-                               count_with(inquest, i, both, INPUT_NEEDED);
+                               inquest_count(inquest, i, both, INPUT_NEEDED);
         if (inquest->explanation->is_wrong &&
-            (may_share_words || count_with(inquest, i, all_flags, INPUT_USED)))
+            (may_share_words || inquest_count(inquest, i, all_flags, INPUT_USED)))
             drop_idle(inquest, i);
         InputElements missing = trials_choose(inquest, i, both, INPUT_NEEDED);
         InputElements extra = trials_choose(inquest, i, all_flags, INPUT_USED);
@@ -119,7 +112,7 @@ static Comparison compare(Inquest *inquest) {
         }
         is_compared &=
             (!missing.count || comparison.lacking >> i & 1) &&
-            !count_with(inquest, i, INPUT_UNTRIED | INPUT_USED, INPUT_UNTRIED | INPUT_USED);
+            !inquest_count(inquest, i, INPUT_UNTRIED | INPUT_USED, INPUT_UNTRIED | INPUT_USED);
         comparison.settled |= (uint32_t)(is_compared && leave_reference_alone(inquest, &idle)) << i;
         LIST_FREE(&missing);
         LIST_FREE(&extra);
@@ -142,7 +135,7 @@ static void list_inputs(Inquest *inquest, Comparison comparison) {
                         (comparison.lacking | comparison.exceeding) >> i & 1};
         // A count may well stay the same when all of its inputs change.
         bool may_be_chance = !type_traits(inquest->scalar.type)->is_real &&
-                             !count_with(inquest, i, INPUT_NEEDED, INPUT_NEEDED);
+                             !inquest_count(inquest, i, INPUT_NEEDED, INPUT_NEEDED);
         row.needed = comparison.settled >> i & 1 && !may_be_chance ? row.needed : NULL;
         LIST_PUSH(&explanation->inputs, row);
     }
@@ -164,7 +157,7 @@ static void append_share(Text *out, const Inquest *inquest, uint32_t arguments) 
     bool are_first = true, are_last = true;
     for (int i = 0; arguments >> i; i++) {
         InputElements all = trials_choose(inquest, i, INPUT_NEEDED, INPUT_NEEDED);
-        size_t own = arguments >> i & 1 ? count_with(inquest, i, both, INPUT_NEEDED) : 0;
+        size_t own = arguments >> i & 1 ? inquest_count(inquest, i, both, INPUT_NEEDED) : 0;
         for (size_t k = 0; k < own; k++) {
             are_first &= !(inquest->flags[i][all.items[k].index] & INPUT_USED);
             are_last &= !(inquest->flags[i][all.items[all.count - 1 - k].index] & INPUT_USED);
@@ -203,7 +196,7 @@ static bool conclude_extra(Inquest *inquest, Comparison comparison) {
     Text text = {0};
     uint32_t wrong = comparison.exceeding | comparison.lacking;
     for (int i = 0; wrong >> i; i++)
-        wrong &= ~((uint32_t)!count_with(inquest, i, INPUT_NEEDED, INPUT_NEEDED) << i);
+        wrong &= ~((uint32_t)!inquest_count(inquest, i, INPUT_NEEDED, INPUT_NEEDED) << i);
     if (wrong && (comparison.settled & wrong) == wrong) {
         text_append(&text, "It used ");
         append_all(&text, inquest, wrong, INPUT_USED, INPUT_USED);
@@ -224,33 +217,64 @@ static bool conclude_extra(Inquest *inquest, Comparison comparison) {
                             read ? read->place : NULL, &text);
 }
 
+// By halving. Together they change the right value.
+static InputElement find_one_needed(Inquest *inquest, InputElements inputs) {
+    while (inputs.count > 1) {
+        size_t half = inputs.count / 2;
+        bool is_in_first = trials_reference(inquest, inputs.items, half, 0) != 0;
+        inputs.items += is_in_first ? 0 : half;
+        inputs.count = is_in_first ? half : inputs.count - half;
+    }
+    return trials_reference(inquest, inputs.items, 1, 0) != 0 &&
+                   trials_reference(inquest, inputs.items, 1, 1) != 0
+               ? inputs.items[0]
+               : (InputElement){-1, 0};
+}
+
 // Where the runs did not suffice to tell which, all the unused inputs are tried together.
 static bool conclude_too_few(Inquest *inquest) {
     uint32_t unsure = 0;
     for (int i = 0; i < (int)inquest->problem->argument_count; i++)
-        unsure |= (uint32_t)(count_with(inquest, i, all_flags, INPUT_UNTRIED) &&
-                             count_with(inquest, i, INPUT_IS_DATA, INPUT_IS_DATA))
+        unsure |= (uint32_t)(inquest_count(inquest, i, all_flags, INPUT_UNTRIED) &&
+                             inquest_count(inquest, i, INPUT_IS_DATA, INPUT_IS_DATA))
                   << i;
     InputElements unused = trials_choose(inquest, -1, INPUT_USED, 0);
     bool are_too_few = unsure && are_missing(inquest, &unused);
+    InputElement needed = are_too_few ? find_one_needed(inquest, unused) : (InputElement){-1, 0};
     LIST_FREE(&unused);
     if (!are_too_few)
         return false;
     Text text = {0};
     text_append(&text, "It used ");
     append_all(&text, inquest, unsure, INPUT_USED, INPUT_USED);
-    text_append(&text, ", but the right value also depends on inputs that it did not use.");
+    text_append(&text, ", but the right value also depends on inputs that it did not use");
+    if (needed.argument >= 0) {
+        text_append(&text, ", such as ");
+        inquest_name(&text, inquest, needed);
+    }
+    text_append(&text, ".");
+    if (needed.argument >= 0)
+        return conclude_fate(inquest, &needed, 1, &text);
     const LineageNode *read = inquest_read_of(
         inquest, first_with(inquest, 1u << (31 - __builtin_clz(unsure)), INPUT_USED, INPUT_USED));
     return inquest_conclude(inquest, CAUSE_MISSING_INPUTS, read ? read->place : NULL, &text);
 }
 
 bool conclude_inputs(Inquest *inquest) {
-    if (inquest->lineage.is_truncated || !inquest->lineage.nodes.count)
+    if (!inquest->knows_inputs)
         return false;
     Comparison comparison = inquest->trial ? compare(inquest) : (Comparison){0};
     list_inputs(inquest, comparison);
-    if (inquest->explanation->finding.message)
+    const Finding *finding = &inquest->explanation->finding;
+    if (finding->message && finding->cause == CAUSE_NOT_FINITE && isinf(inquest->given) &&
+        comparison.lacking) {
+        Text text = {0};
+        text_append(&text, "It also lacks ");
+        append_all(&text, inquest, comparison.lacking, both, INPUT_NEEDED);
+        text_append(&text, ".");
+        inquest_conclude(inquest, CAUSE_NOT_FINITE, NULL, &text);
+    }
+    if (finding->message)
         return false;
     if (comparison.exceeding)
         return conclude_extra(inquest, comparison);

@@ -2,7 +2,7 @@
 
 #include "judge/origin/stores.h"
 
-#include <inttypes.h>
+#include <math.h>
 
 enum { MOST_PIECES = 4 };
 
@@ -121,12 +121,46 @@ void name_upload(Text *out, const Telling *telling, const LineageNode *upload) {
     LIST_FREE(&indices);
 }
 
-void name_comparison(Text *out, TurnAway turn) {
-    if (turn.parameter && turn.is_constant)
-        text_printf(out, ", with %s = %" PRId64, turn.parameter, turn.parameter_value);
-    else if (turn.parameter)
-        text_printf(out, ", comparing %" PRId64 " with %s = %" PRId64, turn.value, turn.parameter,
-                    turn.parameter_value);
+static bool is_named(const Compared *side) {
+    const RecordedArray *array = side->part.array;
+    return side->built_in ||
+           (array && array->name && side->part.bytes > 0 &&
+            side->part.bytes == (array->is_parameter ? array->size : array->element_bytes));
+}
+
+static void append_name(Text *out, const Compared *side) {
+    if (side->built_in)
+        text_append(out, side->built_in);
+    else
+        name_part(out, side->part);
+}
+
+static void append_side(Text *out, const Condition *condition, const Compared *side) {
+    if (!is_named(side)) {
+        text_printf(out, condition->is_real ? "%g" : "%.0f", side->value);
+        return;
+    }
+    append_name(out, side);
+    if (side->addend != 0)
+        text_printf(out, " %c %.0f", side->addend < 0 ? '-' : '+', fabs(side->addend));
+}
+
+void name_comparison(Text *out, const Condition *condition) {
+    const Compared *sides = condition->sides;
+    if (!condition->relation)
+        return;
+    text_append(out, sides[0].is_constant || sides[1].is_constant ? ": as compiled, " : ": ");
+    append_side(out, condition, &sides[0]);
+    text_printf(out, " %s ", condition->relation);
+    append_side(out, condition, &sides[1]);
+    text_append(out, " is false");
+    for (const Compared *side = sides; side < sides + 2; side++) {
+        if (!is_named(side))
+            continue;
+        text_append(out, side > sides && is_named(sides) ? " and " : ", with ");
+        append_name(out, side);
+        text_printf(out, condition->is_real ? " = %g" : " = %.0f", side->value - side->addend);
+    }
 }
 
 static const RecordedLaunch *launch_of(const Record *record, RecordedThread thread) {

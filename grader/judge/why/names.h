@@ -19,8 +19,8 @@ void name_part(Text *out, ArrayPart part);
 // By the caller's name, if it has one.
 void name_upload(Text *out, const Telling *telling, const LineageNode *upload);
 
-// ", comparing 5 with n = 5", if that is known.
-void name_comparison(Text *out, TurnAway turn);
+// ": 5 < n is false, with n = 5", if that is known.
+void name_comparison(Text *out, const Condition *condition);
 void name_block(Text *out, const Record *record, RecordedThread thread);
 // "thread 3 of block 1", or "thread (3, 0) of block (1, 2)".
 void name_thread(Text *out, const Record *record, RecordedThread thread);

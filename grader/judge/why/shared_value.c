@@ -88,6 +88,24 @@ static Demand demand_of(const Inquest *inquest, const Lineage *lineage, size_t i
                     {wanted - tolerance, wanted + tolerance}};
 }
 
+// All are off by one factor, as if a last step were missing.
+static bool conclude_factor(Inquest *inquest, Demand demands[WITNESSES]) {
+    const Argument *array = inquest->answer->array;
+    const void *actual = inquest->recorded.attempt.actual[inquest->answer->argument];
+    for (size_t i = 0; i < WITNESSES; i++)
+        for (int end = 0; end < 2; end++)
+            demands[i].ends[end] /= (double)scalar_read(
+                inquest->scalar, argument_element(array, actual, inquest->index + i));
+    double factor = common_demand(demands);
+    if (!isfinite(factor))
+        return false;
+    Text text = {0};
+    text_printf(&text, "It and the next %d elements would be right if they were %s by %.4g.",
+                WITNESSES - 1, fabs(factor) < 1 ? "divided" : "multiplied",
+                fabs(factor) < 1 ? 1 / factor : factor);
+    return inquest_conclude(inquest, CAUSE_ARITHMETIC, NULL, &text);
+}
+
 bool conclude_shared_value(Inquest *inquest) {
     if (inquest->index + WITNESSES > argument_elements(inquest->answer->array) ||
         inquest->answer->array->judge || inquest->is_indirect)
@@ -98,7 +116,8 @@ bool conclude_shared_value(Inquest *inquest) {
         lineages[i] = inquest_follow_other(inquest, inquest->index + i);
         demands[i] = demand_of(inquest, &lineages[i], inquest->index + i);
     }
-    bool has_concluded = descend(inquest, demands, 0);
+    bool has_concluded = descend(inquest, demands, 0) ||
+                         (!isfinite(common_demand(demands)) && conclude_factor(inquest, demands));
     for (size_t i = 1; i < WITNESSES; i++)
         lineage_free(&lineages[i]);
     return has_concluded;

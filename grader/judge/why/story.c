@@ -51,7 +51,7 @@ static Row *find_row(Story *story, const LineageNode *node) {
     const char *kernel =
         is_hosts(node) ? NULL : record_launches(telling->record, &launches)[node->by.launch].kernel;
     SourcePlace place = node->place ? *node->place : (SourcePlace){0};
-    if (node->kind == NODE_UPLOAD || node->kind == NODE_FILL)
+    if (is_hosts(node))
         place = session_place(telling->session, node->site);
     for (Row *row = story->rows; row < story->rows + story->row_count; row++)
         if (row->kernel == kernel && row->place.line == place.line &&

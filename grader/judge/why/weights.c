@@ -189,6 +189,13 @@ static bool conclude_from(Inquest *inquest, const Witness *witness) {
     text_append(&text, is_ignored || is_needless ? "Changing " : is_in ? "In it, " : "The input ");
     inquest_name(&text, inquest, input);
     if (is_ignored) {
+        const Argument *array = inquest_argument(inquest, input.argument);
+        const LineageNode *read = is_in ? inquest_read_of(inquest, input) : NULL;
+        if (read) {
+            text_printf(&text, ", which is %.9Lg,",
+                        argument_value(array, array->values, input.index));
+            place = read->place;
+        }
         text_append(&text, " changes the right value, but not yours.");
         if (!(inquest->flags[input.argument][input.index] & INPUT_USED) &&
             inquest->lineage.nodes.count && !inquest->lineage.is_truncated)
@@ -250,7 +257,7 @@ static bool conclude_offset(Inquest *inquest, const InputElements *inputs) {
     }
     Text text = {0};
     if (fill) {
-        SourcePlace place = inquest_host_place(inquest, fill);
+        SourcePlace place = inquest_host_place(inquest, fill->site);
         text_append(&text, "It is off by just what it starts from: the host fills ");
         name_part(&text, fill->part);
         text_printf(&text, " with bytes that make %.9g.", offset);

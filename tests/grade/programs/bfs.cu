@@ -100,7 +100,7 @@ VARIANT(minimum_and_a_managed_queue) {
     search(GRAPH, by_blocks<NO_SLIP>, 1, true);
 }
 
-// expect a_full_queue_drops_vertices: wrong-result 0 "but never gets to this one"
+// expect a_full_queue_drops_vertices: wrong-result 0 "puts others in queue, but not"
 VARIANT(a_full_queue_drops_vertices) {
     search(GRAPH, by_blocks<DROPS_OVERFLOW>, 1);
 }

@@ -156,7 +156,7 @@ VARIANT(filtered_on_the_cpu) {
     cudaMemcpy(count, &kept, sizeof kept, cudaMemcpyHostToDevice);
 }
 
-// expect count_of_one_warp: wrong-result 0 "This copy put it there"
+// expect count_of_one_warp: wrong-result 0 "overwrote that"
 VARIANT(count_of_one_warp) {
     OnGpu<int> starts(4);
     by_warps(in, out, count, n, cover(n));

@@ -1,134 +1,9 @@
-// Steps of a lineage at which a value went bad, which show without a comparison.
+// A step of a lineage whose type could not hold the value.
 #include "judge/why/formula.h"
 #include "judge/why/inquest.h"
 #include "judge/why/numbers.h"
 
 #include <math.h>
-
-// ---- What was there before ----
-
-static const LineageNode *find_user(const Lineage *lineage, const LineageNode *node) {
-    LIST_FOR_EACH (source, &lineage->sources)
-        if (&lineage->nodes.items[source->node] == node)
-            return &lineage->nodes.items[source->user];
-    return node;
-}
-
-// `constant` remembers the last one that is not.
-static bool is_stored_to(const Inquest *inquest, const RecordedArray *array,
-                         const RecordedArray **constant) {
-    if (array == *constant)
-        return false;
-    RecordedStores stores = record_stores_to(inquest->recorded.attempt.record, array);
-    bool is_stored = stores.count > 0;
-    LIST_FREE(&stores);
-    *constant = is_stored ? *constant : array;
-    return is_stored;
-}
-
-// A table that a variable starts with is unwritten too, so that counts only with more evidence.
-bool conclude_leftover(Inquest *inquest, bool is_repeatable) {
-    const Lineage *lineage = &inquest->lineage;
-    const RecordedArray *constant = NULL;
-    bool is_unset = inquest_is_unset(inquest);
-    Text text = {0};
-    LIST_FOR_EACH (node, &lineage->nodes) {
-        InputElement input = inquest_input_of(inquest, node);
-        if (node->is_data && input.argument >= 0 &&
-            inquest_argument(inquest, input.argument)->role == ROLE_RESULT) {
-            text_append(&text, "It includes what ");
-            inquest_name(&text, inquest, input);
-            text_append(&text, " held before the call.");
-            return inquest_conclude(inquest, CAUSE_LEFTOVER, find_user(lineage, node)->place,
-                                    &text);
-        }
-        if (node->is_data && lineage_reads_unwritten(lineage, node) &&
-            (is_unset || !(node->has_value && !node->value)) &&
-            (!is_repeatable || node->part.array->is_shared ||
-             is_stored_to(inquest, node->part.array, &constant))) {
-            text_append(&text, "It includes what ");
-            name_part(&text, node->part);
-            text_append(&text, node->part.array->is_shared
-                                   ? " held before any thread of the block wrote there."
-                                   : " held before the call: nothing in the call set that first.");
-            return inquest_conclude(inquest, CAUSE_LEFTOVER, node->place, &text);
-        }
-    }
-    return false;
-}
-
-// ---- NaN and infinity ----
-
-static bool is_bad(TypedValue number, bool is_nan) {
-    return number.is_known && (is_nan ? isnan(number.value) : isinf(number.value));
-}
-
-// Down through the steps that only got it from an operand. NULL if it is a constant.
-static const LineageNode *find_first_bad(const Lineage *lineage, const LineageNode *node,
-                                         bool is_nan) {
-    for (bool goes_on = true; node && goes_on;) {
-        const LineageNode *user = node;
-        goes_on = false;
-        FOR_EACH_SOURCE(source, lineage, user) {
-            if (goes_on || source->is_choice || !is_bad(number_of_operand(user, source), is_nan))
-                continue;
-            node = lineage_origin_of(lineage, source);
-            goes_on = true;
-        }
-    }
-    return node && node->kind == NODE_ARITHMETIC && node->place ? node : NULL;
-}
-
-static void append_step(Text *out, const Lineage *lineage, const LineageNode *node,
-                        const char *outcome) {
-    text_printf(out, "On line %d, ", node->place->line);
-    if (!formula_write_step(out, lineage, node))
-        text_append(out, "a function");
-    text_printf(out, " %s.", outcome);
-}
-
-bool conclude_constant_nan(Inquest *inquest) {
-    const Lineage *lineage = &inquest->lineage;
-    if (!isnan(inquest->given) || lineage->is_truncated)
-        return false;
-    const LineageNode *first = NULL;
-    LIST_FOR_EACH (source, &lineage->sources) {
-        const LineageNode *user = &lineage->nodes.items[source->user];
-        if (user->is_data && user->place && !source->bytes && !source->is_choice &&
-            user->kind != NODE_MOVE && is_bad(number_of_operand(user, source), true) &&
-            !lineage_origin_of(lineage, source))
-            first = user;
-    }
-    if (!first)
-        return false;
-    Text text = {0};
-    text_printf(&text,
-                "Line %d works with a NaN that was compiled in. The compiler puts that for a "
-                "variable, or an element of an array, that nothing sets.",
-                first->place->line);
-    return inquest_conclude(inquest, CAUSE_NOT_FINITE, first->place, &text);
-}
-
-bool conclude_not_finite(Inquest *inquest) {
-    const Lineage *lineage = &inquest->lineage;
-    if (isfinite(inquest->given) || !lineage->nodes.count)
-        return false;
-    bool is_nan = isnan(inquest->given);
-
-    const LineageNode *first = find_first_bad(lineage, lineage_last_step(lineage), is_nan);
-    const LineageNode *overflow = is_nan ? find_first_bad(lineage, first, false) : NULL;
-    if (!first || !is_bad(number_of_node(first), is_nan))
-        return false;
-    Text text = {0};
-    if (overflow && overflow != first) {
-        append_step(&text, lineage, overflow, "gives infinity");
-        text_append(&text, " ");
-    }
-    append_step(&text, lineage, first, is_nan ? "gives NaN" : "gives infinity");
-    return inquest_conclude(inquest, CAUSE_NOT_FINITE, (overflow ? overflow : first)->place, &text);
-}
-
-// ---- Conversions ----
 
 // An integer division with a remainder, whose result then becomes a real number.
 static bool conclude_division(Inquest *inquest, const LineageNode *conversion) {
@@ -152,21 +27,6 @@ static bool conclude_division(Inquest *inquest, const LineageNode *conversion) {
                 node->place->line, dividend.value, divisor.value,
                 trunc(dividend.value / divisor.value));
     return inquest_conclude(inquest, CAUSE_LOST_DIGITS, node->place, &text);
-}
-
-static bool depends_on_input(const Inquest *inquest, const LineageNode *node) {
-    const Lineage *lineage = &inquest->lineage;
-    bool *is_behind = xcalloc(lineage->nodes.count, sizeof *is_behind), depends = false;
-    is_behind[node - lineage->nodes.items] = true;
-    for (; node < lineage->nodes.items + lineage->nodes.count && !depends; node++) {
-        if (!is_behind[node - lineage->nodes.items])
-            continue;
-        depends = node->kind == NODE_UPLOAD && !node->part.array->is_parameter;
-        FOR_EACH_SOURCE(source, lineage, node)
-        is_behind[source->node] |= !source->is_choice;
-    }
-    free(is_behind);
-    return depends;
 }
 
 // Only of data: a coordinate is often cut on purpose. And only where the right value has such
@@ -250,6 +110,32 @@ static bool conclude_narrow_store(Inquest *inquest, const LineageNode *store) {
     return inquest_conclude(inquest, CAUSE_LOST_DIGITS, store->place, &text);
 }
 
+// The compiler reads no more of an integer than the narrower variable that takes it can hold.
+static bool conclude_narrow_read(Inquest *inquest, const LineageNode *load) {
+    const LineageNode *upload = lineage_origin(&inquest->lineage, load);
+    InputElement input = upload ? inquest_input_of(inquest, upload) : (InputElement){-1, 0};
+    if (input.argument < 0 || !inquest->links[input.argument].count)
+        return false;
+    const Argument *array = inquest_argument(inquest, input.argument);
+    const TypeTraits *type = type_traits(array->type);
+    if (type->is_real || array->type == TYPE_STRUCT || upload->part.bytes >= type->bytes)
+        return false;
+    LIST_FOR_EACH (node, &inquest->lineage.nodes) // the rest may be read apart
+        if (node->kind == NODE_UPLOAD && node->position != upload->position &&
+            node->position - upload->position + type->bytes < 2 * type->bytes &&
+            inquest_input_of(inquest, node).index == input.index)
+            return false;
+    int bits = 8 * (int)upload->part.bytes;
+    double value = (double)argument_value(array, array->values, input.index);
+    if (value >= -exp2(bits - 1) && value < exp2(bits))
+        return false;
+    Text text = {0};
+    text_printf(&text, "On line %d, ", load->place->line);
+    inquest_name(&text, inquest, input);
+    text_printf(&text, " = %.0f is cut to %d bits, which cannot hold it.", value, bits);
+    return inquest_conclude(inquest, CAUSE_LOST_DIGITS, load->place, &text);
+}
+
 bool conclude_lost_digits(Inquest *inquest) {
     enum { MOST_TRIED = 8 };
     const Lineage *lineage = &inquest->lineage;
@@ -262,6 +148,10 @@ bool conclude_lost_digits(Inquest *inquest) {
         if (node->is_data && node->place && node->kind == NODE_STORE &&
             conclude_narrow_store(inquest, node))
             return true;
+        if (node->is_data && node->place && node->kind == NODE_LOAD &&
+            node->part.bytes < node->part.array->element_bytes &&
+            (tried++, conclude_narrow_read(inquest, node)))
+            return true;
         if (node->kind != NODE_ARITHMETIC || !node_is(node, "cvt") || !node->place)
             continue;
         if (node->is_data &&
@@ -273,7 +163,7 @@ bool conclude_lost_digits(Inquest *inquest) {
         TypedValue before = number_read(type, source->has_value, source->value);
         bool cuts_index = !node->is_data && !before.is_real && type_of_result(node).bits == 16;
         if (!loses_digits(inquest, node, before) ||
-            !(cuts_index || (node->is_data && (tried++, depends_on_input(inquest, node)))))
+            !(cuts_index || (node->is_data && (tried++, lineage_has_input(lineage, node)))))
             continue;
         Text text = {0};
         text_printf(&text, "On line %d, ", node->place->line);
@@ -292,36 +182,5 @@ bool conclude_lost_digits(Inquest *inquest) {
         text_append(&text, ".");
         return inquest_conclude(inquest, CAUSE_LOST_DIGITS, node->place, &text);
     }
-    return false;
-}
-
-// ---- Shuffles ----
-
-static const LineageNode *shuffle_behind(const Lineage *lineage, const LineageSource *source) {
-    while (source && source->node && lineage->nodes.items[source->node].kind == NODE_MOVE)
-        source = lineage_only_source(lineage, &lineage->nodes.items[source->node]);
-    const LineageNode *node = source ? &lineage->nodes.items[source->node] : NULL;
-    return node && node->kind == NODE_SHUFFLE ? node : NULL;
-}
-
-static bool conclude_sum(Inquest *inquest, const LineageNode *sum) {
-    const Lineage *lineage = &inquest->lineage;
-    const LineageSource *first = &lineage->sources.items[sum->first_source];
-    const LineageSource *second = &lineage->sources.items[first->next];
-    const LineageNode *shuffle = shuffle_behind(lineage, second) ?: shuffle_behind(lineage, first);
-    const LineageNode *origin = lineage_origin_of(lineage, first);
-    if (!shuffle || !shuffle->place || !origin || origin != lineage_origin_of(lineage, second))
-        return false;
-    Text text = {0};
-    text_printf(&text, "The shuffle on line %d gives ", shuffle->place->line);
-    name_thread(&text, inquest->recorded.attempt.record, shuffle->by);
-    text_append(&text, " the very value that it adds it to, so that counts twice.");
-    return inquest_conclude(inquest, CAUSE_ARITHMETIC, shuffle->place, &text);
-}
-
-bool conclude_idle_shuffle(Inquest *inquest) {
-    LIST_FOR_EACH (node, &inquest->lineage.nodes)
-        if (node->is_data && node_is(node, "add") && conclude_sum(inquest, node))
-            return true;
     return false;
 }
