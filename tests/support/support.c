@@ -144,3 +144,13 @@ double json_number_at(json_t *root, const char *path) {
     json_t *value = json_at(root, path);
     return json_is_number(value) ? json_number_value(value) : -1;
 }
+
+void expect_part_at(const char *file, int line, const char *text, const char *part, bool is_there) {
+    cr_expect_eq(strstr(text, part) != NULL, is_there, "%s:%d: %s \"%s\" in:\n%s", file, line,
+                 is_there ? "expected" : "did not expect", part, text);
+}
+
+void expect_status_at(const char *file, int line, Ran ran, int status) {
+    cr_expect_eq(ran.status, status, "%s:%d: exit status %d, not %d:\n%s%s", file, line, ran.status,
+                 status, ran.out, ran.err);
+}

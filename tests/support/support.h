@@ -28,6 +28,10 @@ typedef struct {
 // Ran ran = RUN_CUDALAB("grade", "2", "--solutions");
 #define RUN_CUDALAB(...)                                                                           \
     run_program(&(Invocation){.arguments = WORDS(CUDALAB_PROGRAM, __VA_ARGS__)})
+// For tests that share a program: `run` and `trace` cache a build by the folder that they run in.
+#define RUN_CUDALAB_IN_SOURCES(...)                                                                \
+    run_program(&(Invocation){.arguments = WORDS(CUDALAB_PROGRAM, __VA_ARGS__),                    \
+                              .folder = CUDALAB_SOURCE_DIR})
 
 Ran run_program(const Invocation *invocation);
 // Skips the test, visibly, if the program is not installed.
@@ -56,10 +60,9 @@ json_t *json_at(json_t *root, const char *path);
 const char *json_text_at(json_t *root, const char *path);
 double json_number_at(json_t *root, const char *path);
 
-#define EXPECT_CONTAINS(text, part)                                                                \
-    cr_expect(strstr(text, part), "expected \"%s\" in:\n%s", part, text)
-#define EXPECT_LACKS(text, part)                                                                   \
-    cr_expect(!strstr(text, part), "did not expect \"%s\" in:\n%s", part, text)
-#define EXPECT_STATUS(ran, expected)                                                               \
-    cr_expect_eq((ran).status, expected, "exit status %d, not %d:\n%s%s", (ran).status, expected,  \
-                 (ran).out, (ran).err)
+// Like cr_expect, these let the test go on. An argument may run a program: it is evaluated once.
+#define EXPECT_CONTAINS(text, part) expect_part_at(__FILE__, __LINE__, text, part, true)
+#define EXPECT_LACKS(text, part) expect_part_at(__FILE__, __LINE__, text, part, false)
+#define EXPECT_STATUS(ran, status) expect_status_at(__FILE__, __LINE__, ran, status)
+void expect_part_at(const char *file, int line, const char *text, const char *part, bool is_there);
+void expect_status_at(const char *file, int line, Ran ran, int status);
