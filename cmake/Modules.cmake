@@ -27,11 +27,12 @@ function(cudalab_unit_test name library)
   endif()
 endfunction()
 
-# cudalab_criterion_test(NAME SOURCES file... [DEPENDS target...])
+# cudalab_criterion_test(NAME [LONG] SOURCES file... [DEPENDS target...])
 #
-# Does nothing without Criterion, which grading does not need.
+# Does nothing without Criterion, which grading does not need. LONG tests start first, so that none
+# is left running alone at the end.
 function(cudalab_criterion_test name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;DEPENDS" ${ARGN})
+  cmake_parse_arguments(ARG "LONG" "" "SOURCES;DEPENDS" ${ARGN})
   if(NOT TARGET deps::criterion)
     return()
   endif()
@@ -42,6 +43,9 @@ function(cudalab_criterion_test name)
                                                CUDALAB_BUILD_DIR="${PROJECT_BINARY_DIR}")
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES LABELS project)
+  if(ARG_LONG)
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
 endfunction()
 
 # cudalab_add_subfolders()

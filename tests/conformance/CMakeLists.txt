@@ -1,5 +1,6 @@
-cudalab_criterion_test(conformance SOURCES replay_test.c record_test.c record.c DEPENDS test_support)
-cudalab_criterion_test(conformance.gpu SOURCES hardware_test.c record.c DEPENDS test_support)
+cudalab_test_library(test_records record.c)
+cudalab_criterion_test(conformance SOURCES replay_test.c record_test.c DEPENDS test_records)
+cudalab_criterion_test(conformance.gpu SOURCES hardware_test.c DEPENDS test_records)
 
 if(TARGET test_conformance_gpu)
   target_compile_definitions(test_conformance_gpu PRIVATE CUDALAB_NVCC="${CUDALAB_REAL_NVCC}"

@@ -6,8 +6,6 @@
 #include <glob.h>
 #include <stdlib.h>
 
-#define FOLDER CUDALAB_SOURCE_DIR "/tests/conformance"
-
 static bool has_gpu(void) {
     const char *query = "nvidia-smi --id=0 --query-gpu=compute_cap --format=csv,noheader";
     Ran ran = run_program(&(Invocation){.arguments = WORDS("/bin/sh", "-c", query)});
@@ -20,7 +18,7 @@ Test(hardware, still_prints_the_records) {
         cr_skip_test();
     }
     Ran ran = run_program(&(Invocation){
-        .arguments = WORDS(FOLDER "/record.sh", scratch_path("records")),
+        .arguments = WORDS(CONFORMANCE_FOLDER "/record.sh", scratch_path("records")),
         .environment = WORDS("NVCC=" CUDALAB_NVCC, "NVCC_CCBIN=" CUDALAB_HOST_CXX),
     });
     cr_assert_eq(ran.status, 0, "%s", ran.err);
@@ -28,11 +26,8 @@ Test(hardware, still_prints_the_records) {
     cr_assert_eq(glob(scratch_path("records/*.txt"), 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *name = path_name(found.gl_pathv[i]);
-        if (equal(name, "device.txt"))
-            continue;
-        const char *record = read_text(xformat("%s/records/%s", FOLDER, name));
-        const char *differences = record_differences(record, read_text(found.gl_pathv[i]));
-        cr_expect(!*differences, "%s differs from its record:\n%s", name, differences);
+        if (!equal(name, "device.txt"))
+            expect_record(replaced(name, ".txt", ""), read_text(found.gl_pathv[i]), "");
     }
     globfree(&found);
 }

@@ -1,6 +1,6 @@
 #include "record.h"
 
-#include "base/text.h"
+#include "support/support.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -64,4 +64,14 @@ char *record_differences(const char *record, const char *output) {
     free(record_copy);
     free(output_copy);
     return text_take(&differences);
+}
+
+const char *conformance_program(const char *name) {
+    return xformat(CONFORMANCE_FOLDER "/programs/%s.cu", name);
+}
+
+void expect_record(const char *name, const char *output, const char *errors) {
+    const char *record = read_text(xformat(CONFORMANCE_FOLDER "/records/%s.txt", name));
+    const char *differences = record_differences(record, output);
+    cr_expect(!*differences, "%s differs from its record:\n%s%s", name, differences, errors);
 }

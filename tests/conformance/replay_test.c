@@ -21,23 +21,11 @@
 #include "record.h"
 #include "support/support.h"
 
-#define FOLDER CUDALAB_SOURCE_DIR "/tests/conformance"
-
-static const char *source_of(const char *program) {
-    return xformat("%s/programs/%s.cu", FOLDER, program);
-}
-
-static void expect_record(const char *name, const char *output) {
-    const char *record = read_text(xformat("%s/records/%s.txt", FOLDER, name));
-    const char *differences = record_differences(record, output);
-    cr_expect(!*differences, "%s differs from its record:\n%s", name, differences);
-}
-
 // Status 0 also says that there is no error finding.
 static void replay(const char *program, const char *option) {
-    Ran ran = RUN_CUDALAB("run", source_of(program), option);
+    Ran ran = RUN_CUDALAB_IN_SOURCES("run", conformance_program(program), option);
     cr_expect_eq(ran.status, 0, "%s: exit status %d\n%s", program, ran.status, ran.err);
-    expect_record(program, ran.out);
+    expect_record(program, ran.out, "");
 }
 
 Test(replay, instructions) {
@@ -79,7 +67,8 @@ Test(replay, calls_built_for_debugging) {
 
 Test(replay, printing) {
     replay("printing", NULL);
-    expect_record("assertion", RUN_CUDALAB("run", source_of("printing"), "--", "assert").out);
+    Ran ran = RUN_CUDALAB_IN_SOURCES("run", conformance_program("printing"), "--", "assert");
+    expect_record("assertion", ran.out, ran.err);
 }
 
 Test(replay, textures) {

@@ -23,4 +23,4 @@ set(settings FUZZ_BUILD=${PROJECT_BINARY_DIR}/fuzz CUDALAB_NVCC=${CUDALAB_REAL_N
              CUDALAB_HOST_CXX=${CUDALAB_HOST_CXX})
 add_test(NAME fuzz COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run)
 set_tests_properties(fuzz PROPERTIES LABELS "project;fuzz" SKIP_RETURN_CODE 77 TIMEOUT 1800
-                                     ENVIRONMENT "${settings}")
+                                     COST 100 ENVIRONMENT "${settings}")

@@ -21,8 +21,8 @@ endif()
 
 cudalab_criterion_test(gpu.backend
                        SOURCES main.c bench_test.c commands_test.c grading_test.c session_test.c
-                               kinds_test.c parts_test.c types_test.c ../kinds/fixture.c ../typed/types_lab.c
-                       DEPENDS cudalab_host test_support)
+                               kinds_test.c parts_test.c types_test.c
+                       DEPENDS cudalab_host test_kinds_fixture test_types_lab)
 if(TARGET test_gpu_backend)
   set_tests_properties(gpu.backend PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
 endif()

@@ -1,4 +1,4 @@
-cudalab_criterion_test(grade_variants SOURCES variants_test.c DEPENDS test_support)
+cudalab_criterion_test(grade_variants LONG SOURCES variants_test.c DEPENDS test_support)
 cudalab_criterion_test(grade_commands SOURCES commands_test.c DEPENDS test_support)
 
 # cudalab compiles this on demand. Here it gets the compiler's warnings, and flags for clang-tidy.

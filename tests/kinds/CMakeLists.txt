@@ -1,4 +1,5 @@
-cudalab_criterion_test(kinds SOURCES fixture.c kernel_test.c program_test.c DEPENDS test_support)
+cudalab_test_library(test_kinds_fixture fixture.c)
+cudalab_criterion_test(kinds SOURCES kernel_test.c program_test.c DEPENDS test_kinds_fixture)
 
 # cudalab compiles this on demand. Here it gets the compiler's warnings, and flags for clang-tidy.
 add_library(test_lent_check OBJECT 93-lent/check.c)

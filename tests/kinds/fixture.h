@@ -9,8 +9,8 @@
 
 // With `function` NULL, all entry points are called.
 json_t *grade_lent(const char *device, const char *function, int mode);
-// Writes labs/double, whose data/1 and data/2 hold in.txt and out.txt. `cases` is JSON with ' for
-// ".
+// Writes labs/double, whose data/1 and data/2 hold in.txt and out.txt.
+// `cases` is JSON with ' for ".
 void write_program_lab(const char *cases);
 json_t *grade_program(const char *device, const char *cases);
 

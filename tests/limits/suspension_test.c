@@ -11,33 +11,15 @@
 
 enum { LIMIT_SECONDS = 2, STOP_SECONDS = 4 };
 
-// Each says that it has begun by writing its process id. `work` goes on until that file is gone.
-static const char program[] =
-    "#include <cstdio>\n#include <thread>\n#include <unistd.h>\n"
-    "static void begin() {\n"
-    "    FILE *file = fopen(\"draft\", \"w\");\n"
-    "    fprintf(file, \"%d\", getpid()), fclose(file), rename(\"draft\", \"pid\");\n"
-    "}\n"
-    "static volatile bool is_done;\n"
-    "int main(int, char **argv) {\n"
-    "    begin();\n"
-    "    if (*argv[1] == 'b')\n"
-    "        std::thread(pause).join();\n"
-    "    while (*argv[1] == 'p')\n"
-    "        usleep(20000), cudaDeviceSynchronize();\n"
-    "    std::thread spinner([] { while (!is_done) {} });\n"
-    "    while (access(\"pid\", F_OK) == 0)\n"
-    "        cudaDeviceSynchronize(), usleep(1000);\n"
-    "    is_done = true, spinner.join();\n"
-    "}\n";
+#define SUBJECT "tests/limits/waiting.cu"
 
 static Toolchain toolchain;
 static Build build;
 
+// In one folder, so that the tests share the build.
 static void build_subject(void) {
-    cr_assert(chdir(scratch_folder()) == 0 && toolchain_find(&toolchain, &(Text){0}));
-    scratch_write("a.cu", program);
-    build_program(&toolchain, &(BuildRequest){.arguments = WORDS("a.cu")}, &build);
+    cr_assert(chdir(CUDALAB_SOURCE_DIR) == 0 && toolchain_find(&toolchain, &(Text){0}));
+    build_program(&toolchain, &(BuildRequest){.arguments = WORDS(SUBJECT)}, &build);
     cr_assert_eq(build.status, BUILD_OK, "%s", text_string(&build.messages));
 }
 
@@ -49,15 +31,15 @@ static bool serve(const char *mode) {
     Session *session = session_start(
         &(SessionConfig){.toolchain = &toolchain,
                          .program = build.program,
-                         .arguments = WORDS("a", mode),
+                         .arguments = WORDS("waiting", mode, scratch_folder()),
                          .limits = {.cpu_seconds = LIMIT_SECONDS, .wall_seconds = LIMIT_SECONDS}});
     const SessionResult *result = session_run_main(session);
     return result->end == SESSION_EXITED && !result->findings.count;
 }
 
 static bool run(const char *mode) {
-    execl(CUDALAB_PROGRAM, "cudalab", "run", "a.cu", "--timeout", xformat("%d", LIMIT_SECONDS),
-          "--", mode, NULL);
+    execl(CUDALAB_PROGRAM, "cudalab", "run", SUBJECT, "--timeout", xformat("%d", LIMIT_SECONDS),
+          "--", mode, scratch_folder(), NULL);
     return false;
 }
 
@@ -66,6 +48,7 @@ static bool supervise(const char *mode) {
     (void)mode;
     const char *script = "echo $$ >draft; mv draft pid; while [ -e pid ]; do sleep 0.01; done";
     ProcessSpec spec = {.argv = WORDS("sh", "-c", script),
+                        .folder = scratch_folder(),
                         .limits = {.wall_seconds = LIMIT_SECONDS}};
     ProcessResult result = process_run(&spec, NULL, NULL);
     return process_succeeded(&result);
@@ -76,12 +59,13 @@ static bool supervise(const char *mode) {
 enum { GRADER = 1, SUPERVISOR = 2, PROGRAM = 4 };
 
 static void expect_no_harm(bool (*grader)(const char *mode), unsigned stopped) {
+    const char *pid_file = scratch_path("pid");
     pid_t pids[3] = {fork()};
     if (pids[0] == 0)
         _exit(!grader("work"));
-    while (!file_exists("pid"))
+    while (!file_exists(pid_file))
         usleep(1000);
-    pids[2] = (pid_t)strtol(read_text("pid"), NULL, 10);
+    pids[2] = (pid_t)strtol(read_text(pid_file), NULL, 10);
     pids[1] = getsid(pids[2]);
     cr_assert(pids[1] > 1 && pids[1] != getsid(0));
     for (int i = 0; i < 3; i++)
@@ -92,7 +76,7 @@ static void expect_no_harm(bool (*grader)(const char *mode), unsigned stopped) {
         if (stopped >> i & 1)
             kill(pids[i], SIGCONT);
     usleep(150000); // for a look at the limits
-    unlink("pid");
+    unlink(pid_file);
     int status;
     cr_assert_eq(waitpid(pids[0], &status, 0), pids[0]);
     cr_expect_eq(status, 0, "with %u stopped", stopped);
@@ -117,16 +101,18 @@ Test(suspension, nor_against_a_supervised_tool) {
 }
 
 static void expect_timeout(const char *mode) {
-    Session *session = session_start(&(SessionConfig){.toolchain = &toolchain,
-                                                      .program = build.program,
-                                                      .arguments = WORDS("a", mode),
-                                                      .limits = {.wall_seconds = 0.5}});
+    Session *session =
+        session_start(&(SessionConfig){.toolchain = &toolchain,
+                                       .program = build.program,
+                                       .arguments = WORDS("waiting", mode, scratch_folder()),
+                                       .limits = {.wall_seconds = 0.5}});
     const Finding *finding = findings_find(&session_run_main(session)->findings, FINDING_TIMEOUT);
     cr_assert(finding, "%s", mode);
     EXPECT_CONTAINS(finding->message, "still waiting");
     session_free(session);
-    EXPECT_CONTAINS(RUN_CUDALAB("run", "a.cu", "--timeout", "1", "--", mode).err,
-                    "still running after 1 s");
+    Ran ran =
+        RUN_CUDALAB_IN_SOURCES("run", SUBJECT, "--timeout", "1", "--", mode, scratch_folder());
+    EXPECT_CONTAINS(ran.err, "still running after 1 s");
 }
 
 Test(suspension, a_program_that_blocks_or_polls_for_ever_times_out) {

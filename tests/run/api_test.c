@@ -2,8 +2,6 @@
 #include "conformance/record.h"
 #include "support/support.h"
 
-#define FOLDER CUDALAB_SOURCE_DIR "/tests/conformance"
-
 // The records are from CUDA 13, which changed the error for a launch's shape.
 static const char *as_in_cuda_13(const char *output) {
     static const char earlier[] = "cudaErrorInvalidConfiguration";
@@ -14,10 +12,8 @@ static const char *as_in_cuda_13(const char *output) {
 }
 
 static Ran replay(const char *name) {
-    Ran ran = RUN_CUDALAB("run", xformat(FOLDER "/programs/%s.cu", name));
-    const char *record = read_text(xformat(FOLDER "/records/%s.txt", name));
-    const char *differences = record_differences(record, as_in_cuda_13(ran.out));
-    cr_expect(!*differences, "%s differs from its record:\n%s%s", name, differences, ran.err);
+    Ran ran = RUN_CUDALAB("run", conformance_program(name));
+    expect_record(name, as_in_cuda_13(ran.out), ran.err);
     return ran;
 }
 
@@ -41,7 +37,7 @@ Test(api, refuses_the_settings_that_a_gpu_refuses) {
 // Here the kernel is always done, so the finding tells whether a call has waited for it.
 Test(api, waits_where_a_gpu_does) {
     static const char mark[] = "; waits: ";
-    const char *path = FOLDER "/programs/api_waits.cu";
+    const char *path = conformance_program("api_waits");
     char *printed = xstrdup(RUN_CUDALAB("run", path, "--report", "report.json").out);
     json_t *findings = json_at(parse_json(read_text(scratch_path("report.json"))), "findings");
     char *source = xstrdup(read_text(path)), *answer = printed;
@@ -56,9 +52,7 @@ Test(api, waits_where_a_gpu_does) {
         if (json_number_at(next, "line") == line && equal(json_text_at(next, "id"), "missing-sync"))
             *answer = '0', found++;
     }
-    const char *differences =
-        record_differences(read_text(FOLDER "/records/api_waits.txt"), printed);
-    cr_expect(!*differences, "%s", differences);
+    expect_record("api_waits", printed, "");
     cr_expect_eq(found, json_array_size(findings), "%s", json_dumps(findings, 0));
 }
 

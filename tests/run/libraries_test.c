@@ -8,8 +8,6 @@
 
 #include <dlfcn.h>
 
-#define FOLDER CUDALAB_SOURCE_DIR "/tests/conformance"
-
 void skip_without_libraries(void) {
     Toolchain toolchain;
     cr_assert(toolchain_find(&toolchain, &(Text){0}));
@@ -25,10 +23,8 @@ void skip_without_libraries(void) {
 // Status 0 also says that there is no error finding.
 static void replay(const char *name) {
     skip_without_libraries();
-    Ran ran = RUN_CUDALAB("run", xformat(FOLDER "/programs/%s.cu", name), "--no-advice");
-    const char *record = read_text(xformat(FOLDER "/records/%s.txt", name));
-    const char *differences = record_differences(record, ran.out);
-    cr_expect(!*differences, "%s differs from its record:\n%s", name, differences);
+    Ran ran = RUN_CUDALAB("run", conformance_program(name), "--no-advice");
+    expect_record(name, ran.out, ran.err);
     EXPECT_STATUS(ran, 0);
 }
 

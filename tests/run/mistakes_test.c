@@ -2,13 +2,17 @@
 #include "run/libraries.h"
 #include "support/support.h"
 
+#include <unistd.h>
+
 #define SOURCE CUDALAB_SOURCE_DIR "/tests/run/programs/host_mistakes.cu"
 #define MEMORY_SOURCE CUDALAB_SOURCE_DIR "/tests/run/programs/host_memory.cu"
 #define LIBRARY_SOURCE CUDALAB_SOURCE_DIR "/tests/run/programs/library_mistakes.cu"
 
 static json_t *findings_in(const char *path, const char *name, const char *variant) {
-    RUN_CUDALAB("run", path, "--report", "report.json", "--", name, variant);
-    return json_at(parse_json(read_text(scratch_path("report.json"))), "findings");
+    const char *report = scratch_path("report.json");
+    unlink(report); // or a run that writes none would be judged by the last one's
+    RUN_CUDALAB_IN_SOURCES("run", path, "--report", report, "--", name, variant);
+    return json_at(parse_json(read_text(report)), "findings");
 }
 
 static json_t *findings_of(const char *name, const char *variant) {
@@ -38,7 +42,7 @@ static void expect_diagnosis(const char *path, const char *name) {
 }
 
 static void expect_twins(const char *path) {
-    Ran listing = RUN_CUDALAB("run", path);
+    Ran listing = RUN_CUDALAB_IN_SOURCES("run", path);
     cr_assert(listing.out_length, "%s", listing.err);
     char *names = xstrdup(listing.out);
     for (const char *name; *(name = strsep(&names, "\n"));) {
@@ -75,7 +79,7 @@ Test(mistakes, with_libraries_are_found_and_their_twins_pass) {
     expect_row_major("only_factors_exchanged", "out-of-bounds", true);
     expect_row_major("result_by_rows", "out-of-bounds", true);
     expect_row_major("one_wrong_dimension", "out-of-bounds", false);
-    Ran ran = RUN_CUDALAB("run", LIBRARY_SOURCE, "--", "complex_numbers", "right");
+    Ran ran = RUN_CUDALAB_IN_SOURCES("run", LIBRARY_SOURCE, "--", "complex_numbers", "right");
     EXPECT_STATUS(ran, 2);
     EXPECT_CONTAINS(ran.err, "does not support cublasCsscal");
     cr_expect_eq(json_array_size(findings_in(LIBRARY_SOURCE, "pointer_mode", "wrong")), 1);
@@ -108,7 +112,7 @@ Test(mistakes, do_not_include_needing_several_gpus) {
 Test(mistakes, do_not_include_waiting_for_another_thread) {
     const char *names[] = {"waits_for_thread", "waits_for_thread_counting"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        Ran ran = RUN_CUDALAB("run", SOURCE, "--", names[i], "right");
+        Ran ran = RUN_CUDALAB_IN_SOURCES("run", SOURCE, "--", names[i], "right");
         cr_expect_str_eq(ran.out, "7\n", "%s", names[i]);
         cr_expect_str_empty(ran.err);
     }
@@ -124,7 +128,7 @@ Test(mistakes, lead_from_a_missing_texture_to_the_call_that_failed) {
 Test(mistakes, in_order_go_unseen_without_checks) {
     const char *names[] = {"two_kernels", "graph_branches", "managed_read"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        Ran ran = RUN_CUDALAB("run", SOURCE, "--no-check", "--", names[i], "wrong");
+        Ran ran = RUN_CUDALAB_IN_SOURCES("run", SOURCE, "--no-check", "--", names[i], "wrong");
         EXPECT_STATUS(ran, 0);
     }
 }

@@ -1,1 +1,1 @@
-cudalab_criterion_test(simulator SOURCES marks_test.c DEPENDS test_support)
+cudalab_criterion_test(simulator LONG SOURCES marks_test.c DEPENDS test_support)

@@ -1,1 +1,2 @@
-cudalab_criterion_test(toolchain SOURCES paths_test.c pruned_build_test.c DEPENDS test_support cudalab_host)
+cudalab_criterion_test(toolchain LONG SOURCES paths_test.c pruned_build_test.c
+                       DEPENDS test_support cudalab_host)

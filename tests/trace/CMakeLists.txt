@@ -1,3 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.c)
-cudalab_criterion_test(trace SOURCES ${sources} ../kinds/fixture.c ../random/generator.c
-                       DEPENDS test_support)
+cudalab_criterion_test(trace SOURCES ${sources} DEPENDS test_kinds_fixture random_generator)

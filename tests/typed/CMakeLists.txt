@@ -1,4 +1,5 @@
-cudalab_criterion_test(typed SOURCES types_test.c types_lab.c DEPENDS test_support)
+cudalab_test_library(test_types_lab types_lab.c)
+cudalab_criterion_test(typed SOURCES types_test.c DEPENDS test_types_lab)
 
 # cudalab compiles this on demand. Here it gets the compiler's warnings, and flags for clang-tidy.
 add_library(test_types_check OBJECT 90-types/check.c)
