@@ -37,11 +37,11 @@ Test(clusters, jobs_are_followed_however_the_cluster_is_named) {
     setenv("SQUEUE_PARTITION", "other", 1);
     scratch_write("class/ann/vector_add.cu", not_a_program("1"));
     RUN_CLASS("class", "--slurm", "--sbatch=-M", "--sbatch=far");
-    EXPECT_GRADES("student," ADD ",total\nann,0,0\n");
+    EXPECT_GRADES(HEADER "ann,0,0\n");
     setenv("SBATCH_CLUSTERS", "far", 1);
     scratch_write("class/ann/vector_add.cu", not_a_program("2"));
     RUN_CLASS("class", "--slurm");
-    EXPECT_GRADES("student," ADD ",total\nann,0,0\n");
+    EXPECT_GRADES(HEADER "ann,0,0\n");
 }
 
 Test(clusters, those_of_a_killed_run_are_not_submitted_again) {
@@ -60,5 +60,5 @@ Test(clusters, those_of_a_killed_run_are_not_submitted_again) {
     Ran ran = RUN_CLASS("class", "--slurm");
     EXPECT_CONTAINS(ran.err, "--clusters=far)");
     EXPECT_LACKS(ran.err, "Submitted");
-    EXPECT_GRADES("student," ADD ",total\nann,0,0\n");
+    EXPECT_GRADES(HEADER "ann,0,0\n");
 }

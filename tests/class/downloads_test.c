@@ -8,8 +8,6 @@
 #include <unistd.h>
 
 #define ONLY_ADD "{\"version\": 1, \"labs\": [{\"lab\": 2, \"due\": \"2026-10-01 12:00\"}]}"
-#define HEADER "student," ADD ",total\n"
-#define ANY(name) MEMBER(name, not_a_program(name))
 #define UUID "0f8fad5b-d9cb-469f-a165-70867728950e"
 
 Test(downloads, canvas) {

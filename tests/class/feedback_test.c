@@ -11,8 +11,6 @@
 #include <archive_entry.h>
 #include <locale.h>
 
-#define ANY(name) MEMBER(name, not_a_program(name))
-
 static json_t *unzipped(const void *bytes, size_t length) {
     setlocale(LC_CTYPE, "C.UTF-8");
     json_t *files = json_object();

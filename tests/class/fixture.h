@@ -27,6 +27,7 @@ typedef struct {
 Text zip_of(bool marks_names, const Member *members);
 #define ZIP(...) zip_of(false, (Member[]){__VA_ARGS__, {0}})
 #define MEMBER(name_, text) ((Member){.name = (name_), .bytes = (text)})
+#define ANY(name) MEMBER(name, not_a_program(name))
 Member inner_zip(const char *name, Text zip);
 void write_zip(const char *name, Text zip);
 
@@ -41,5 +42,6 @@ pid_t start_program(const char *const *arguments, const char *log);
 const char *result(const char *name);
 // The name under which the second lab's graded file came.
 const char *graded_file(const char *student);
+#define HEADER "student," ADD ",total\n" // of the grades, where only the second lab counts
 #define EXPECT_GRADES(expected)                                                                    \
     cr_expect_str_eq(result("grades.csv"), expected, "got:\n%s", result("grades.csv"))

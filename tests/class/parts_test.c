@@ -6,7 +6,6 @@
 #include <glob.h>
 
 #define ONLY_ADD "{\"version\": 1, \"labs\": [\"" ADD "\"]}"
-#define HEADER "student," ADD ",total\n"
 #define LAB "course/labs/" ADD "/"
 #define IN_COURSE(...) RUN_CUDALAB(__VA_ARGS__, "--labs", "course/labs")
 

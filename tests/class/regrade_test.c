@@ -2,8 +2,6 @@
 
 #include "base/files.h"
 
-#define HEADER "student," ADD ",total\n"
-
 static void make_class(void) {
     make_course("{\"version\": 1, \"seed\": 77, \"labs\": [{\"lab\": 2, \"points\": 20}]}");
     scratch_write("class/ann/vector_add.cu", solution());

@@ -5,8 +5,6 @@
 #include "base/files.h"
 
 #define ONLY_ADD "{\"version\": 1, \"labs\": [2]}"
-#define HEADER "student," ADD ",total\n"
-#define ANY(name) MEMBER(name, not_a_program(name))
 #define MOODLE(folder) ANY(folder "_assignsubmission_file/vector_add.cu")
 #define BOOK(column) "--lab", "2", "--gradebook", "book.csv", "--column", column
 #define EXPECT_BOOK(expected)                                                                      \

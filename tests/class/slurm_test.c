@@ -13,7 +13,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define HEADER "student," ADD ",total\n"
 #define RUN(...) run_program(&(Invocation){.arguments = WORDS(__VA_ARGS__)})
 
 static Scratch *home; // Slurm cannot have the space that is in the scratch folder's name

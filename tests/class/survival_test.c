@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #define ONLY_ADD "{\"version\": 1, \"labs\": [2]}"
-#define HEADER "student," ADD ",total\n"
 
 static size_t count_verdicts(void) {
     glob_t found = {0};

@@ -1,6 +1,5 @@
 #include "class/fixture.h"
 
-#define HEADER "student," ADD ",total\n"
 #define MARKS "out/marks-" ADD ".csv"
 #define LATE "\"late\": {\"percent_per_day\": 10, \"most_percent\": 50, \"grace_minutes\": 15}"
 
