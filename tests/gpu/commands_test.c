@@ -58,7 +58,7 @@ Test(commands, explore_times_each_launch_shape) {
     EXPECT_LACKS(ran.out, "Without the copies");
 }
 
-Test(commands, explore_and_profile_take_every_lab) {
+Test(commands, explore_and_profile_take_the_first_thirteen_labs) {
     for (int lab = 1; lab <= 13; lab++) {
         Ran explored = RUN_CUDALAB("explore", xformat("%d", lab), "--solutions", "--device", "gpu");
         EXPECT_STATUS(explored, 0);

@@ -126,11 +126,13 @@ static void plan_forbidden(const Fallback *fallback, Text *source, Text *report)
 }
 
 static void expect_limits(const char *source, bool tries_time) {
-    const char *findings[] = {"crash|memory-limit", "memory-limit", "output-limit", "timeout"};
+    const char *findings[] = {"memory-limit", "memory-limit", "output-limit", "timeout"};
     for (size_t i = 0; i < COUNT_OF(findings) - !tries_time; i++) {
         json_t *lab = grade(source, xformat("%zu", i + 1));
         cr_expect_str_eq(json_text_at(lab, "status"), "fail");
-        EXPECT_CONTAINS(findings[i], json_text_at(lab, "findings.0.id"));
+        const char *id = json_text_at(lab, "findings.0.id");
+        cr_expect(equal(id, findings[i]) || (i == 0 && equal(id, "crash")), "test %zu: \"%s\"",
+                  i + 1, id);
     }
 }
 
