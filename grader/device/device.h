@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/sha256.h"
 #include "device/checks/access_log.h"
 #include "device/memory/region.h"
 #include "device/ptx/ptx.h"
@@ -95,6 +96,7 @@ struct SimModule {
     Map frames;               // see sim_module_set_frame
     uint32_t first_function;  // functions are numbered across the device
     bool has_unresolved_address;
+    Digest digest;                            // of its text, if that has debug information
     const struct DeviceDebugInfo *debug_info; // NULL until it is asked for
 };
 

@@ -89,6 +89,8 @@ SimModule *sim_module_load(SimDevice *device, const char *ptx, size_t length, Te
         module_free(module);
         return NULL;
     }
+    if (module->ptx->section_count)
+        module->digest = sha256_of(ptx, length);
     size_t count = module->ptx->function_count;
     module->first_function = device->function_count;
     device->function_count += count;

@@ -12,6 +12,10 @@ enum {
     NAMED_CONSTANT,
     UNUSED_VALUE,
     SLOW_HOST, // and the sum is overwritten
+    // The rest are in warp_kernel.
+    BY_COLUMNS,
+    NO_FACTOR,
+    ALL_LANES_ADD, // the sums would be right without the shuffles, which are not to blame
 };
 
 constexpr int SIDE = 8;
@@ -52,6 +56,22 @@ __global__ void weigh_kernel(const float *in, const float *weights, float *out, 
     out[blockIdx.x] = sum; // <- store
 }
 
+template <int MISTAKE>
+__global__ void warp_kernel(const float *in, const float *weights, float *out, int rows,
+                            int columns) {
+    int row = blockIdx.x;
+    float sum = 0;
+    for (int i = threadIdx.x; i < columns && threadIdx.y == 0; i += SIDE) {
+        float value = in[MISTAKE == BY_COLUMNS ? i * rows + row : row * columns + i]; // <- layout
+        float weight = weights[i];
+        sum += MISTAKE == NO_FACTOR ? value : value * weight; // <- factor
+    }
+    for (int distance = SIDE / 2; distance > 0; distance /= 2)
+        sum += __shfl_down_sync(0xffffffff, sum, distance);
+    if (MISTAKE == ALL_LANES_ADD || threadIdx.x + threadIdx.y == 0)
+        atomicAdd(&out[row], sum);
+}
+
 extern "C" void weigh(const float *in, const float *weights, float *out, int rows, int columns,
                       int mistake) {
     decltype(&weigh_kernel<NONE>) kernels[] = {weigh_kernel<NONE>,
@@ -63,7 +83,10 @@ extern "C" void weigh(const float *in, const float *weights, float *out, int row
                                                weigh_kernel<FIXED_INDEX>,
                                                weigh_kernel<NAMED_CONSTANT>,
                                                weigh_kernel<UNUSED_VALUE>,
-                                               weigh_kernel<SLOW_HOST>};
+                                               weigh_kernel<SLOW_HOST>,
+                                               warp_kernel<BY_COLUMNS>,
+                                               warp_kernel<NO_FACTOR>,
+                                               warp_kernel<ALL_LANES_ADD>};
 #ifdef __CUDACC_DEBUG__ // only in the search's build, to keep the test short
     if (mistake == SLOW_HOST)
         usleep(500000);
@@ -74,6 +97,7 @@ extern "C" void weigh(const float *in, const float *weights, float *out, int row
     float *d_weights = d_in + count, *d_out = d_weights + columns;
     cudaMemcpy(d_in, in, count * sizeof(float), cudaMemcpyHostToDevice);
     cudaMemcpy(d_weights, weights, columns * sizeof(float), cudaMemcpyHostToDevice);
+    cudaMemset(d_out, 0, rows * sizeof(float));
     kernels[mistake]<<<rows, dim3(SIDE, SIDE)>>>(d_in, d_weights, d_out, rows, columns);
     cudaMemcpy(out, d_out, rows * sizeof(float), cudaMemcpyDeviceToHost);
     cudaFree(d_in);

@@ -56,7 +56,7 @@ static const struct {
     {NULL, "made thread 0 of block 3 leave out what it had of in[3][0]"},
     {"slot", "reads for this element is kept[64..84]."},
     {"block", "blockDim.y larger by 1."},
-    {"step", "cannot tell which is wrong. Line"},
+    {"step", "cannot tell where the mistake is. Line"},
     {NULL, "stored that one too."},
     {"rows", "kept thread (0, 0) of block 0 from its store: 4 < rows is false, with rows = 4."},
     {"rows", "kept thread 0 of block 0 from its store"}, // and the grid is not too small

@@ -55,15 +55,6 @@ static void put(Rewriter *rewriter, const char *opcode, const PtxOperand *operan
 #define PUT(rewriter, opcode, ...)                                                                 \
     put(rewriter, opcode, (PtxOperand[]){__VA_ARGS__}, sizeof((PtxOperand[]){__VA_ARGS__}))
 
-static uint32_t bytes_of(const Rewriter *rewriter, const PtxInstruction *instruction,
-                         uint32_t index) {
-    const PtxOperand *operand = &instruction->operands[index];
-    return operand->kind == PTX_REGISTER ? rewriter->register_bytes[operand->index]
-           : instruction_is(instruction, "shl") || instruction_is(instruction, "shr")
-               ? 4
-               : instruction_bytes(instruction);
-}
-
 static void follow_assignment(Rewriter *rewriter, const DebugAssignment *assignment) {
     const char *opcode = assignment->value.kind == PTX_VARIABLE ? "ld.param" : "mov";
     LIST_FOR_EACH (shadow, &rewriter->shadows)
@@ -81,36 +72,43 @@ static const Shadow *shadow_for(const Rewriter *rewriter, const Edit *edit) {
 
 // ---- One edit ----
 
-static PtxOperand new_operand(Rewriter *rewriter, const PtxInstruction *instruction,
-                              const Edit *edit) {
-    PtxOperand old = instruction->operands[edit->operand], value = edit->constant;
-    int bits = 8 * (int)bytes_of(rewriter, instruction, edit->operand);
-    if (rewriter->tweak->is_open) {
-        value.kind = PTX_FLOAT64;
+// As wide as the operand.
+static PtxOperand new_value(Rewriter *rewriter, const Edit *edit, int bits) {
+    PtxOperand value = edit->constant;
+    if (rewriter->tweak->is_open)
         memcpy(&value.value, &rewriter->tweak->number, sizeof value.value);
-    }
     if (edit->kind == EDIT_CONSTANT)
         return value;
-    if (edit->kind == EDIT_STEP && instruction_is_access(instruction) &&
-        edit->operand == instruction_is(instruction, "ld")) {
-        old.value += edit->constant.value;
-        return old;
-    }
+    const Shadow *shadow = edit->kind == EDIT_VARIABLE ? shadow_for(rewriter, edit) : NULL;
     PtxOperand result = new_register(rewriter, bits / 8);
-    if (edit->kind == EDIT_STEP) {
-        PUT(rewriter, say(rewriter, "add.s%d", bits), result, old, value);
-        return result;
+    value = shadow ? shadow->value : (PtxOperand){PTX_NAME, .name = edit->name};
+    if (edit->factor) {
+        PtxOperand product = new_register(rewriter, 4);
+        PUT(rewriter, "mul.lo.s32", product, value, (PtxOperand){PTX_NAME, .name = edit->factor});
+        value = product;
     }
-    const SourceType *type =
-        edit->kind == EDIT_VARIABLE ? shadow_for(rewriter, edit)->variable->type : NULL;
-    int own_bits = type ? 8 * (int)type->bytes : 32;
-    char sign = type && type->kind == SOURCE_SIGNED ? 's' : 'u';
+    int own_bits = shadow ? 8 * (int)shadow->variable->type->bytes : 32;
+    char sign = shadow && shadow->variable->type->kind == SOURCE_SIGNED ? 's' : 'u';
     PUT(rewriter,
         own_bits == bits ? say(rewriter, "mov.b%d", bits)
                          : say(rewriter, "cvt.%c%d.%c%d", sign, bits, sign, own_bits),
-        result,
-        type ? shadow_for(rewriter, edit)->value : (PtxOperand){PTX_NAME, .name = edit->name});
-    result.value = old.kind == PTX_REGISTER ? old.value : 0;
+        result, value);
+    return result;
+}
+
+static PtxOperand new_operand(Rewriter *rewriter, const PtxInstruction *instruction,
+                              const Edit *edit) {
+    PtxOperand old = instruction->operands[edit->operand];
+    uint32_t bytes = operand_bytes(rewriter->old, instruction, edit->operand);
+    PtxOperand value = new_value(rewriter, edit, 8 * (int)bytes);
+    if (!edit->joiner) {
+        value.value = old.kind == PTX_REGISTER && value.kind == PTX_REGISTER
+                          ? old.value
+                          : value.value; // an address's offset
+        return value;
+    }
+    PtxOperand result = new_register(rewriter, bytes);
+    PUT(rewriter, edit->joiner, result, old, value);
     return result;
 }
 
@@ -128,11 +126,13 @@ static void replace_index(Rewriter *rewriter, PtxOperand *address, const Edit *e
 
 static void replace_call(Rewriter *rewriter, const PtxInstruction *fetch, const char *opcode) {
     const PtxInstruction *stores[MOST_ARGUMENTS];
-    call_arguments(rewriter->old, call_around(rewriter->old, fetch), stores);
+    size_t count = call_arguments(rewriter->old, call_around(rewriter->old, fetch), stores);
     PtxOperand last_lane = {PTX_INTEGER, .value = strstr(opcode, ".up.") ? 0 : WARP_SIZE - 1};
     if (starts_with(opcode, "shfl"))
         PUT(rewriter, opcode, fetch->operands[0], stores[1]->operands[1], stores[2]->operands[1],
             last_lane, stores[0]->operands[1]);
+    else if (count == 1)
+        PUT(rewriter, opcode, fetch->operands[0], stores[0]->operands[1]);
     else
         PUT(rewriter, opcode, fetch->operands[0], stores[0]->operands[1], stores[1]->operands[1]);
 }
@@ -140,7 +140,7 @@ static void replace_call(Rewriter *rewriter, const PtxInstruction *fetch, const 
 static void accumulate(Rewriter *rewriter, PtxInstruction instruction, const Edit *edit) {
     bool is_store = instruction_is(&instruction, "st");
     PtxOperand own = instruction.operands[is_store];
-    PtxOperand value = new_register(rewriter, bytes_of(rewriter, &instruction, is_store));
+    PtxOperand value = new_register(rewriter, operand_bytes(rewriter->old, &instruction, is_store));
     instruction.operands[is_store] = value;
     if (is_store) {
         PtxOperand before = new_register(rewriter, rewriter->register_bytes[value.index]);
@@ -159,6 +159,9 @@ static bool change(Rewriter *rewriter, PtxInstruction *instruction, const Edit *
     switch (edit->kind) {
     case EDIT_OPCODE:
         instruction->opcode = edit->name;
+        return true;
+    case EDIT_OFFSET:
+        operands[edit->operand].value += edit->constant.value;
         return true;
     case EDIT_SUBSCRIPT:
         replace_index(rewriter, &operands[edit->operand], edit);
@@ -266,9 +269,11 @@ static KernelCopy *copy_kernel(const SimKernel *kernel) {
 static void edit_function(const Tweak *tweak, SimKernel *kernel, const PtxFunction *function,
                           KernelCopy **copy) {
     Rewriter rewriter = {.tweak = tweak, .old = function};
+    char *key = function_key(kernel->module, function);
     for (const Edit *edit = tweak->edits; edit; edit = edit->next)
-        if (equal(edit->function, function->name))
+        if (equal(edit->function, key))
             LIST_PUSH(&rewriter.edits, edit);
+    free(key);
     if (!rewriter.edits.count)
         return;
     rewriter.debug = debug_info_function(kernel->module, function);

@@ -8,7 +8,7 @@ typedef enum {
     EDIT_CONSTANT,   // the operand becomes `constant`
     EDIT_BUILT_IN,   // the special register `name`
     EDIT_VARIABLE,   // the variable of the function's assignment `assignment`
-    EDIT_STEP,       // itself plus `constant`, which for an address is in bytes
+    EDIT_OFFSET,     // an address moves by `constant` bytes
     EDIT_SUBSCRIPT,  // the variable of `assignment`, for the index `constant` with that `stride`
     EDIT_OPCODE,     // the instruction becomes `name`
     EDIT_SWAP,       // of its two inputs
@@ -24,11 +24,16 @@ struct Edit {
     uint32_t instruction, operand;
     PtxOperand constant;
     const char *name;
+    const char *factor; // of an EDIT_BUILT_IN: another one, or NULL
+    const char *joiner; // for the first three: the opcode that joins it to the old operand, or NULL
     uint32_t assignment;
     int64_t stride;
-    const char *function;
+    const char *function; // as function_key has it
     Edit *next;
 };
+
+// The same in another run of the program only if the code is. The caller frees it.
+char *function_key(const SimModule *module, const PtxFunction *function);
 
 enum { MOST_ARGUMENTS = 16 };
 

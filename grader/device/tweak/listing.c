@@ -24,6 +24,16 @@ uint32_t instruction_bytes(const PtxInstruction *instruction) {
     return type && type[1] ? (uint32_t)strtoul(type + 2, NULL, 10) / 8 : 0;
 }
 
+uint32_t operand_bytes(const PtxFunction *function, const PtxInstruction *instruction,
+                       uint32_t index) {
+    const PtxOperand *operand = &instruction->operands[index];
+    if (operand->kind == PTX_REGISTER)
+        return function->register_bytes[operand->index];
+    return instruction_is(instruction, "shl") || instruction_is(instruction, "shr")
+               ? 4
+               : instruction_bytes(instruction);
+}
+
 bool instruction_is_real(const PtxInstruction *instruction) {
     return ends_with(instruction->opcode, ".f32") || ends_with(instruction->opcode, ".f64");
 }
@@ -36,6 +46,10 @@ double operand_number(const PtxOperand *constant) {
     return constant->kind == PTX_FLOAT32   ? single
            : constant->kind == PTX_FLOAT64 ? wide
                                            : (double)constant->value;
+}
+
+char *function_key(const SimModule *module, const PtxFunction *function) {
+    return xformat("%s %td", module->digest.hex, function - module->ptx->functions);
 }
 
 // ---- Calls ----

@@ -47,4 +47,6 @@ static inline bool operand_is_constant(const PtxOperand *operand) {
     return operand->kind >= PTX_INTEGER && operand->kind <= PTX_FLOAT64;
 }
 
+uint32_t operand_bytes(const PtxFunction *function, const PtxInstruction *instruction,
+                       uint32_t index);
 double operand_number(const PtxOperand *constant);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_TWEAKS = 8192 };
+enum { MOST_TWEAKS = 1 << 14 };
 
 const char *tweaks_say(Tweaks *tweaks, const char *format, ...) {
     va_list arguments;
@@ -48,7 +48,8 @@ void offer_edits(Offering *offering, int odds, const char *words, const Edit *ed
         tweak.place = offering->place;
         tweak.words = tweaks_say(tweaks, "%s", words);
         if (offering->unused && read != offering->unused)
-            tweak.unused = tweaks_say(tweaks, "%s", offering->unused->name);
+            tweak.unused = tweaks_say(tweaks, "%s, from line %u", offering->unused->name,
+                                      offering->unused->declared_at.line);
         LIST_PUSH(&tweaks->list, tweak);
         *known = tweaks->list.count;
     }
@@ -82,6 +83,31 @@ void offer(Offering *offering, int odds, Edit edit) {
     respelling_free(&wide);
 }
 
+const char *offering_opcode(Offering *offering, const char *name, const char *type) {
+    static const char *const modifiers[] = {"", ".lo", ".rn"};
+    AluOp alu;
+    for (size_t i = 0; i < COUNT_OF(modifiers); i++) {
+        const char *opcode = tweaks_say(offering->tweaks, "%s%s.%c%s", name, modifiers[i],
+                                        equal(name, "shl") ? 'b' : type[0], type + 1);
+        if (alu_select(opcode, &alu))
+            return opcode;
+    }
+    return NULL;
+}
+
+static uint64_t pair_of(int setting_line, int using_line) {
+    return (uint64_t)setting_line << 32 | (uint32_t)using_line;
+}
+
+void offering_note_use(Offering *offering, const DebugVariable *variable) {
+    map_slot(&offering->tweaks->uses,
+             pair_of((int)variable->declared_at.line, offering->place.line));
+}
+
+bool tweak_feeds(const Tweaks *tweaks, const Tweak *tweak, int line) {
+    return map_find(&tweaks->uses, pair_of(tweak->place.line, line));
+}
+
 static uint64_t lines_with(const Tweaks *tweaks, const char *phrase) {
     const uint64_t *lines = phrase ? map_find_name(&tweaks->phrases, phrase) : NULL;
     return lines ? *lines : 0;
@@ -97,5 +123,6 @@ void tweaks_free(Tweaks *tweaks) {
     LIST_FREE(&tweaks->list);
     map_free(&tweaks->seen);
     map_free(&tweaks->phrases);
+    map_free(&tweaks->uses);
     arena_free(&tweaks->memory);
 }

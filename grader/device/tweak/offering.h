@@ -34,9 +34,15 @@ void offer_edits(Offering *offering, int odds, const char *words, const Edit *ed
 // The same for one edit of the current instruction, which it puts into words.
 void offer(Offering *offering, int odds, Edit edit);
 
+void offering_note_use(Offering *offering, const DebugVariable *variable);
+// For "mul" and "s32", "mul.lo.s32". NULL if the type has no such operation.
+const char *offering_opcode(Offering *offering, const char *name, const char *type);
+
 // ---- operand_offers.c ----
 
 void offer_for_operand(Offering *offering, uint32_t operand);
+// For a sum, once its operands have had their turn.
+void offer_other_layouts(Offering *offering);
 // Whether the variable of that first assignment can stand for a value of the type here.
 bool offering_has_at_hand(const Offering *offering, const DebugAssignment *first,
                           const SourceType *type);

@@ -25,17 +25,18 @@ static const struct {
                  {"setp.le", "setp.ge", ODDS_POOR}, {"setp.eq", "setp.ne", ODDS_GOOD},
                  {"setp.ne", "setp.eq", ODDS_GOOD}, {"setp.neu", "setp.eq", ODDS_GOOD}};
 
-// NULL if the type has no such operation.
-static const char *opcode_for(Offering *offering, const char *name, const char *type) {
-    static const char *const modifiers[] = {"", ".lo", ".rn"};
-    AluOp alu;
-    for (size_t i = 0; i < COUNT_OF(modifiers); i++) {
-        const char *opcode = tweaks_say(offering->tweaks, "%s%s.%c%s", name, modifiers[i],
-                                        equal(name, "shl") ? 'b' : type[0], type + 1);
-        if (alu_select(opcode, &alu))
-            return opcode;
-    }
-    return NULL;
+// The instruction that the value comes from, past its copy to a variable; or NULL.
+static const PtxInstruction *maker_of(const Listing *listing, const PtxOperand *value) {
+    const PtxInstruction *setter = listing_register(listing, value)->setter;
+    return setter && instruction_is_copy(setter)
+               ? listing_register(listing, listing_source(listing, &setter->operands[1]))->setter
+               : setter;
+}
+
+static bool is_from_other_thread(const Listing *listing, const PtxOperand *value) {
+    const PtxInstruction *maker = maker_of(listing, value);
+    const PtxInstruction *call = maker ? call_around(listing->ptx, maker) : NULL;
+    return call && strstr(call_callee(call), "_sync");
 }
 
 static void offer_omissions(Offering *offering, bool has_order) {
@@ -43,7 +44,9 @@ static void offer_omissions(Offering *offering, bool has_order) {
     for (uint32_t kept = 1; kept <= (has_order ? 1 : 2); kept++) {
         const PtxOperand *left_out = listing_source(&offering->listing, &at->operands[3 - kept]);
         bool is_one = operand_is_constant(left_out) && fabs(operand_number(left_out)) == 1;
-        if (!operand_is_constant(listing_source(&offering->listing, &at->operands[kept])))
+        // Threads that no longer work together can be right too, but that mends nothing.
+        if (!operand_is_constant(listing_source(&offering->listing, &at->operands[kept])) &&
+            !is_from_other_thread(&offering->listing, left_out))
             offer(offering,
                   is_one ? ODDS_BEST
                          : ODDS_POOR - (offering->common.is_real || operand_is_constant(left_out)),
@@ -65,7 +68,7 @@ static void offer_operators(Offering *offering) {
     for (size_t i = 0; i < COUNT_OF(operators); i++) {
         const char *name =
             instruction_is(at, operators[i].old)
-                ? opcode_for(offering, operators[i].new, strrchr(at->opcode, '.') + 1)
+                ? offering_opcode(offering, operators[i].new, strrchr(at->opcode, '.') + 1)
                 : NULL;
         if (name)
             offer(offering, (int)operators[i].odds - offering->common.is_real,
@@ -81,6 +84,8 @@ static void offer_callees(Offering *offering, const PtxInstruction *call) {
                    {"max", "min", "min", 2},
                    {"fminf", "fmaxf", "max", 2},
                    {"fmaxf", "fminf", "min", 2},
+                   {"sqrtf", "rsqrtf", "rsqrt.approx.f32", 1},
+                   {"rsqrtf", "sqrtf", "sqrt.rn.f32", 1},
                    {"__shfl_down_sync", "__shfl_xor_sync", "shfl.sync.bfly.b32", 4},
                    {"__shfl_down_sync", "__shfl_up_sync", "shfl.sync.up.b32", 4},
                    {"__shfl_up_sync", "__shfl_down_sync", "shfl.sync.down.b32", 4}};
@@ -93,7 +98,8 @@ static void offer_callees(Offering *offering, const PtxInstruction *call) {
             continue;
         Edit edit = {EDIT_CALL, offering->index, .name = callees[i].opcode};
         if (count == 2)
-            edit.name = opcode_for(offering, edit.name, offering->common.is_real ? "f32" : "s32");
+            edit.name =
+                offering_opcode(offering, edit.name, offering->common.is_real ? "f32" : "s32");
         offering->common.token = old;
         offer_edits(offering, ODDS_GOOD,
                     tweaks_say(tweaks, "%s in place of %s", callees[i].new, old), &edit, 1);
@@ -122,7 +128,7 @@ static void offer_accumulations(Offering *offering, Odds odds, const char *type,
                                 uint32_t assignment) {
     static const char *const names[] = {"add", "mul"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        Edit edit = {EDIT_ACCUMULATE, .name = opcode_for(offering, names[i], type),
+        Edit edit = {EDIT_ACCUMULATE, .name = offering_opcode(offering, names[i], type),
                      .assignment = assignment};
         if (edit.name)
             offer(offering, i ? ODDS_POOR : odds, edit);
@@ -154,7 +160,7 @@ static const PtxInstruction *scaling_of(const Listing *listing, const PtxInstruc
 static void offer_indices(Offering *offering, uint32_t address, ConstantIndex old) {
     for (int step = -1; step <= 1; step += 2)
         offer(offering, ODDS_FAIR,
-              (Edit){EDIT_STEP, .operand = address, .constant = ptx_integer(step * old.stride)});
+              (Edit){EDIT_OFFSET, .operand = address, .constant = ptx_integer(step * old.stride)});
     LIST_FOR_EACH (first, &offering->variables)
         if (offering_has_at_hand(offering, *first, source_type_of_ptx("s32")))
             offer(offering, ODDS_FAIR,
@@ -178,9 +184,9 @@ static void offer_for_access(Offering *offering) {
     for (size_t i = 0; i < count; i++)
         offer_indices(offering, address, indices[i]);
     for (int step = -1; !inner && !count && step <= 1; step += 2) // to another member
-        offer(
-            offering, ODDS_FAIR,
-            (Edit){EDIT_STEP, .operand = address, .constant = ptx_integer(step * (int64_t)bytes)});
+        offer(offering, ODDS_FAIR,
+              (Edit){EDIT_OFFSET, .operand = address,
+                     .constant = ptx_integer(step * (int64_t)bytes)});
     if (!outer)
         return;
     Edit edits[] = {{EDIT_STRIDE, (uint32_t)(inner - code),
@@ -240,6 +246,8 @@ static void offer_for_instruction(Offering *offering) {
     for (uint32_t i = 1; i < at->operand_count; i++)
         if (!is_plumbing || !operand_is_constant(&at->operands[i]))
             offer_for_operand(offering, i);
+    if (instruction_is(at, "add") && at->operand_count == 3 && !is_plumbing)
+        offer_other_layouts(offering);
     if (result->assignment)
         offer_for_assignment(offering, result->assignment);
 }
@@ -249,10 +257,8 @@ static void offer_for_instruction(Offering *offering) {
 // Unlike an index that is left over from an earlier version, such a value was surely meant for
 // something.
 static bool is_fetched(const Listing *listing, const PtxOperand *value) {
-    const PtxInstruction *setter = listing_register(listing, value)->setter;
-    if (setter && instruction_is_copy(setter))
-        setter = listing_register(listing, listing_source(listing, &setter->operands[1]))->setter;
-    return setter && (instruction_is_access(setter) || call_around(listing->ptx, setter));
+    const PtxInstruction *maker = maker_of(listing, value);
+    return maker && (instruction_is_access(maker) || call_around(listing->ptx, maker));
 }
 
 static void list_variables(Offering *offering) {
@@ -272,13 +278,15 @@ static void list_variables(Offering *offering) {
     map_free(&seen);
 }
 
-static void offer_for_function(Tweaks *tweaks, SimModule *module, const PtxFunction *function) {
+static void offer_for_function(Tweaks *tweaks, SimModule *module, const PtxFunction *function,
+                               const char *key) {
     const Decoder placing = {.device = module->device, .module = module};
     if (!function->location || site_at(&placing, function->location).is_library ||
-        function->instruction_count > LONGEST_FUNCTION)
+        function->instruction_count > LONGEST_FUNCTION ||
+        function->register_count > 4 * LONGEST_FUNCTION ||
+        debug_info_function(module, function)->assignment_count > LONGEST_FUNCTION / 2)
         return;
-    Offering offering = {tweaks, listing_of(module, function),
-                         .function = tweaks_say(tweaks, "%s", function->name)};
+    Offering offering = {tweaks, listing_of(module, function), .function = key};
     list_variables(&offering);
     for (; offering.index < function->instruction_count; offering.index++, offering.position++) {
         offering.at = &function->instructions[offering.index];
@@ -301,10 +309,15 @@ static void offer_for_function(Tweaks *tweaks, SimModule *module, const PtxFunct
 }
 
 void tweaks_add(Tweaks *tweaks, SimKernel *kernel) {
+    SimModule *module = kernel->module;
     LIST_FOR_EACH (function, &kernel->program->functions) {
-        if (function->module != kernel->module || map_find_name(&tweaks->seen, function->ptx->name))
-            continue;
-        map_slot_name(&tweaks->seen, tweaks_say(tweaks, "%s", function->ptx->name));
-        offer_for_function(tweaks, kernel->module, function->ptx);
+        char *key = function_key(function->module, function->ptx);
+        if (function->module == module && module->ptx->section_count &&
+            !map_find_name(&tweaks->seen, key)) {
+            const char *kept = tweaks_say(tweaks, "%s", key);
+            map_slot_name(&tweaks->seen, kept);
+            offer_for_function(tweaks, module, function->ptx, kept);
+        }
+        free(key);
     }
 }

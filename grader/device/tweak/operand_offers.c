@@ -65,8 +65,11 @@ static void offer_integers(Offering *offering, uint32_t operand, int64_t old) {
             offer(offering,
                   is_small || (i < 2 && others[i] % 8 == 0) ? ODDS_GOOD : ODDS_FAIR + (i < 2),
                   (Edit){EDIT_CONSTANT, .operand = operand, .constant = ptx_integer(others[i])});
-    offer_variables(offering, old == 1 && !is_term ? ODDS_FAIR : ODDS_WORST, operand,
-                    source_type_of_ptx("s32"));
+    offer_variables(offering,
+                    old == 1 && !is_term ? ODDS_FAIR
+                    : is_small           ? ODDS_WORST
+                                         : ODDS_POOR,
+                    operand, source_type_of_ptx("s32"));
     if (old > 0)
         offer(offering, is_term && is_small ? ODDS_WORST : ODDS_POOR,
               (Edit){EDIT_BUILT_IN, .operand = operand, .name = "%ntid.x"});
@@ -113,17 +116,19 @@ static void offer_built_ins(Offering *offering, uint32_t operand, const char *ol
         }
 }
 
+static Edit put_at(const Mention *mention, Edit value) {
+    value.instruction = mention->as_operand.instruction;
+    value.operand = mention->as_operand.operand;
+    return value;
+}
+
 static void offer_swaps(Offering *offering, Mention own) {
     LIST_FOR_EACH (other, &offering->mentions) {
         if (equal(other->name, own.name) || !can_stand_for(other->type, own.type) ||
             !can_stand_for(own.type, other->type) ||
             other->as_operand.instruction == own.as_operand.instruction)
             continue;
-        Edit edits[] = {own.as_value, other->as_value};
-        edits[0].instruction = other->as_operand.instruction;
-        edits[0].operand = other->as_operand.operand;
-        edits[1].instruction = own.as_operand.instruction;
-        edits[1].operand = own.as_operand.operand;
+        Edit edits[] = {put_at(other, own.as_value), put_at(&own, other->as_value)};
         bool are_close = own.variable && other->variable
                              ? are_easily_confused(own.variable, other->variable)
                              : !own.variable && !other->variable;
@@ -147,6 +152,121 @@ static bool is_worth_a_step(const Offering *offering, uint32_t operand) {
     return last == &offering->at->operands[operand] || !is_last_plain;
 }
 
+// ---- What may have been left out ----
+
+static void offer_joined(Offering *offering, int odds, const char *operation, Edit edit) {
+    char *type = xformat("%c%u", offering->common.is_real ? 'f' : 's',
+                         8 * operand_bytes(offering->listing.ptx, offering->at, edit.operand));
+    edit.joiner = offering_opcode(offering, operation, type);
+    if (edit.joiner)
+        offer(offering, odds, edit);
+    free(type);
+}
+
+static void offer_joined_variables(Offering *offering, int odds, const char *operation,
+                                   uint32_t operand, const SourceType *type) {
+    bool may_repeat = equal(operation, "mul"); // x - x would only switch something off
+    LIST_FOR_EACH (first, &offering->variables)
+        if (offering_has_at_hand(offering, *first, type) &&
+            (may_repeat || !offering_has_input(offering, (*first)->variable, NULL)))
+            offer_joined(offering, odds, operation,
+                         (Edit){EDIT_VARIABLE, .operand = operand,
+                                .assignment = offering_number_of(offering, *first)});
+}
+
+static void offer_integer_terms(Offering *offering, uint32_t operand) {
+    const PtxInstruction *user = listing_user(&offering->listing, offering->at);
+    bool is_index = listing_stride(&offering->listing, user);
+    static const char *const signs[] = {"sub", "add"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        offer_joined(offering, is_index ? ODDS_FAIR : ODDS_POOR, signs[i],
+                     (Edit){EDIT_CONSTANT, .operand = operand, .constant = ptx_integer(1)});
+        if (!instruction_is(user, "setp") && !instruction_is(user, "st"))
+            offer_joined_variables(offering, ODDS_WORST, signs[i], operand,
+                                   source_type_of_ptx("s32"));
+    }
+}
+
+// For an index or a step that only counts within the block. NULL stands for a block's size.
+static void offer_whole_grid(Offering *offering, uint32_t operand, const char *old) {
+    Tweaks *tweaks = offering->tweaks;
+    const char *axis = old ? strchr(old, '.') : ".x";
+    Edit edit = {EDIT_BUILT_IN, .operand = operand};
+    if (old && starts_with(old, "%tid.") && !offering->mentions.count) {
+        edit.name = tweaks_say(tweaks, "%%ctaid%s", axis);
+        edit.factor = tweaks_say(tweaks, "%%ntid%s", axis);
+        offer_joined(offering, ODDS_FAIR, "add", edit);
+    } else if ((!old || starts_with(old, "%ntid.")) &&
+               !instruction_is(listing_user(&offering->listing, offering->at), "mul")) {
+        edit.name = tweaks_say(tweaks, "%%nctaid%s", axis);
+        offer_joined(offering, old ? ODDS_GOOD : ODDS_FAIR, "mul", edit);
+    }
+}
+
+// A term may lack a factor, and what is scaled or passed on may lack a shift.
+static void offer_real_parts(Offering *offering, uint32_t operand) {
+    const PtxInstruction *at = offering->at;
+    const SourceType *type = source_type_of_ptx(strrchr(at->opcode, '.') + 1);
+    bool is_store = instruction_is_access(at);
+    offering->common = (Tweak){.is_real = true};
+    if (is_store || instruction_is(at, "add"))
+        offer_joined_variables(offering, ODDS_POOR, "mul", operand, type);
+    if (is_store)
+        offer_joined_variables(offering, ODDS_POOR, "div", operand, type);
+    if (instruction_is(at, "mul") || instruction_is(at, "st.param"))
+        offer_joined_variables(offering, ODDS_POOR, "sub", operand, type);
+}
+
+// ---- Rows for columns ----
+
+// The one that the instruction reads, after `skipped` others; or NULL.
+static const Mention *mention_in(const Offering *offering, const PtxInstruction *user,
+                                 int skipped) {
+    const Listing *listing = &offering->listing;
+    LIST_FOR_EACH (mention, &offering->mentions)
+        if (listing_user(listing, &listing->ptx->instructions[mention->as_operand.instruction]) ==
+                user &&
+            !skipped--)
+            return mention;
+    return NULL;
+}
+
+static void offer_transposed(Offering *offering, const Mention *row, const Mention *width,
+                             const Mention *column) {
+    LIST_FOR_EACH (first, &offering->variables) {
+        const DebugVariable *height = (*first)->variable;
+        if (!width->variable || height == width->variable || height == row->variable ||
+            height == column->variable || !offering_has_at_hand(offering, *first, width->type) ||
+            !are_easily_confused(height, width->variable))
+            continue;
+        Edit edits[] = {put_at(row, column->as_value), put_at(column, row->as_value),
+                        put_at(width, (Edit){EDIT_VARIABLE,
+                                             .assignment = offering_number_of(offering, *first)})};
+        offer_edits(offering, width->variable->is_kernel_parameter ? ODDS_GOOD : ODDS_FAIR,
+                    tweaks_say(offering->tweaks, "%s * %s + %s in place of %s * %s + %s",
+                               column->name, height->name, row->name, row->name, width->name,
+                               column->name),
+                    edits, COUNT_OF(edits));
+    }
+}
+
+void offer_other_layouts(Offering *offering) {
+    const Listing *listing = &offering->listing;
+    const Mention *column = mention_in(offering, offering->at, 0);
+    offering->common = (Tweak){0};
+    for (uint32_t i = 1; column && type_is_integer(column->type) && i <= 2; i++) {
+        const PtxInstruction *product =
+            listing_register(listing, listing_source(listing, &offering->at->operands[i]))->setter;
+        if (!product || !instruction_is(product, "mul") || !mention_in(offering, product, 1))
+            continue;
+        for (int k = 0; k < 2; k++)
+            offer_transposed(offering, mention_in(offering, product, k),
+                             mention_in(offering, product, !k), column);
+    }
+}
+
+// ---- Any operand ----
+
 static void offer_for_mention(Offering *offering, uint32_t operand) {
     const PtxOperand *old = &offering->at->operands[operand];
     const DebugAssignment *assignment = listing_register(&offering->listing, old)->assignment;
@@ -154,9 +274,9 @@ static void offer_for_mention(Offering *offering, uint32_t operand) {
                        .type = assignment ? assignment->variable->type : source_type_of_ptx("u32")};
     Text name = {0};
     spell_operand(&name, &offering->listing, old);
-    mention.name = tweaks_say(offering->tweaks, "%s", name.data);
-    offering->common.token =
-        tweaks_say(offering->tweaks, "%.*s", (int)strcspn(name.data, "."), name.data);
+    mention.name = tweaks_say(offering->tweaks, "%s", text_string(&name));
+    offering->common.token = tweaks_say(offering->tweaks, "%.*s",
+                                        (int)strcspn(text_string(&name), "."), text_string(&name));
     text_free(&name);
     if (assignment) {
         mention.variable = assignment->variable;
@@ -166,16 +286,15 @@ static void offer_for_mention(Offering *offering, uint32_t operand) {
         mention.as_value =
             (Edit){EDIT_BUILT_IN, .name = tweaks_say(offering->tweaks, "%s", old->name)};
         offer_built_ins(offering, operand, old->name);
+        offer_whole_grid(offering, operand, old->name);
     }
     offer_variables(offering, assignment ? ODDS_POOR - offering->common.is_real : ODDS_WORST,
                     operand, mention.type);
     offer_swaps(offering, mention);
-    bool is_index =
-        listing_stride(&offering->listing, listing_user(&offering->listing, offering->at));
-    for (int step = -1; type_is_integer(mention.type) && step <= 1; step += 2)
-        if (is_worth_a_step(offering, operand))
-            offer(offering, is_index ? ODDS_FAIR : ODDS_POOR,
-                  (Edit){EDIT_STEP, .operand = operand, .constant = ptx_integer(step)});
+    if (assignment)
+        offering_note_use(offering, assignment->variable);
+    if (type_is_integer(mention.type) && is_worth_a_step(offering, operand))
+        offer_integer_terms(offering, operand);
 }
 
 void offer_for_operand(Offering *offering, uint32_t operand) {
@@ -191,4 +310,10 @@ void offer_for_operand(Offering *offering, uint32_t operand) {
         offer_integers(offering, operand, source->value);
     else if (source->kind == PTX_FLOAT32 || source->kind == PTX_FLOAT64)
         offer_reals(offering, operand, source);
+    if (source->kind == PTX_INTEGER && source->value >= WARP_SIZE &&
+        instruction_is(offering->at, "add"))
+        offer_whole_grid(offering, operand, NULL);
+    if (source->kind == PTX_REGISTER && instruction_is_real(offering->at) &&
+        !instruction_is(offering->at, "ld"))
+        offer_real_parts(offering, operand);
 }

@@ -101,22 +101,33 @@ static void put_bracket(const Speller *speller, bool is_needed, const char *brac
     text_append(speller->out, is_needed ? bracket : "");
 }
 
+static void put_new_value(Speller *speller, const Edit *edit) {
+    if (edit->kind == EDIT_CONSTANT)
+        put_operand(speller, &edit->constant, TIGHTEST);
+    else if (edit->kind == EDIT_BUILT_IN)
+        put_name(speller, edit->name);
+    else
+        put_variable(speller, edit);
+    if (!edit->factor)
+        return;
+    text_append(speller->out, " * ");
+    put_name(speller, edit->factor);
+}
+
 static void put_input(Speller *speller, const PtxInstruction *instruction, uint32_t index,
                       int binding) {
     const Edit *edit = edit_of(speller, instruction);
-    if (!edit || edit->kind > EDIT_STEP || edit->operand != index) {
+    if (!edit || edit->kind > EDIT_VARIABLE || edit->operand != index) {
         put_operand(speller, &instruction->operands[index], binding);
-    } else if (edit->kind == EDIT_CONSTANT) {
-        put_operand(speller, &edit->constant, binding);
-    } else if (edit->kind == EDIT_BUILT_IN) {
-        put_name(speller, edit->name);
-    } else if (edit->kind == EDIT_VARIABLE) {
-        put_variable(speller, edit);
+    } else if (!edit->joiner) {
+        put_new_value(speller, edit);
     } else {
-        put_bracket(speller, binding > SUM, "(");
-        put_operand(speller, &instruction->operands[index], SUM);
-        text_append(speller->out, edit->constant.value < 0 ? " - 1" : " + 1");
-        put_bracket(speller, binding > SUM, ")");
+        const Operator *operation = find_operator(edit->joiner);
+        put_bracket(speller, binding > operation->binding, "(");
+        put_operand(speller, &instruction->operands[index], operation->binding);
+        text_printf(speller->out, " %s ", operation->sign);
+        put_new_value(speller, edit);
+        put_bracket(speller, binding > operation->binding, ")");
     }
 }
 
@@ -179,7 +190,8 @@ static const DebugVariable *find_resident(const Listing *listing, const PtxOpera
     return found;
 }
 
-static void put_subscript(Speller *speller, Address *address, int64_t stride) {
+static void put_subscript(Speller *speller, Address *address, uint64_t element_bytes) {
+    int64_t stride = element_bytes && element_bytes <= INT32_MAX ? (int64_t)element_bytes : 1;
     int64_t steps = address->offset / stride;
     address->offset %= stride;
     text_append(speller->out, "[");
@@ -229,13 +241,13 @@ static void put_place(Speller *speller, Address address, uint64_t bytes) {
     if (!resident) {
         const SourceType *element = type && type->kind == SOURCE_POINTER ? type->element : NULL;
         if (!element || !ends_with(type->name, "&"))
-            put_subscript(speller, &address, (int32_t)(element ? element->bytes : bytes) ?: 1);
+            put_subscript(speller, &address, element ? element->bytes : bytes);
         type = element;
     }
     while (type && speller->steps++ < MOST_STEPS &&
            (address.count || address.offset || (bytes && type->bytes != bytes))) {
         if (type->kind == SOURCE_ARRAY)
-            put_subscript(speller, &address, (int32_t)type->element->bytes ?: 1);
+            put_subscript(speller, &address, type->element->bytes);
         type = type->kind == SOURCE_ARRAY ? type->element
                : type->kind == SOURCE_STRUCT && type->member_count
                    ? put_member(speller, &address, type)
@@ -245,16 +257,15 @@ static void put_place(Speller *speller, Address address, uint64_t bytes) {
 
 static void put_accessed(Speller *speller, const PtxInstruction *access) {
     uint32_t input = instruction_is(access, "ld");
-    const Edit *edit = edit_of(speller, access), *own = speller->edit;
-    bool is_moved = edit && edit->kind == EDIT_STEP && edit->operand == input;
+    const Edit *edit = edit_of(speller, access);
+    bool is_moved = edit && edit->kind == EDIT_OFFSET;
     Address address =
         take_apart(speller->listing, (Subscript){access, input, 0},
                    (int32_t)access->operands[input].value + (is_moved ? edit->constant.value : 0));
     address.edit = edit;
     address.is_outermost = !speller->steps;
-    speller->edit = is_moved ? NULL : own;
+
     put_place(speller, address, instruction_bytes(access));
-    speller->edit = own;
 }
 
 // ---- Instructions ----

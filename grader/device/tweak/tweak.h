@@ -12,18 +12,19 @@ typedef enum { ODDS_BEST, ODDS_GOOD, ODDS_FAIR, ODDS_POOR, ODDS_WORST } Odds;
 typedef struct Edit Edit;
 
 typedef struct {
-    int odds;              // an Odds, give or take a little
-    SourcePlace place;     // where its statement starts
-    const char *words;     // "y < ny in place of y + 1 < ny"
-    const char *token;     // the name or integer that it replaces, or NULL
-    const char *unused;    // a variable of its function that nothing reads even then, or NULL
-    bool is_real;          // it changes real numbers, and no integers
+    int odds;          // an Odds, give or take a little
+    SourcePlace place; // where its statement starts
+    const char *words; // "y < ny in place of y + 1 < ny"
+    const char *token; // the name or integer that it replaces, or NULL
+    const char
+        *unused;  // "x, from line 9": a value in its function that nothing reads even then, or NULL
+    bool is_real; // it changes real numbers, and no integers
     bool is_real_constant; // and one of those is written out
 
     bool is_open; // the caller puts a `number` of its choice for it, and makes the words
     double number;
     const char *old_phrase, *new_phrase; // the operation that it changes, or NULL
-    Edit *edits; // one or two for each copy that the compiler made of the line
+    Edit *edits; // up to three for each copy that the compiler made of the line
 } Tweak;
 
 // A zeroed one is empty.
@@ -31,7 +32,7 @@ typedef struct {
     LIST(Tweak) list;
     bool is_closed; // the caller sets it, and the list then stays as it is
     size_t offers;  // of each copy of a line
-    Map seen, phrases;
+    Map seen, phrases, uses;
     Arena memory;
 } Tweaks;
 
@@ -40,6 +41,8 @@ typedef struct {
 void tweaks_add(Tweaks *tweaks, SimKernel *kernel);
 // Its own, corrected by what the program's other lines say. Lower is likelier.
 int tweak_odds(const Tweaks *tweaks, const Tweak *tweak);
+// Whether its line declares a variable that the other line reads.
+bool tweak_feeds(const Tweaks *tweaks, const Tweak *tweak, int line);
 // The text lasts as long as they do.
 const char *tweaks_say(Tweaks *tweaks, const char *format, ...) PRINTF_LIKE(2);
 void tweaks_free(Tweaks *tweaks);

@@ -256,7 +256,8 @@ static void amend(Finding *finding, const Suspect *suspect, const Explanation *e
         amended.other_label = "it shows here";
         amended.place = explanation->remedy_place;
     }
-    if (explanation->other_remedy_place.line) {
+    if (explanation->other_remedy_place.line &&
+        explanation->other_remedy_place.line != amended.place.line) {
         amended.other_place = explanation->other_remedy_place;
         amended.other_label = "or here";
     }

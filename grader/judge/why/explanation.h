@@ -32,7 +32,7 @@ typedef struct {
     size_t launch;      // of that thread, from 0
     const char *author; // a sentence on who stored it; NULL if no kernel did
     const char *remedy; // a sentence on the change that makes it right, or NULL; see remedy.h
-    SourcePlace remedy_place, other_remedy_place; // the second where two lines each have one
+    SourcePlace remedy_place, other_remedy_place; // the second may be to blame as well
     const char *formula;
     bool suspects_formula; // the right inputs go in, and no one of them in a way that is plainly
                            // wrong

@@ -13,8 +13,9 @@ enum {
     MOST_LATER_STEPS = 1 << 20,  // in all
     SEARCH_WORK = 6 << 20,       // as SimOutcome counts it
     LONG_SEARCH_WORK = 20 << 20, // where nothing else names what is wrong
-    WORK_FOR_GRIDS = 1 << 20,    // which come last, and have that much in any case
-    WORK_FOR_RIVALS = 2 << 20,   // after the first change that works
+    SEARCH_WORK_WHEN_ASKED = 28 << 20,
+    WORK_FOR_GRIDS = 1 << 20,  // which come last, and have that much in any case
+    WORK_FOR_RIVALS = 2 << 20, // after the first change that works
     MOST_CURES = 3,
     MOST_BUILDS = 2,
     MOST_HOST_SECONDS = 10, // the work does not count what host code does
@@ -263,13 +264,21 @@ static bool is_cured(const Search *search, SourcePlace place) {
     return false;
 }
 
+// By what following the wrong element has shown.
+static int suspicion_of(const Search *search, const Tweak *tweak) {
+    const Finding *seen = &search->explanation->finding;
+    bool suspects_reals = search->explanation->suspects_formula || seen->cause == CAUSE_ARITHMETIC;
+    if (suspects_reals && !tweak->is_real)
+        return -2;
+    if (!seen->message || is_same_line(tweak->place, seen->place))
+        return seen->message ? 2 : 0;
+    return is_same_line(tweak->place, seen->other_place) ||
+           tweak_feeds(&search->reruns.tweaks, tweak, seen->place.line);
+}
+
 static void add_candidate(Search *search, Change change, SourcePlace place, int odds) {
-    const Explanation *seen = search->explanation;
-    bool is_of_other_kind = change.tweak && !change.tweak->is_real &&
-                            (seen->suspects_formula || seen->finding.cause == CAUSE_ARITHMETIC);
-    bool is_suspected = seen->finding.message && is_same_line(place, seen->finding.place);
-    LIST_PUSH(&search->candidates,
-              (Candidate){change, place, odds, .turn = odds + 2 * is_of_other_kind - is_suspected});
+    int turn = odds - (change.tweak ? suspicion_of(search, change.tweak) : 1);
+    LIST_PUSH(&search->candidates, (Candidate){change, place, odds, .turn = turn});
 }
 
 static void list_candidates(Search *search) {
@@ -348,13 +357,14 @@ static void add_cure(Search *search, Cure cure) {
 static void try_candidate(Search *search, Candidate *candidate) {
     Tweak open = candidate->change.tweak ? *candidate->change.tweak : (Tweak){0};
     const Problem *failing = search->problems.items[0];
+    reruns_watch_lines(&search->reruns);
     const Problem *objection = !open.is_open ? find_objection(search, candidate->change)
                                : find_number(search, &open) ? NULL
                                                             : failing;
     candidate->is_tried = true;
-    if (!objection)
+    if (!objection && !reruns_have_idle_line(&search->reruns))
         add_cure(search, describe_cure(search, candidate, open.number));
-    else if (objection != failing)
+    else if (objection && objection != failing)
         promote_line(search, candidate->place);
 }
 
@@ -387,29 +397,30 @@ static void append_cures(Text *out, const Search *search) {
         text_printf(out, ": %s.", first->words);
         return;
     }
-    text_append(out, ", so the runs cannot tell which is wrong.");
+    text_append(out, ", so the runs cannot tell where the mistake is.");
     LIST_FOR_EACH (cure, &search->cures)
         text_printf(out, " %c%s: %s.", toupper(*cure->subject), cure->subject + 1, cure->words);
 }
 
 // With a value that goes nowhere, a statement or a condition is likely to be missing, and the
-// change only to get round that.
+// change only to get round that. So may one that strays far from what was written.
 static void conclude(const Search *search) {
     Explanation *explanation = search->explanation;
     const Cure *first = search->cures.items;
+    bool is_doubtful = first->unused || first->odds >= ODDS_POOR;
     Text text = {0};
     append_cures(&text, search);
     if (first->unused)
-        text_printf(
-            &text,
-            " But the compiled code makes no use of %s, so the mistake may well be elsewhere.",
-            first->unused);
+        text_printf(&text, " But nothing uses %s, so the mistake may well be elsewhere.",
+                    first->unused);
+    else if (is_doubtful)
+        text_append(&text, " That may also just make up for a mistake elsewhere.");
     explanation->remedy = explanation_take(explanation, &text);
-    if (first->unused)
-        return;
-    explanation->remedy_place = explanation_keep_place(explanation, &first->place);
-    if (search->cures.count > 1)
-        explanation->other_remedy_place = explanation_keep_place(explanation, &first[1].place);
+    if (!is_doubtful)
+        explanation->remedy_place = explanation_keep_place(explanation, &first->place);
+    if (is_doubtful ? !first->unused : search->cures.count > 1)
+        explanation->other_remedy_place =
+            explanation_keep_place(explanation, &first[!is_doubtful].place);
 }
 
 static void run_search(Search *search) {
@@ -425,12 +436,17 @@ static void run_search(Search *search) {
         try_all(search);
     if (search->cures.count)
         conclude(search);
+    LIST_FOR_EACH (tweak, &search->reruns.tweaks.list)
+        if (tweak->unused && !explanation->remedy)
+            explanation->remedy = explanation_say(explanation, "Nothing uses %s.", tweak->unused);
 }
 
 bool remedy_find(Checker *checker, const Suspect *suspect, Explanation *explanation) {
     bool is_vague =
         !explanation->finding.message || explanation->is_copy || explanation->suspects_formula;
     Search search = {suspect, explanation, .most_work = is_vague ? LONG_SEARCH_WORK : SEARCH_WORK};
+    if (checker->showing.observer && checker->showing.observer->asks_why)
+        search.most_work = SEARCH_WORK_WHEN_ASKED;
     Problem *redrawn = experiment_redraw(suspect->problem, NULL, NULL);
     LIST_PUSH(&search.problems, suspect->problem);
     LIST_PUSH(&search.problems, redrawn);

@@ -272,11 +272,22 @@ static bool before_launch(void *context, const LaunchEvent *event) {
     return true;
 }
 
+static void note_lines(const Running *running, const SimOutcome *outcome) {
+    Reruns *reruns = running->reruns;
+    LIST_FOR_EACH (line, &outcome->lines) {
+        uint64_t key = (uint64_t)line->place.line;
+        if (line->shuffles || line->shared_loads.accesses || line->global_loads.accesses)
+            if (running->is_first || map_find(&reruns->own_lines, key))
+                *map_slot(&reruns->own_lines, key) = reruns->watch;
+    }
+}
+
 // The program never hears of a fault, since it would end and have to be started again.
 static bool after_launch(void *context, const LaunchEvent *event, SimOutcome *outcome) {
     Running *running = context;
     event->launch->kernel = running->own;
     running->work += outcome->work;
+    note_lines(running, outcome);
     running->is_spoiled |=
         outcome->status != SIM_COMPLETED || findings_have_error(&outcome->findings);
     findings_free(&outcome->findings);
@@ -333,6 +344,18 @@ Rerun rerun(Reruns *reruns, const Problem *problem, Change change) {
     return run(&(Running){.reruns = reruns, .problem = problem, .change = change});
 }
 
+void reruns_watch_lines(Reruns *reruns) {
+    reruns->watch++;
+}
+
+bool reruns_have_idle_line(const Reruns *reruns) {
+    const Map *lines = &reruns->own_lines;
+    for (const MapEntry *line = lines->entries; line < lines->entries + lines->capacity; line++)
+        if (line->name && line->value != reruns->watch)
+            return true;
+    return false;
+}
+
 bool reruns_begin(Reruns *reruns, const Checker *checker, const Problem *problem) {
     *reruns = (Reruns){.problem = problem};
     if (!debugging_open(&reruns->debugging, checker, checker->verdict))
@@ -357,4 +380,5 @@ void reruns_end(Reruns *reruns) {
     debugging_close(&reruns->debugging);
     tweaks_free(&reruns->tweaks);
     LIST_FREE(&reruns->launches);
+    map_free(&reruns->own_lines);
 }

@@ -50,6 +50,8 @@ typedef struct {
 
     size_t own_launches; // of the unchanged call
     uint64_t own_work;
+    Map own_lines; // that it has counters for -> the latest `watch` in which they ran
+    uint64_t watch;
 } Reruns;
 
 typedef struct {
@@ -64,3 +66,8 @@ bool reruns_begin(Reruns *reruns, const Checker *checker, const Problem *problem
 bool reruns_begin_variant(Reruns *variant, const Reruns *reruns, char *source);
 void reruns_end(Reruns *reruns);
 Rerun rerun(Reruns *reruns, const Problem *problem, Change change);
+
+// The second says whether a line that loaded or shuffled in the unchanged call has been idle in
+// every run since the first. Such a change has only switched off what is wrong.
+void reruns_watch_lines(Reruns *reruns);
+bool reruns_have_idle_line(const Reruns *reruns);

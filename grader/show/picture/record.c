@@ -196,7 +196,7 @@ static void end(void *context, const CallView *call) {
 const Observer *picture_observer(bool shows_passes) {
     static bool choices[] = {false, true};
     static const Observer observers[] = {
-        {&choices[false], begin, see_launch, see_access, see_print, end, NULL, false},
-        {&choices[true], begin, see_launch, see_access, see_print, end, NULL, false}};
+        {&choices[false], begin, see_launch, see_access, see_print, .end = end},
+        {&choices[true], begin, see_launch, see_access, see_print, .end = end}};
     return &observers[shows_passes];
 }

@@ -130,7 +130,8 @@ int why_lab(Workbench *bench, const Instance *instance, const AskedElement *elem
         die("this lab is a whole program, whose arrays only you know. Name its file and an element "
             "instead: cudalab why FILE.cu 'c[17]'");
     LabQuestion question = {.element = element};
-    Observer observer = {.context = &question, .begin = begin, .is_single_minded = true};
+    Observer observer = {
+        .context = &question, .begin = begin, .is_single_minded = true, .asks_why = true};
     bench->submissions.items->judges_starter = true;
     Instances instances = {.items = (Instance *)instance, .count = instance != NULL};
     Verdicts verdicts = explore_grade(bench, &instances, &observer, false);
