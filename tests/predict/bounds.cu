@@ -82,6 +82,18 @@ __global__ void local_stores(float *x, int rounds) {
     x[place()] = recent[rounds % 8];
 }
 
+__global__ void block_sums(float *x) {
+    atomicAdd(&x[blockIdx.x], 1.0f);
+}
+
+__device__ int fibonacci(int n) {
+    return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
+
+__global__ void recursion(float *x, int n) {
+    x[place()] = fibonacci(n);
+}
+
 template <class Work> static void time(const char *name, Work work) {
     cudaEvent_t before, after;
     float milliseconds;
@@ -151,6 +163,8 @@ int main(int argc, char **) {
         sines<<<4 * BLOCKS, THREADS>>>(y, 128);
         alone<<<1, 32>>>(y, 10000);
         local_stores<<<BLOCKS, THREADS>>>(y, 16);
+        block_sums<<<BLOCKS, THREADS>>>(y);
+        recursion<<<8, THREADS>>>(y, 8);
         managed_stores<<<BLOCKS, THREADS>>>(managed);
     }
     cudaFree(x);

@@ -62,6 +62,12 @@ static void names_each_bound_and_its_line(void) {
     // Each of a warp's 16 stores reaches L2 as 32 sectors.
     expect_near(json_number_at(kernel_called(prediction, "local_stores"), "bytes.l2"),
                 264 * 8 * 16 * 32 * 32, 0.15, "local stores");
+    // Each of a warp's 67 calls saves about five registers.
+    expect_near(json_number_at(kernel_called(prediction, "recursion"), "bytes.l2"),
+                8 * 8 * 67 * 5 * 128, 0.45, "saved registers");
+    // The blocks' sums lie in 1,056 bytes, so three queues share the turns of 0.73 ns.
+    expect_near(json_number_at(kernel_called(prediction, "block_sums"), "bounds.atomics.seconds"),
+                264 * 256 * 0.73e-9 / 3, 0.15, "a sum for each block");
     expect_near(json_number_at(alone, "operations.fp32"), 2 * 32 * 10000, 0.001, "operations");
     // ptxas unrolls the loop further than the PTX, which has 17,500 instructions.
     expect_near(json_number_at(alone, "instructions"), 12000, 0.15, "instructions");

@@ -95,15 +95,18 @@ static int by_op_and_place(const void *left, const void *right) {
 }
 
 // From one operation's instructions in one stretch, sorted by opcode. Most operations become one
-// instruction, and perhaps some moves. A division becomes many, of which some kind comes only once.
+// instruction, and perhaps some moves and spills. A division becomes many, of which some kind comes
+// only once.
 static Witness witness_of(const CodeInstruction *first, const CodeInstruction *end,
                           const char *opcode) {
     static const char *const branching[] = {"div", "rem", "sqrt", "rcp", "atom", "red.", NULL};
+    static const char *const local[] = {"ld.local", "st.local", NULL};
+    bool may_be_local = is_among(opcode, local);
     uint32_t most = 0, fewest = UINT32_MAX, guarded = 0;
     for (const CodeInstruction *at = first; at < end;) {
         uint32_t alike = 0;
         for (uint16_t kind = at->sass.opcode; at < end && at->sass.opcode == kind; at++) {
-            alike += !at->sass.is_move;
+            alike += !at->sass.is_move && (at->sass.unit != UNIT_LOCAL || may_be_local);
             guarded += at->sass.is_guarded && at->sass.flow == FLOW_ON;
         }
         most = alike > most ? alike : most;
@@ -156,7 +159,9 @@ static void find_witnesses(MachineCode *code, const Sample *sample) {
 }
 
 MachineCode code_new(const CubinKernel *kernel, const Sample *sample) {
-    MachineCode code = {.registers = kernel->registers, .op_count = sample->op_count};
+    MachineCode code = {.registers = kernel->registers,
+                        .frame_bytes = kernel->frame_bytes,
+                        .op_count = sample->op_count};
     Map op_at_line = {0};
     for (uint32_t op = 0; op < sample->op_count; op++)
         if (sample->ops[op].ptx_line)

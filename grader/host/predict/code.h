@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     int registers;
+    uint32_t frame_bytes;
     LIST(CodeInstruction) instructions;
     LIST(Stretch) stretches; // each before those in it
     size_t op_count;

@@ -113,18 +113,21 @@ static void read_lines(Reader program, uint64_t sequence, CubinKernel *kernel) {
 // ---- The rest ----
 
 // .nv.info is a row of attributes, of which the sized ones have more bytes.
-static int read_registers(Reader attributes, Reader symbols, size_t code_section) {
-    enum { FORMAT_SIZED = 4, REGISTER_COUNT = 0x2f };
-    uint64_t registers = 0;
+static void read_attributes(Reader attributes, Reader symbols, size_t code_section,
+                            CubinKernel *kernel) {
+    enum { FORMAT_SIZED = 4, FRAME_SIZE = 0x11, REGISTER_COUNT = 0x2f };
     while (attributes.at < attributes.end) {
         uint64_t format = take(&attributes, 1), kind = take(&attributes, 1);
         uint64_t size = take(&attributes, 2);
         Reader value = attributes;
         skip(&attributes, format == FORMAT_SIZED ? size : 0);
-        if (kind == REGISTER_COUNT && symbol_at(symbols, take(&value, 4)).st_shndx == code_section)
-            registers = take(&value, 1);
+        if (symbol_at(symbols, take(&value, 4)).st_shndx != code_section)
+            continue;
+        if (kind == REGISTER_COUNT)
+            kernel->registers = (int)take(&value, 1);
+        if (kind == FRAME_SIZE)
+            kernel->frame_bytes += (uint32_t)take(&value, 4);
     }
-    return (int)registers;
 }
 
 // They have no lines of their own, and would pass for more of the line before them.
@@ -171,7 +174,7 @@ bool cubin_read_kernel(void *cubin, size_t size, const char *mangled_name, Cubin
         if (!kernel->instructions.items[i].ptx_line)
             kernel->instructions.items[i].ptx_line = kernel->instructions.items[i - 1].ptx_line;
     clear_slow_paths(elf, symbols, section, kernel);
-    kernel->registers = read_registers(open_section(elf, ".nv.info", NULL), symbols, section);
+    read_attributes(open_section(elf, ".nv.info", NULL), symbols, section, kernel);
     kernel->architecture = read_architecture(elf);
     free(name);
     elf_end(elf);

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     int architecture; // 90 for compute capability 9.0
     int registers;
+    uint32_t frame_bytes;              // of a thread's stack, with each function's once
     LIST(RawInstruction) instructions; // with those of the functions that it calls
 } CubinKernel;
 

@@ -150,10 +150,10 @@ static void price_l2(const Card *card, const LaunchLoad *load, Demand *demands) 
 
 static void price_ports(const Card *card, const OpTraffic *traffic, Demand *demand) {
     const double *lines = traffic->lines, *sectors = traffic->sectors;
-    demand->cycles[RESOURCE_READ_PORT] =
+    demand->cycles[RESOURCE_READ_PORT] +=
         line_cost(lines[SIM_READ], sectors[SIM_READ] * SECTOR, SECTOR,
                   card->port_read_sector_cycles, card->port_read_line_cycles);
-    demand->cycles[RESOURCE_WRITE_PORT] = line_cost(
+    demand->cycles[RESOURCE_WRITE_PORT] += line_cost(
         lines[SIM_WRITE] + lines[SIM_ATOMIC], (sectors[SIM_WRITE] + sectors[SIM_ATOMIC]) * SECTOR,
         SECTOR, card->port_write_sector_cycles, card->port_write_line_cycles);
 }
@@ -212,6 +212,39 @@ static double price_supplies(const Card *card, const LaunchLoad *load, const Buf
     return all.read_bytes + all.written_bytes;
 }
 
+// Spilled registers, and those that a call saves, are not in the PTX. Their stores go through to L2
+// like any other, and the stacks of the running threads may be too much for either cache.
+static void price_spills(const Card *card, const LaunchLoad *load, Demand *demands,
+                         Prediction *prediction) {
+    const MachineCode *code = load->code;
+    double block_bytes = code->frame_bytes * load->warps_per_block * WARP_SIZE;
+    double multiprocessors = card->limits.multiprocessors;
+    double blocks = fmin(load->blocks, multiprocessors * load->occupancy.blocks);
+    double l1_misses =
+        1 - load->l1_bytes / fmax(load->l1_bytes, block_bytes * ceil(blocks / multiprocessors));
+    double l2_misses = 1 - l2_share_kept(card, block_bytes * blocks);
+    LIST_FOR_EACH (instruction, &code->instructions) {
+        const SassInstruction *sass = &instruction->sass;
+        if (sass->unit != UNIT_LOCAL ||
+            (instruction->op != NO_OP && load->traffic.ops[instruction->op].is_local))
+            continue;
+        SimAccessKind kind = sass->is_local_store ? SIM_WRITE : SIM_READ;
+        double lines = load->runs[instruction->stretch] * sass->passes;
+        prediction->bytes[LEVEL_L1] += lines * CACHE_LINE;
+        lines *= kind == SIM_READ ? l1_misses : 1;
+        OpTraffic traffic = {.bytes = lines * CACHE_LINE};
+        traffic.lines[kind] = lines, traffic.sectors[kind] = lines * LINE_SECTORS;
+        Demand *demand = &demands[demand_index(code, instruction)];
+        price_ports(card, &traffic, demand);
+        demand->cycles[RESOURCE_L2] +=
+            card->clock_ghz * (l2_read_ns(card, &traffic) / 2 + l2_write_ns(card, &traffic));
+        demand->cycles[RESOURCE_DRAM] +=
+            card->clock_ghz * l2_misses * traffic.bytes / card->dram_copy_gb_per_s;
+        prediction->bytes[LEVEL_L2] += traffic.bytes;
+        prediction->bytes[LEVEL_DRAM] += l2_misses * traffic.bytes;
+    }
+}
+
 Demand *demands_of(const Card *card, const LaunchLoad *load, const BufferSupply *supplies,
                    Prediction *prediction) {
     Demand *demands = xcalloc(load->code->op_count + 1, sizeof *demands);
@@ -230,12 +263,14 @@ Demand *demands_of(const Card *card, const LaunchLoad *load, const BufferSupply 
         price_ports(card, traffic, &demands[i]);
         // Where ptxas sees that a warp's lanes have one address, it adds their integers up first.
         demands[i].cycles[RESOURCE_ATOMICS] =
-            card->clock_ghz * (demands[i].votes ? traffic->combined_atomic_ns : traffic->atomic_ns);
+            card->clock_ghz *
+            (demands[i].votes ? traffic->atomics.combined_ns : traffic->atomics.ns);
         prediction->bytes[LEVEL_SHARED] += traffic->shared_bytes;
         prediction->bytes[LEVEL_L1] += traffic->bytes;
         prediction->bytes[LEVEL_L2] += l2_sectors(traffic) * SECTOR;
     }
     price_l2(card, load, demands);
     prediction->bytes[LEVEL_DRAM] = price_supplies(card, load, supplies, demands);
+    price_spills(card, load, demands, prediction);
     return demands;
 }

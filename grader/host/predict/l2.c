@@ -5,8 +5,7 @@
 
 enum { MAX_RANGES = 256 };
 
-// Of lines that so many bytes have followed, counting their own.
-static double share_kept(const Card *card, double bytes) {
+double l2_share_kept(const Card *card, double bytes) {
     double lost =
         (bytes - card->l2_keeps_all_bytes) / (card->l2_keeps_none_bytes - card->l2_keeps_all_bytes);
     return 1 - fmin(fmax(lost, 0), 1);
@@ -31,7 +30,7 @@ static double find_warmth(const L2 *l2, const Card *card, const BufferTraffic *b
         double covered = overlap(range->start, range->end, wanted->start, wanted->end);
         double left = range->bytes * overlap(wanted->start, wanted->end, range->start, range->end);
         if (covered > 0)
-            warmth += fmin(covered, left / buffer->footprint) * share_kept(card, followed);
+            warmth += fmin(covered, left / buffer->footprint) * l2_share_kept(card, followed);
     }
     return fmin(warmth, 1);
 }
@@ -136,7 +135,7 @@ void l2_pass(L2 *l2, const Card *card, const BufferTraffic *buffers, size_t coun
         footprint += buffers[i].footprint;
         new_bytes += buffers[i].footprint * (1 - find_warmth(l2, card, &buffers[i], 0));
     }
-    double kept = share_kept(card, footprint);
+    double kept = l2_share_kept(card, footprint);
     double window = kept < 1 ? kept + (1 - kept) * find_window(card, buffers, count) : 1;
     for (size_t i = 0; i < count; i++)
         dram[i] = find_dram_traffic(&buffers[i], window,

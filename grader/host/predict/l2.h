@@ -26,6 +26,8 @@ typedef struct {
 // All but `read_misses`.
 void dram_traffic_add(DramTraffic *total, const DramTraffic *more);
 
+// Of lines that so many bytes have followed, counting their own.
+double l2_share_kept(const Card *card, double bytes);
 // Passes a launch's or a copy's buffers through the cache, and gives the DRAM traffic of each.
 void l2_pass(L2 *l2, const Card *card, const BufferTraffic *buffers, size_t count,
              DramTraffic *dram);

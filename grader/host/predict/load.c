@@ -69,8 +69,8 @@ LaunchLoad load_new(const Card *card, const MachineCode *code, const SimLaunch *
                        .blocks = (double)sample->grid_blocks,
                        .warps_per_block = sample->warps_per_block,
                        .occupancy = find_occupancy(card, code, launch, sample->warps_per_block)};
-    load.traffic = traffic_of(sample, card, load.occupancy.blocks,
-                              find_l1_bytes(card, launch, load.occupancy), has_locals(code));
+    load.l1_bytes = find_l1_bytes(card, launch, load.occupancy);
+    load.traffic = traffic_of(sample, card, load.occupancy.blocks, load.l1_bytes, has_locals(code));
     deal_blocks(&load, card, sample);
 
     double *executions = xcalloc(sample->op_count, sizeof *executions);

@@ -15,6 +15,7 @@ typedef struct {
 
     double blocks, warps_per_block;
     Occupancy occupancy;
+    double l1_bytes;      // what shared memory leaves of it
     double busiest_share; // of the work, that falls to one multiprocessor
     double longest_block; // over the average one
 } LaunchLoad;

@@ -1,6 +1,6 @@
 #include "host/predict/pattern.h"
 
-enum { BANKS = 32, WORD_SHIFT = 2, SECTOR_SHIFT = 5, LINE_SHIFT = 7, LINE_SECTORS = 4 };
+enum { BANKS = 32, WORD_SHIFT = 2, SECTOR_SHIFT = 5, LINE_SHIFT = 7 };
 
 static uint8_t most(uint8_t a, uint8_t b) {
     return a > b ? a : b;
@@ -52,7 +52,7 @@ static uint8_t count_wide_passes(const SampledShape *shape, uint32_t alignment, 
 void warp_pattern_find(const SampledShape *shape, uint32_t alignment, uint32_t bytes,
                        WarpPattern *pattern) {
     int64_t sorted[WARP_SIZE];
-    uint8_t lanes[BANKS] = {0}, rivals = 0, sector_rivals = 0;
+    uint8_t lanes[BANKS] = {0}, rivals = 0;
     *pattern = (WarpPattern){.lanes = sort_addresses(shape, UINT32_MAX, alignment, sorted),
                              .is_paired = is_paired(shape, 1) || is_paired(shape, 2)};
     uint32_t width = (1u << LINE_SHIFT) / bytes << pattern->is_paired;
@@ -70,10 +70,8 @@ void warp_pattern_find(const SampledShape *shape, uint32_t alignment, uint32_t b
         if (change >> LINE_SHIFT)
             pattern->lines[pattern->line_count++].line = sorted[i] >> LINE_SHIFT;
         PatternLine *line = &pattern->lines[pattern->line_count - 1];
-        line->sectors |= 1 << (uint64_t)(sorted[i] >> SECTOR_SHIFT) % LINE_SECTORS;
-        sector_rivals = change >> SECTOR_SHIFT ? 0 : sector_rivals;
-        line->rivals = most(line->rivals, rivals);
-        line->turns += rivals > sector_rivals;
-        sector_rivals = most(sector_rivals, rivals);
+        uint64_t sector = (uint64_t)(sorted[i] >> SECTOR_SHIFT) % LINE_SECTORS;
+        line->sectors |= 1 << sector;
+        line->rivals[sector] = most(line->rivals[sector], rivals);
     }
 }

@@ -3,11 +3,12 @@
 
 #include "device/sample/sample.h"
 
+enum { SECTOR = 32, CACHE_LINE = 128, LINE_SECTORS = CACHE_LINE / SECTOR };
+
 typedef struct {
-    int64_t line;    // from the first lane's
-    uint8_t sectors; // a bit for each
-    uint8_t rivals;  // the most lanes with one address
-    uint8_t turns;   // those of each sector, added up
+    int64_t line;                 // from the first lane's
+    uint8_t sectors;              // a bit for each
+    uint8_t rivals[LINE_SECTORS]; // the most lanes with one address, in each
 } PatternLine;
 
 typedef struct {

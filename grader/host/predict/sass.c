@@ -14,6 +14,7 @@ enum {
     EXIT = 0x14d,
     RET = 0x150,
     LD = 0x180,
+    STL = 0x187,
     STS = 0x188,
     ATOMS = 0x18c,
 };
@@ -98,6 +99,7 @@ SassInstruction sass_decode(const CubinKernel *kernel, uint32_t index) {
         .is_guarded = field(raw.low, 12, 4) != ALWAYS || has_condition,
         .is_move = opcode == MOV || (opcode == IMAD && field(raw.low, 24, 8) == ZERO_REGISTER),
         .is_vote = opcode == VOTE || opcode == VOTEU,
+        .is_local_store = opcode == STL,
         .counts_lanes = opcode == ATOMS && field(raw.high, 23, 4) == ADD_POPULATION,
         .awaits_copies = opcode == DEPBAR && !field(raw.low, 38, 6),
         .passes = passes_of(opcode, raw.high),

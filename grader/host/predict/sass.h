@@ -37,7 +37,7 @@ typedef struct {
     SassUnit unit;
     SassFlow flow;
     uint32_t target; // a branch's, as an index
-    bool is_guarded, is_move, is_vote;
+    bool is_guarded, is_move, is_vote, is_local_store;
     bool counts_lanes;  // a shared atomic that adds 1 for all lanes of an address at once
     bool awaits_copies; // all of the thread's asynchronous ones
     uint8_t passes;     // through its unit; for an access, words for each lane

@@ -1,8 +1,5 @@
 #include "host/predict/traffic.h"
 
-#include "base/map.h"
-#include "host/predict/pattern.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -19,13 +16,6 @@ typedef struct {
     double time;            // of its last visit to L2
 } Line;
 
-// Addresses whose atomics take turns.
-typedef struct {
-    uint32_t block, blocks; // the last to use it, and how many times that changed
-    uint32_t op;
-    double ns, combined_ns;
-} AtomicSpan;
-
 typedef struct {
     const SampledShape *shape;
     uint32_t alignment;
@@ -36,11 +26,11 @@ typedef struct {
     const Sample *sample;
     const Card *card;
     Traffic traffic;
-    bool *skips_l1;                  // by operation
-    KnownPattern *patterns;          // the latest two of each operation
-    Map line_at, span_at, buffer_at; // 1 + the index
+    bool *skips_l1;         // by operation
+    KnownPattern *patterns; // the latest two of each operation
+    Map line_at, buffer_at; // 1 + the index
     LIST(Line) lines;
-    LIST(AtomicSpan) spans;
+    AtomicQueues queues;
     // A line stays in L1 until as many others have come in as it holds.
     uint64_t fills, l1_lines;
     bool has_locals;
@@ -116,28 +106,6 @@ static void visit_l2(Replay *replay, OpTraffic *op, SimAccessKind kind, Line *li
         add_flow(&buffer->writes, &line->written, sectors, weight);
 }
 
-// Each sector takes a turn, and a sum of floats must be complete before the next to its address.
-static void queue_atomic(Replay *replay, const SampledAccess *access, const PatternLine *part,
-                         double weight) {
-    const Card *card = replay->card;
-    const SampledOp *op = &replay->sample->ops[access->op];
-    uint64_t address = access->address + (uint64_t)part->line * CACHE_LINE;
-    uint64_t *index =
-        map_slot(&replay->span_at, address / (uint64_t)fmax(card->atomic_span_bytes, CACHE_LINE));
-    if (!*index) {
-        LIST_PUSH(&replay->spans, (AtomicSpan){0});
-        *index = replay->spans.count;
-    }
-    AtomicSpan *span = &replay->spans.items[*index - 1];
-    bool adds_floats = strstr(op->opcode, ".f") != NULL;
-    span->ns += weight * fmax(part->turns * card->atomic_turn_ns,
-                              adds_floats * part->rivals * card->atomic_float_turn_ns);
-    span->combined_ns += weight * card->atomic_turn_ns;
-    span->blocks += span->block != replay->block;
-    span->block = replay->block;
-    span->op = op->first_op;
-}
-
 // Returns the sectors that it lacked, and now has.
 static unsigned visit_l1(Replay *replay, Line *line, unsigned sectors) {
     if (!line->in_l1 || replay->fills - line->used_at >= replay->l1_lines) {
@@ -172,7 +140,7 @@ static void access_global(Replay *replay, OpTraffic *op, const SampledAccess *ac
             visit_l2(replay, op, access->kind, line, sectors, weight);
         buffer->far_flung += sectors && is_far_flung ? weight : 0;
         if (access->kind == SIM_ATOMIC)
-            queue_atomic(replay, access, part, weight);
+            queues_join(&replay->queues, replay->block - 1, access, part, weight);
     }
     op->misses += waits * weight;
     op->l1_cycles += weight * fmax(pattern->passes * replay->card->shared_pass_cycles,
@@ -191,6 +159,7 @@ static void access_local(Replay *replay, OpTraffic *op, SampledAccess access,
         range->buffer + replay->seat * block_bytes + (access.address - range->buffer) % block_bytes;
     for (int i = 0; access.kind == SIM_WRITE && i < pattern->line_count; i++)
         visit_l1(replay, line_of(replay, &access, &pattern->lines[i]), pattern->lines[i].sectors);
+    op->is_local = true;
     uint32_t block = replay->block;
     replay->block = replay->seat + 1;
     access_global(replay, op, &access, pattern, weight);
@@ -311,23 +280,6 @@ static void limit_to_range(BufferTraffic *buffer) {
     }
 }
 
-// A span that only one sampled block uses is that block's own, and stands for other spans. One that
-// several use is shared by the grid, though the busiest of many is partly so by luck.
-static void find_busiest_span(Replay *replay) {
-    const Sample *sample = replay->sample;
-    AtomicSpan busiest = {0};
-    LIST_FOR_EACH (span, &replay->spans) {
-        double share = span->blocks >= sample->block_count ? 1
-                       : span->blocks > 1                  ? 1 - 1 / sqrt(span->blocks)
-                                                           : 1 / sample->scale;
-        if (span->ns * share > busiest.ns)
-            busiest = (AtomicSpan){
-                .op = span->op, .ns = span->ns * share, .combined_ns = span->combined_ns * share};
-    }
-    replay->traffic.ops[busiest.op].atomic_ns = busiest.ns;
-    replay->traffic.ops[busiest.op].combined_atomic_ns = busiest.combined_ns;
-}
-
 static bool skips_l1(const char *opcode) {
     static const char *const signs[] = {".cg", ".cv", ".volatile", ".relaxed", ".acquire"};
     for (size_t i = 0; i < COUNT_OF(signs); i++)
@@ -340,6 +292,7 @@ Traffic traffic_of(const Sample *sample, const Card *card, int resident, double 
                    bool has_locals) {
     Replay replay = {.sample = sample,
                      .card = card,
+                     .queues = {sample, card},
                      .traffic.ops = xcalloc(sample->op_count, sizeof(OpTraffic)),
                      .skips_l1 = xcalloc(sample->op_count, sizeof(bool)),
                      .patterns = xcalloc(2 * sample->op_count, sizeof(KnownPattern)),
@@ -351,12 +304,11 @@ Traffic traffic_of(const Sample *sample, const Card *card, int resident, double 
     replay_blocks(&replay, (size_t)resident);
     LIST_FOR_EACH (buffer, &replay.traffic.buffers)
         limit_to_range(buffer);
-    find_busiest_span(&replay);
+    AtomicWait atomics = queues_finish(&replay.queues, resident * card->limits.multiprocessors);
+    replay.traffic.ops[atomics.op].atomics = atomics;
     free(replay.skips_l1), free(replay.patterns);
     map_free(&replay.line_at), map_free(&replay.buffer_at);
-    map_free(&replay.span_at);
     LIST_FREE(&replay.lines);
-    LIST_FREE(&replay.spans);
     return replay.traffic;
 }
 

@@ -2,10 +2,9 @@
 // they would on one multiprocessor, in front of its L1 cache, and stand for all the others.
 #pragma once
 
-#include "device/sample/sample.h"
-#include "host/predict/card.h"
+#include "host/predict/queues.h"
 
-enum { SECTOR = 32, CACHE_LINE = 128, ACCESS_KINDS = 3, REUSE_STEPS = 16 };
+enum { ACCESS_KINDS = 3, REUSE_STEPS = 16 };
 
 // All numbers here are for the whole launch, and requests are by warp.
 typedef struct {
@@ -16,10 +15,9 @@ typedef struct {
     double misses; // requests that wait for L2, if only for what another warp has asked it for
     double lines[ACCESS_KINDS], sectors[ACCESS_KINDS]; // that go to L2, by SimAccessKind
     uint32_t buffer;                                   // the last that it used
+    bool is_local;                                     // it uses a local array
 
-    // In the span of addresses that has most atomics, if this is one of them.
-    double atomic_ns;
-    double combined_atomic_ns; // if a warp's lanes had been added up first
+    AtomicWait atomics; // the longest queue, if this is in it
 } OpTraffic;
 
 // A buffer's reads or writes at L2. Reads count in whole bursts, and writes in sectors.

@@ -32,9 +32,8 @@ Test(pattern, finds_lines_and_sectors_in_either_direction) {
               shifted.lines[1].sectors == 1);
     cr_expect(backwards.line_count == 2 && backwards.lines[0].line == -1 &&
               backwards.lines[1].sectors == 1);
-    cr_expect_eq(strided(4, 1, 0, 4).lines[0].turns, 4);
-    cr_expect_eq(strided(4, 4, 0, 4).lines[0].turns, 4);
-    cr_expect_eq(strided(4, 4, 0, 4).lines[0].rivals, 4);
+    cr_expect_arr_eq(strided(4, 1, 0, 4).lines[0].rivals, ((uint8_t[]){1, 1, 1, 1}), LINE_SECTORS);
+    cr_expect_arr_eq(strided(4, 4, 0, 4).lines[0].rivals, ((uint8_t[]){4, 0, 0, 0}), LINE_SECTORS);
 }
 
 static const Card card = {
