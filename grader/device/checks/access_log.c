@@ -23,8 +23,8 @@ void log_restart(AccessLog *log, LogCursor *cursor) {
     *cursor = (LogCursor){log->first, log->first + log->count};
 }
 
-static void grow(AccessLog *log, uint32_t capacity) {
-    LogEntry *records = pages_alloc(capacity * sizeof(LogEntry));
+static void grow(AccessLog *log, uint32_t capacity, void *(*allocate)(size_t)) {
+    LogEntry *records = allocate(capacity * sizeof(LogEntry));
     if (log->records)
         memcpy(records, log->records,
                (log->count < log->capacity ? log->count : log->capacity) * sizeof(LogEntry));
@@ -33,9 +33,10 @@ static void grow(AccessLog *log, uint32_t capacity) {
     log->capacity = capacity;
 }
 
+// The threads come to each page together, and every one of them would clear a huge one.
 void log_reserve(AccessLog *log) {
     if (log->capacity < log->limit)
-        grow(log, log->limit);
+        grow(log, log->limit, pages_alloc_sparse);
 }
 
 bool log_refill(AccessLog *log, LogCursor *cursor) {
@@ -43,7 +44,7 @@ bool log_refill(AccessLog *log, LogCursor *cursor) {
     if (end > log->limit)
         return false;
     if (end > log->capacity)
-        grow(log, 8 * end < log->limit ? 8 * end : log->limit);
+        grow(log, 8 * end < log->limit ? 8 * end : log->limit, pages_alloc);
     *cursor = (LogCursor){log->first + end - RECORDS_PER_REFILL, log->first + end};
     return true;
 }

@@ -121,12 +121,23 @@ static void run_share(const Team *team, Worker *worker, Share *share) {
     }
 }
 
+// Several shares of a fresh buffer have their bits in one page. Each of their workers would clear
+// it, so one does that ahead of them.
+static void prepare_set_bits(const Launch *launch, size_t seat) {
+    LIST_FOR_EACH (buffer, &launch->device->active) {
+        const Region *region = &(*buffer)->region;
+        if (region->is_writable && !region->all_set)
+            pages_touch(region->set_bits, bits_plane_bytes(region->size), seat);
+    }
+}
+
 // Its own share, and then what is left of the others'.
 static void work(void *context, size_t seat) {
     Team *team = context;
     Worker *worker = seat ? &team->helpers[seat] : team->first;
     if (seat)
         worker_init(worker, team->launch, seat);
+    prepare_set_bits(team->launch, seat);
     for (size_t i = 0; i < team->share_count; i++)
         run_share(team, worker, &team->shares[(seat + i) % team->share_count]);
     if (team->launch->deferred)

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +55,13 @@ void *pages_alloc_ready(size_t size) {
     if (pages == MAP_FAILED)
         die("out of memory");
     return pages;
+}
+
+void pages_touch(void *pages, size_t size, size_t nth) {
+    uint8_t zero = 0;
+    if (size >= HUGE_PAGE && nth * HUGE_PAGE < size)
+        __atomic_compare_exchange_n((uint8_t *)pages + nth * HUGE_PAGE, &zero, 0, false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
 void pages_free(void *pages, size_t size) {
