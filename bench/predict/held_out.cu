@@ -1,10 +1,9 @@
 // Kernels that judge the time model. They played no part in making it: once the model is changed
 // for the sake of one of them, move that one to tuning.cu, and write a new one here.
+#include "applications.cuh"
 #include "timing.cuh"
 
 #include <mma.h>
-
-constexpr int K = 1 << 10, M = 1 << 20;
 
 // ---- Streams of data ----
 
@@ -191,10 +190,6 @@ __global__ void count_letters_shared(const unsigned char *text, unsigned *bins, 
         atomicAdd(&bins[threadIdx.x], own[threadIdx.x]);
 }
 
-__global__ void deposit(const float *charge, const int *cell, float *grid, int cells) {
-    atomicAdd(&grid[cell[thread_index()] % cells], charge[thread_index()]);
-}
-
 __global__ void largest(const int *in, int *result) {
     atomicMax(result, in[thread_index()]);
 }
@@ -237,9 +232,6 @@ static void time_reductions() {
     TIME("letters", "global", count_letters<<<12 * K, 256>>>(text, (unsigned *)c));
     TIME("letters", "shared", count_letters_shared<<<12 * K, 256>>>(text, (unsigned *)c, 3 * M));
     TIME("letters", "coarse", count_letters_shared<<<512, 256>>>(text, (unsigned *)c, 3 * M));
-    TIME("deposit", "100-cells", deposit<<<4 * K, 256>>>(a, scattered, c, 100));
-    TIME("deposit", "5000-cells", deposit<<<4 * K, 256>>>(a, scattered, c, 5000));
-    TIME("deposit", "1M-cells", deposit<<<4 * K, 256>>>(a, scattered, c, 1000000));
     TIME("softmax", "thread-a-row", softmax_threads<<<64, 128>>>(a, c, 500));
     TIME("softmax", "warp-a-row", softmax_warps<<<2 * K, 128>>>(a, c, 500));
 }
@@ -476,5 +468,9 @@ int main(int argc, char **argv) {
     time_reductions();
     time_matrices();
     time_arithmetic();
+    time_images();
+    time_learning();
+    time_searches();
+    time_numbers();
     return finish();
 }

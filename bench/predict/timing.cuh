@@ -9,9 +9,10 @@
 #include <cstring>
 #include <vector>
 
-constexpr int ELEMENTS = 1 << 24; // in each array; two of them overflow any L2 cache
-static float *a, *b, *c;          // a and b are between 0 and 1
-static int *scattered;            // below ELEMENTS
+constexpr int K = 1 << 10, M = 1 << 20;
+constexpr int ELEMENTS = 16 * M; // in each array; two of them overflow any L2 cache
+static float *a, *b, *c;         // a and b are between 0 and 1
+static int *scattered;           // below ELEMENTS
 static int runs = 21;
 static const char *only_job;
 

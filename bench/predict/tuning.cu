@@ -437,8 +437,44 @@ __global__ void hashes(unsigned *out, int steps) {
     out[thread_index()] = x;
 }
 
+__global__ void deposit(const float *charge, const int *cell, float *grid, int cells) {
+    atomicAdd(&grid[cell[thread_index()] % cells], charge[thread_index()]);
+}
+
+__global__ void sum_groups(const float *in, float *sums, int group) {
+    atomicAdd(&sums[thread_index() / group], in[thread_index()]);
+}
+
+__global__ void sum_columns(const float *in, float *sums, int width) {
+    atomicAdd(&sums[thread_index() % width], in[thread_index()]);
+}
+
+__device__ int fibonacci(int n) {
+    return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
+
+__global__ void recurse(int *out, int n) {
+    out[thread_index()] = fibonacci(n);
+}
+
+// The bounds leave a thread 32 registers.
+template <int VALUES>
+__global__ void __launch_bounds__(1024, 2) spill(const float *in, float *out, int rounds) {
+    float values[VALUES], sum = 0;
+#pragma unroll
+    for (int i = 0; i < VALUES; i++)
+        values[i] = in[i * 256 + threadIdx.x];
+    for (int round = 0; round < rounds; round++)
+#pragma unroll
+        for (int i = 0; i < VALUES; i++)
+            values[i] = values[i] * values[(i + 7) % VALUES] + 0.1f;
+#pragma unroll
+    for (int i = 0; i < VALUES; i++)
+        sum += values[i];
+    out[thread_index()] = sum;
+}
+
 static void time_memory() {
-    const int M = 1 << 20;
     TIME("copy-16M", "whole-grid", copy<<<65536, 256>>>(a, c, 16 * M, 1));
     TIME("copy-16M", "528-blocks", copy<<<528, 256>>>(a, c, 16 * M, 1));
     TIME("copy-16M", "32-blocks", copy<<<32, 256>>>(a, c, 16 * M, 1));
@@ -473,6 +509,15 @@ static void time_sums() {
     TIME("histogram", "4-bins", histogram<<<n / 256, 256>>>(scattered, (int *)c, 3));
     TIME("histogram", "256-bins", histogram<<<n / 256, 256>>>(scattered, (int *)c, 255));
     TIME("histogram", "64K-bins", histogram<<<n / 256, 256>>>(scattered, (int *)c, 65535));
+    TIME("deposit", "100-cells", deposit<<<4 * K, 256>>>(a, scattered, c, 100));
+    TIME("deposit", "5000-cells", deposit<<<4 * K, 256>>>(a, scattered, c, 5000));
+    TIME("deposit", "1M-cells", deposit<<<4 * K, 256>>>(a, scattered, c, 1000000));
+    TIME("group-sums", "of-32", sum_groups<<<n / 256, 256>>>(a, c, 32));
+    TIME("group-sums", "of-256", sum_groups<<<n / 256, 256>>>(a, c, 256));
+    TIME("group-sums", "of-64K", sum_groups<<<n / 256, 256>>>(a, c, 64 * K));
+    TIME("column-sums", "8", sum_columns<<<n / 256, 256>>>(a, c, 8));
+    TIME("column-sums", "128", sum_columns<<<n / 256, 256>>>(a, c, 128));
+    TIME("column-sums", "1K", sum_columns<<<n / 256, 256>>>(a, c, K));
     TIME("histogram", "private", histogram_private<<<264, 256>>>(scattered, (int *)c, n));
 }
 
@@ -492,7 +537,6 @@ static void time_arithmetic() {
 }
 
 static void time_layouts() {
-    const int M = 1 << 20;
     auto *bytes = (unsigned char *)a;
     TIME("copy-8M", "floats", copy_each<<<32768, 256>>>(a, c, 0));
     TIME("copy-8M", "shifted", copy_each<<<32768, 256>>>(a, c, 1));
@@ -553,6 +597,10 @@ static void time_blocks() {
     TIME("uneven", "roots", uneven_loops<<<1024, 256>>>(scattered, c, 127));
     TIME("sort-locally", "insertion", sort_locally<<<1024, 256>>>(a, c));
     TIME("median", "local-array", median_of_15<<<1024, 256>>>(a, c, 15));
+    TIME("fibonacci", "of-8", recurse<<<K, 256>>>((int *)c, 8));
+    TIME("fibonacci-few", "of-16", recurse<<<32, 64>>>((int *)c, 16));
+    TIME("spill-48", "to-L2", spill<48><<<K, 256>>>(a, c, 20));
+    TIME("spill-128", "to-DRAM", spill<128><<<K, 256>>>(a, c, 10));
     TIME("conflicts", "none", conflicts<<<512, 256>>>(c, 1, 256));
     TIME("conflicts", "eightfold", conflicts<<<512, 256>>>(c, 8, 256));
     TIME("transcend", "float", transcend<float><<<4096, 256>>>(b, c));
