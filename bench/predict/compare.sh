@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # compare.sh SET CARD [JOB]: predicted against measured microseconds.
 #   SET    tuning or held_out
-#   CARD   h200, whose times are in times/; or the file of this machine's GPU, which is timed now
+#   CARD   h100 or h200, whose times are in times/; or the file of this machine's GPU, which is timed now
 set -eu
 
 here=$(cd -P -- "$(dirname -- "$0")" && pwd)

@@ -130,16 +130,10 @@ bool card_parse(const char *source, const char *text, Card *card, Text *error) {
 }
 
 static bool refuse_name(const char *name, Text *error) {
-    bool is_h100 = strcasecmp(name, "h100") == 0;
-    text_printf(error,
-                is_h100 ? "the file for '%s' is not there yet: no H100 has been measured. Name "
-                        : "there is no card called '%s'. Name ",
-                name);
+    text_printf(error, "there is no card called '%s'. Name ", name);
     for (size_t i = 0; i < COUNT_OF(stock_cards); i++)
         text_printf(error, "%s, ", stock_cards[i].name);
     text_append(error, "or a file that 'cudalab calibrate' wrote on your card.");
-    if (is_h100)
-        text_append(error, " The H200 has the same multiprocessors, and faster DRAM.");
     return false;
 }
 

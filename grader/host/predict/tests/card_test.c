@@ -25,13 +25,15 @@ static void expect_refusal(const char *key, json_t *value, const char *cause) {
               text_string(&error));
 }
 
-Test(card, the_stock_card_loads_under_either_case) {
+Test(card, the_stock_cards_load_under_either_case) {
     Card card;
     cr_assert(card_load("h200", &card, &(Text){0}) && card_load("H200", &card, &(Text){0}));
     cr_expect_str_eq(card.name, "NVIDIA H200");
     cr_expect_eq(card_architecture(&card), 90);
     cr_expect_eq(card.limits.multiprocessors, 132);
     cr_expect_float_eq(card_peaks(&card).operations_per_second[MATH_FP32], 67e12, 0.05 * 67e12);
+    cr_assert(card_load("h100", &card, &(Text){0}));
+    cr_expect_str_eq(card.name, "NVIDIA H100 80GB HBM3");
 }
 
 Test(card, a_wrong_file_is_refused_with_the_cause) {
@@ -50,6 +52,6 @@ Test(card, a_wrong_file_is_refused_with_the_cause) {
 Test(card, an_unknown_name_lists_the_known_ones) {
     Text error = {0};
     cr_expect(!card_load("a100", &(Card){0}, &error));
-    cr_expect(strstr(error.data, "'a100'") && strstr(error.data, "h200, or a file"), "%s",
+    cr_expect(strstr(error.data, "'a100'") && strstr(error.data, "h100, h200, or a file"), "%s",
               error.data);
 }
