@@ -25,7 +25,10 @@ void arguments_free(Arguments *arguments);
 bool number_parse(const char *text, uint64_t *number);
 
 #define PREDICT_OPTION                                                                             \
-    { .name = "--predict", .value = "CARD", .help = "predict times for h100, h200, or a card's file" }
+    {                                                                                              \
+        .name = "--predict", .value = "CARD",                                                      \
+        .help = "predict times for h100, h200 or a card's file"                                    \
+    }
 #define PREDICT_OR_MEASURE                                                                         \
     "--predict is for the simulator, and --device gpu measures times. Leave one out."
 // Reads that option. False if it is not given; a card that cannot be read is wrong usage.

@@ -119,6 +119,14 @@ int line_holding(const char *text, const char *part) {
     return line;
 }
 
+const char *unwrapped(const char *text) {
+    Text out = {0};
+    for (; *text; text++)
+        if (!strchr(" \n", *text) || !strchr(" \n", text[1]))
+            text_append_bytes(&out, *text == '\n' ? " " : text, 1);
+    return text_string(&out);
+}
+
 json_t *parse_json(const char *text) {
     json_error_t error;
     json_t *root = json_loads(text, JSON_REJECT_DUPLICATES, &error);

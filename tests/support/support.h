@@ -50,6 +50,8 @@ const char *scratch_write_bytes(const char *name, const void *bytes, size_t leng
 const char *read_text(const char *path);
 // `text` with the first `old`, which must be there, replaced.
 const char *replaced(const char *text, const char *old, const char *replacement);
+// With each run of blanks as one space, so that it does not matter where lines break.
+const char *unwrapped(const char *text);
 // The number of the first line that holds `part`, which must be there.
 int line_holding(const char *text, const char *part);
 

@@ -3,6 +3,11 @@
 
 #define HERE CUDALAB_SOURCE_DIR "/tests/why/"
 
+#define RUN_WITH(slip, ...)                                                                        \
+    run_program(&(Invocation){                                                                     \
+        .arguments = WORDS(CUDALAB_PROGRAM, __VA_ARGS__, "94", "--labs", scratch_path("labs")),    \
+        .environment = WORDS(xformat("MISTAKE=%zu", slip))})
+
 // In the order of slips.cu, from 1.
 static const struct {
     const char *mark, *words;
@@ -19,6 +24,7 @@ static const struct {
     {"layout", "row * columns + i in place of i * rows + row."},
     {"factor", "sum + value * weight in place of sum + value."},
     {NULL, "may also just make up for a mistake elsewhere."},
+    {"last", "leaving out the test blockIdx.x == 0."},
 };
 
 Test(search, names_the_change_in_the_words_of_the_source) {
@@ -27,14 +33,15 @@ Test(search, names_the_change_in_the_words_of_the_source) {
     scratch_write("labs/94-weigh/lab.json", read_text(HERE "lab.json"));
     scratch_write("labs/94-weigh/weigh.cu", source);
     for (size_t i = 0; i < COUNT_OF(slips); i++) {
-        Ran ran = run_program(&(Invocation){
-            .arguments = WORDS(CUDALAB_PROGRAM, "grade", "94", "--labs", scratch_path("labs"),
-                               "--device", "sim", "--format", "json"),
-            .environment = WORDS(xformat("MISTAKE=%zu", i + 1))});
+        Ran ran = RUN_WITH(i + 1, "grade", "--device", "sim", "--format", "json");
         json_t *finding = json_at(parse_json(ran.out), "labs.0.findings.0");
         const char *message = json_text_at(finding, "message");
         cr_expect_str_eq(json_text_at(finding, "id"), "wrong-result", "%s", ran.out);
-        if (slips[i].words)
+        const char *wrong_part = slips[i].words ? strstr(slips[i].words, " in place of ") : NULL;
+        if (wrong_part) { // only `why` gives away what to write
+            EXPECT_CONTAINS(message, xformat("something else%s", wrong_part));
+            EXPECT_CONTAINS(unwrapped(RUN_WITH(i + 1, "why").out), slips[i].words);
+        } else if (slips[i].words)
             EXPECT_CONTAINS(message, slips[i].words);
         else
             EXPECT_LACKS(message, "With one change");

@@ -16,6 +16,7 @@ enum {
     BY_COLUMNS,
     NO_FACTOR,
     ALL_LANES_ADD, // the sums would be right without the shuffles, which are not to blame
+    ONLY_BLOCK_0,
 };
 
 constexpr int SIDE = 8;
@@ -69,7 +70,8 @@ __global__ void warp_kernel(const float *in, const float *weights, float *out, i
     for (int distance = SIDE / 2; distance > 0; distance /= 2)
         sum += __shfl_down_sync(0xffffffff, sum, distance);
     if (MISTAKE == ALL_LANES_ADD || threadIdx.x + threadIdx.y == 0)
-        atomicAdd(&out[row], sum);
+        if (MISTAKE != ONLY_BLOCK_0 || blockIdx.x == 0) // <- last
+            atomicAdd(&out[row], sum);
 }
 
 extern "C" void weigh(const float *in, const float *weights, float *out, int rows, int columns,
@@ -86,7 +88,8 @@ extern "C" void weigh(const float *in, const float *weights, float *out, int row
                                                weigh_kernel<SLOW_HOST>,
                                                warp_kernel<BY_COLUMNS>,
                                                warp_kernel<NO_FACTOR>,
-                                               warp_kernel<ALL_LANES_ADD>};
+                                               warp_kernel<ALL_LANES_ADD>,
+                                               warp_kernel<ONLY_BLOCK_0>};
 #ifdef __CUDACC_DEBUG__ // only in the search's build, to keep the test short
     if (mistake == SLOW_HOST)
         usleep(500000);

@@ -12,15 +12,6 @@ static const char *make_labs(void) {
     return scratch_path("labs");
 }
 
-// With each run of blanks as one space, so that it does not matter where lines break.
-static const char *unwrapped(const char *text) {
-    Text out = {0};
-    for (; *text; text++)
-        if (!strchr(" \n", *text) || !strchr(" \n", text[1]))
-            text_append_bytes(&out, *text == '\n' ? " " : text, 1);
-    return text_string(&out);
-}
-
 static Ran run_with(int mistake, const char *const *arguments) {
     Ran ran = run_program(&(Invocation){.arguments = arguments,
                                         .environment = WORDS(xformat("MISTAKE=%d", mistake))});
@@ -45,10 +36,10 @@ static const struct {
     {"division", " / 0 gives infinity."},
     {"leftover", "It includes what totals[0] held before the call"},
     {"end", "It lacks in[0][16..20] and weights[16..20]"},
-    {"row", "this case and 1 more come out right: row = blockIdx.x in place of row = blockIdx.y."},
-    {"constant", "0.35 in place of 0.7."},
+    {"row", "this case and 1 more come out right: something else in place of row = blockIdx.y."},
+    {"constant", "else in place of 0.7."},
     {"launch", "4 for rows, where it passes 3."},
-    {"bound", "i < columns in place of i < end."}, // and not one more round
+    {"bound", "else in place of i < end."}, // and not one more round
     {"sum", "works with a NaN that was compiled in"},
     {NULL, "no kernel that ran has a store to d_out"},
     {"launch", "stored out[0]. With one change to the launch"}, // and no condition is blamed
@@ -85,6 +76,7 @@ Test(why, a_finding_says_what_went_into_the_element_and_blames_that_line) {
                   "line %g: %s", json_number_at(finding, "line"), message);
     }
 
+    EXPECT_CONTAINS(RUN_WITH(13, "why", "94", "--labs", labs).out, "0.35 in place of 0.7.");
     Ran wrong = RUN_WITH(2, "why", "94", "--labs", labs);
     EXPECT_STATUS(wrong, 1);
     EXPECT_CONTAINS(

@@ -54,12 +54,26 @@ static void offer_omissions(Offering *offering, bool has_order) {
     }
 }
 
+// Such as a test for block 0 that all blocks should get past.
+static void offer_no_test(Offering *offering) {
+    Text test = {0};
+    spell_operand(&test, &offering->listing, offering->at->operands);
+    const Edit edits[] = {{EDIT_CONSTANT, offering->index, 1, .constant = ptx_integer(0)},
+                          {EDIT_CONSTANT, offering->index, 2, .constant = ptx_integer(0)}};
+    offer_edits(offering, ODDS_BEST,
+                tweaks_say(offering->tweaks, "leaving out the test %s", text_string(&test)), edits,
+                COUNT_OF(edits));
+    text_free(&test);
+}
+
 static void offer_operators(Offering *offering) {
     const PtxInstruction *at = offering->at;
     if (instruction_is(at, "neg"))
         offer(offering, ODDS_GOOD, (Edit){EDIT_KEEP, .operand = 1});
     if (at->operand_count != 3)
         return;
+    if (instruction_is(at, "setp.eq") && !offering->common.is_real)
+        offer_no_test(offering);
     bool has_order = instruction_is(at, "sub") || instruction_is(at, "div");
     if (has_order || instruction_is(at, "add") || instruction_is(at, "mul"))
         offer_omissions(offering, has_order);

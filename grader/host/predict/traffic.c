@@ -292,7 +292,7 @@ Traffic traffic_of(const Sample *sample, const Card *card, int resident, double 
                    bool has_locals) {
     Replay replay = {.sample = sample,
                      .card = card,
-                     .queues = {sample, card},
+                     .queues = {.sample = sample, .card = card},
                      .traffic.ops = xcalloc(sample->op_count, sizeof(OpTraffic)),
                      .skips_l1 = xcalloc(sample->op_count, sizeof(bool)),
                      .patterns = xcalloc(2 * sample->op_count, sizeof(KnownPattern)),

@@ -76,6 +76,7 @@ typedef struct {
     Problems problems; // the failing call, that with other inputs, and the later ones
     size_t objector;   // the latest among the later ones
     uint64_t most_work;
+    bool is_asked; // by `cudalab why`
     LIST(Candidate) candidates;
     LIST(Cure) cures; // one for each line
 } Search;
@@ -291,7 +292,6 @@ static void list_candidates(Search *search) {
         if (launch->kind < COUNT_OF(odds))
             add_candidate(search, (Change){.launch = launch}, launch->place, odds[launch->kind]);
     LIST_FOR_EACH (tweak, &tweaks->list)
-
         add_candidate(search, (Change){.tweak = tweak}, tweak->place, tweak_odds(tweaks, tweak));
 }
 
@@ -383,6 +383,13 @@ static void try_all(Search *search) {
                           &(Candidate){{.launch = launch}, launch->place, .odds = ODDS_FAIR});
 }
 
+// A verdict says what is wrong. What to write there is for those who ask.
+static bool append_change(Text *out, const Search *search, const Cure *cure) {
+    const char *replaced = search->is_asked ? NULL : strstr(cure->words, " in place of ");
+    text_printf(out, ": %s%s.", replaced ? "something else" : "", replaced ?: cure->words);
+    return replaced;
+}
+
 static void append_cures(Text *out, const Search *search) {
     const Cure *first = search->cures.items;
     size_t later = search->suspect->own_later, count = search->cures.count;
@@ -393,13 +400,16 @@ static void append_cures(Text *out, const Search *search) {
     if (later)
         text_printf(out, "and %zu more ", later);
     text_printf(out, "%s out right", later ? "come" : "comes");
-    if (count == 1) {
-        text_printf(out, ": %s.", first->words);
-        return;
+    if (count > 1)
+        text_append(out, ", so the runs cannot tell where the mistake is.");
+    bool is_withheld = false;
+    LIST_FOR_EACH (cure, &search->cures) {
+        if (count > 1)
+            text_printf(out, " %c%s", toupper(*cure->subject), cure->subject + 1);
+        is_withheld |= append_change(out, search, cure);
     }
-    text_append(out, ", so the runs cannot tell where the mistake is.");
-    LIST_FOR_EACH (cure, &search->cures)
-        text_printf(out, " %c%s: %s.", toupper(*cure->subject), cure->subject + 1, cure->words);
+    if (is_withheld)
+        text_append(out, " 'cudalab why' says what.");
 }
 
 // With a value that goes nowhere, a statement or a condition is likely to be missing, and the
@@ -445,7 +455,8 @@ bool remedy_find(Checker *checker, const Suspect *suspect, Explanation *explanat
     bool is_vague =
         !explanation->finding.message || explanation->is_copy || explanation->suspects_formula;
     Search search = {suspect, explanation, .most_work = is_vague ? LONG_SEARCH_WORK : SEARCH_WORK};
-    if (checker->showing.observer && checker->showing.observer->asks_why)
+    search.is_asked = checker->showing.observer && checker->showing.observer->asks_why;
+    if (search.is_asked)
         search.most_work = SEARCH_WORK_WHEN_ASKED;
     Problem *redrawn = experiment_redraw(suspect->problem, NULL, NULL);
     LIST_PUSH(&search.problems, suspect->problem);

@@ -12,6 +12,7 @@ enum {
     SPARE_WORK_ELSEWHERE = 20 << 20, // in a call of other sizes
     SPARE_LAUNCHES = 8,
     MOST_LAUNCH_CHANGES = 128,
+    FURTHEST_SWAP = 3,   // of two arguments
     MOST_THREADS = 1024, // of a block
     // What a run costs besides its kernels, in their instructions.
     WORK_OF_A_REQUEST = 1000,
@@ -115,6 +116,26 @@ static void list_other_numbers(Reruns *reruns, const LaunchEvent *event, LaunchC
     }
 }
 
+static bool can_swap(const SimKernelInfo *kernel, const LaunchChange *change) {
+    return (uint32_t)change->other < kernel->parameter_count &&
+           kernel->parameters[change->index].size == kernel->parameters[change->other].size;
+}
+
+static void list_swaps(Reruns *reruns, const LaunchEvent *event, LaunchChange change) {
+    const char *first = parameter_name(event, change.index);
+    change.kind = LAUNCH_SWAP;
+    for (int distance = 1; first && distance <= FURTHEST_SWAP; distance++) {
+        change.other = (int)change.index + distance;
+        const char *second =
+            can_swap(event->kernel, &change) ? parameter_name(event, change.other) : NULL;
+        if (!second)
+            continue;
+        change.words =
+            tweaks_say(&reruns->tweaks, "swapping what it passes for %s and for %s", first, second);
+        LIST_PUSH(&reruns->launches, change);
+    }
+}
+
 static void list_launch_changes(Reruns *reruns, const LaunchEvent *event) {
     LIST_FOR_EACH (known, &reruns->launches)
         if (equal(known->kernel, event->kernel->name))
@@ -133,17 +154,8 @@ static void list_launch_changes(Reruns *reruns, const LaunchEvent *event) {
     text_free(&differences);
     for (; change.index < event->kernel->parameter_count; change.index++)
         list_other_numbers(reruns, event, change);
-    change.kind = LAUNCH_SWAP;
-    for (change.index = 0; change.index + 1 < event->kernel->parameter_count; change.index++) {
-        const SimParameter *pair = &event->kernel->parameters[change.index];
-        const char *first = parameter_name(event, change.index);
-        const char *second = parameter_name(event, change.index + 1);
-        if (!first || !second || pair[0].size != pair[1].size)
-            continue;
-        change.words =
-            tweaks_say(&reruns->tweaks, "swapping what it passes for %s and for %s", first, second);
-        LIST_PUSH(&reruns->launches, change);
-    }
+    for (change.index = 0; change.index < event->kernel->parameter_count; change.index++)
+        list_swaps(reruns, event, change);
     change.kind = LAUNCH_TURNED_GRID;
     change.words = "swapping the grid's x and y";
     LIST_PUSH(&reruns->launches, change);
@@ -174,10 +186,11 @@ static void pass_namesakes(const Problem *problem, const LaunchEvent *event) {
     }
 }
 
-static void swap_arguments(const LaunchEvent *event, uint32_t index) {
-    const SimParameter *pair = &event->kernel->parameters[index];
-    if (index + 1 >= event->kernel->parameter_count || pair[0].size != pair[1].size)
+static void swap_arguments(const LaunchChange *change, const LaunchEvent *event) {
+    if (!can_swap(event->kernel, change))
         return;
+    const SimParameter pair[] = {event->kernel->parameters[change->index],
+                                 event->kernel->parameters[change->other]};
     for (uint32_t i = 0; i < pair->size; i++) {
         uint8_t byte = event->parameters[pair[0].offset + i];
         event->parameters[pair[0].offset + i] = event->parameters[pair[1].offset + i];
@@ -221,7 +234,7 @@ static void change_launch(const LaunchChange *change, const Problem *problem,
     if (change->kind == LAUNCH_NAMESAKES)
         pass_namesakes(problem, event);
     else if (change->kind == LAUNCH_SWAP)
-        swap_arguments(event, change->index);
+        swap_arguments(change, event);
     else if (change->kind == LAUNCH_NUMBER || change->kind == LAUNCH_STEP)
         pass_number(change, problem, event);
     else if (change->kind == LAUNCH_TURNED_GRID)

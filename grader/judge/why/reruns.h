@@ -8,7 +8,7 @@
 
 typedef enum {
     LAUNCH_NAMESAKES, // each parameter gets the call's number of its own name
-    LAUNCH_SWAP,      // of the argument `index` and the next
+    LAUNCH_SWAP,      // of the arguments `index` and `other`
     LAUNCH_NUMBER,    // the call's number `other` for the argument `index`
     LAUNCH_STEP,      // the argument `index` plus `other`
     LAUNCH_TURNED_GRID,
