@@ -54,12 +54,12 @@ __global__ void weigh_kernel(const Real *in, const Real *weights, Real *out, int
         Real value = in[MISTAKE == WRONG_WIDTH ? row * rows + i : row * columns + i]; // <- read
         Real weight = weights[MISTAKE == WRONG_PARTNER ? columns - 1 - i : i], unset[2];
         unset[0] = weight;
-        weight = unset[MISTAKE == NEVER_SET];
+        weight = unset[MISTAKE == NEVER_SET]; // <- unset
         if (MISTAKE == CUT_TO_INTEGER)
             value = (int)value; // <- cut
         if (MISTAKE == WRONG_CONSTANT)
             weight = weight * 0.7f / 0.35f; // <- constant
-        sum += value * weight;              // <- sum
+        sum += value * weight;
     }
     for (int distance = MISTAKE == SHORT_TREE ? 8 : 16; distance > 0; distance /= 2) { // <- tree
         Real other = __shfl_down_sync(0xffffffff, sum, distance);

@@ -19,12 +19,14 @@ static const struct {
     {"variable", "blockIdx.x * columns in place of blockIdx.x * rows."},
     {"read", "products[row][k] in place of products[0][k]."},
     {"stride", "8 in place of 9 for STRIDE."},
-    {NULL, "But nothing uses forgotten, from line"},
+    {NULL, "Nothing uses forgotten, from line"},
     {NULL, NULL},
     {"layout", "row * columns + i in place of i * rows + row."},
     {"factor", "sum + value * weight in place of sum + value."},
     {NULL, "may also just make up for a mistake elsewhere."},
     {"last", "leaving out the test blockIdx.x == 0."},
+    {"overrun", "Without the optimiser, line"},
+    {"padding", "0 in place of 1."},
 };
 
 Test(search, names_the_change_in_the_words_of_the_source) {

@@ -17,6 +17,8 @@ enum {
     NO_FACTOR,
     ALL_LANES_ADD, // the sums would be right without the shuffles, which are not to blame
     ONLY_BLOCK_0,
+    PAST_REGISTERS,
+    PADDED_WITH_ONES, // in weigh_kernel again
 };
 
 constexpr int SIDE = 8;
@@ -24,7 +26,10 @@ constexpr int STRIDE = 9; // <- stride
 
 template <int MISTAKE>
 __device__ __forceinline__ float element(const float *values, int i, int count) {
-    return (MISTAKE == IN_INLINED_FUNCTION ? i + 1 : i) < count ? values[i] : 0; // <- inlined
+    if constexpr (MISTAKE == PADDED_WITH_ONES)
+        return i < count ? values[i] : 1; // <- padding
+    else
+        return (MISTAKE == IN_INLINED_FUNCTION ? i + 1 : i) < count ? values[i] : 0; // <- inlined
 }
 
 template <int MISTAKE>
@@ -67,6 +72,12 @@ __global__ void warp_kernel(const float *in, const float *weights, float *out, i
         float weight = weights[i];
         sum += MISTAKE == NO_FACTOR ? value : value * weight; // <- factor
     }
+    if constexpr (MISTAKE == PAST_REGISTERS) {
+        float halves[] = {sum / 2, sum / 2};
+        sum = 0;
+        for (int i = 0; i <= 2; i++)
+            sum += halves[i]; // <- overrun
+    }
     for (int distance = SIDE / 2; distance > 0; distance /= 2)
         sum += __shfl_down_sync(0xffffffff, sum, distance);
     if (MISTAKE == ALL_LANES_ADD || threadIdx.x + threadIdx.y == 0)
@@ -89,7 +100,9 @@ extern "C" void weigh(const float *in, const float *weights, float *out, int row
                                                warp_kernel<BY_COLUMNS>,
                                                warp_kernel<NO_FACTOR>,
                                                warp_kernel<ALL_LANES_ADD>,
-                                               warp_kernel<ONLY_BLOCK_0>};
+                                               warp_kernel<ONLY_BLOCK_0>,
+                                               warp_kernel<PAST_REGISTERS>,
+                                               weigh_kernel<PADDED_WITH_ONES>};
 #ifdef __CUDACC_DEBUG__ // only in the search's build, to keep the test short
     if (mistake == SLOW_HOST)
         usleep(500000);

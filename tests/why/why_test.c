@@ -40,7 +40,7 @@ static const struct {
     {"constant", "else in place of 0.7."},
     {"launch", "4 for rows, where it passes 3."},
     {"bound", "else in place of i < end."}, // and not one more round
-    {"sum", "works with a NaN that was compiled in"},
+    {"unset", "works with a NaN that was compiled in"},
     {NULL, "no kernel that ran has a store to d_out"},
     {"launch", "stored out[0]. With one change to the launch"}, // and no condition is blamed
     {"constant bound", "columns >= 30 is false, with columns = 21."},

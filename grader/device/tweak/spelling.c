@@ -378,7 +378,9 @@ static const PtxInstruction *outer_of(const Listing *listing, const PtxInstructi
                           instruction_is(call + 1, "ld.param");
         return is_fetched ? call + 1 : NULL;
     }
-    return is_statement(listing, instruction) ? NULL : listing_result(listing, instruction)->user;
+    const ListedRegister *result = listing_result(listing, instruction);
+    bool is_alternative = result->writes > 1; // of a ?:, which has no words
+    return is_statement(listing, instruction) || is_alternative ? NULL : result->user;
 }
 
 // The edit must be seen at a glance.

@@ -223,8 +223,9 @@ bool session_seeks_leaks(const Session *session);
 // These take effect at once, for the next call or launch.
 void session_set_hooks(Session *session, const SessionHooks *hooks);
 // What the program's host code spent on the last call, computing or waiting of its own accord. A
-// busy machine adds nothing. Only for a session with a limit on CPU time.
-double session_host_seconds(Session *session);
+// busy machine adds nothing, and a call's last moments count towards the next. Only for a session
+// with a limit on CPU time.
+double session_host_seconds(const Session *session);
 void session_set_limits(Session *session, const SessionLimits *limits);
 
 // ---- Names and lines: the first question about each costs milliseconds ----

@@ -52,8 +52,10 @@ void spending_start(Session *session) {
     const SessionConfig *config = &session->config;
     Process *process = session->link.process;
     double cpu = process && config->limits.cpu_seconds ? process_usage(process).cpu_seconds : 0;
+    double seen = session->spending.cpu_at_start + session->spending.cpu_seconds;
     session->spending = (Spending){.next_look = clock_seconds() + LOOK_EVERY_SECONDS,
                                    .cpu_at_start = cpu,
+                                   .cpu_unseen = cpu > seen ? cpu - seen : 0,
                                    .waiting = stopwatch_start(0),
                                    .held = stopwatch_start(0),
                                    .serving = stopwatch_start(clock_thread_cpu_seconds())};
@@ -61,12 +63,9 @@ void spending_start(Session *session) {
         *config->hooks.stopwatch = stopwatch_start(clock_thread_cpu_seconds());
 }
 
-double session_host_seconds(Session *session) {
+double session_host_seconds(const Session *session) {
     const Spending *spending = &session->spending;
-    double cpu = session->is_over
-                     ? spending->cpu_seconds
-                     : process_usage(session->link.process).cpu_seconds - spending->cpu_at_start;
-    return cpu + spending->waiting.seconds;
+    return spending->cpu_unseen + spending->cpu_seconds + spending->waiting.seconds;
 }
 
 static void ask_hook(Session *session, bool is_waiting, const char *kernel, uint64_t blocks_done,

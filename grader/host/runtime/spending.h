@@ -17,6 +17,7 @@ typedef struct {
     uint64_t work[WORK_KIND_COUNT];
     double next_look;
     double cpu_at_start, cpu_seconds; // the program's
+    double cpu_unseen;                // of the call before, after its last look
     FairStopwatch waiting;            // of its own accord
     FairStopwatch held;               // stopped from outside, or kept by a disk or a driver
     FairStopwatch serving;            // the grader's own CPU time

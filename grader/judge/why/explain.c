@@ -286,8 +286,7 @@ static void look_into(Checker *checker, const Suspect *suspect, Finding *finding
     bool has_run_out =
         !is_explained && !suspect->is_open &&
         (finding->id == FINDING_GRID_TOO_SMALL || finding->cause == CAUSE_NOT_STORED);
-    bool is_settled = cause == CAUSE_LOST_DIGITS || cause == CAUSE_NOT_FINITE ||
-                      cause == CAUSE_HOST || has_run_out;
+    bool is_settled = cause == CAUSE_LOST_DIGITS || cause == CAUSE_HOST || has_run_out;
     if ((!is_settled && remedy_find(checker, suspect, &explanation)) || is_explained)
         amend(finding, suspect, &explanation);
     explanation_free(&explanation);

@@ -93,6 +93,8 @@ bool tell_dropped(Account *account, const Missing *missing) {
         return false;
     if (node->is_zeroed)
         return tell_zeroed(account, missing);
+    if (missing->is_in_others) // it may have been left out as another element's
+        return false;
     Condition condition = record_condition(account->record, node->step, node->by);
     const SourcePlace *place =
         condition.place && condition.place->line ? condition.place : node->place;

@@ -12,10 +12,9 @@ enum {
     MOST_LATER_CALLS = 32,
     MOST_LATER_STEPS = 1 << 20,  // in all
     SEARCH_WORK = 6 << 20,       // as SimOutcome counts it
-    LONG_SEARCH_WORK = 20 << 20, // where nothing else names what is wrong
-    SEARCH_WORK_WHEN_ASKED = 28 << 20,
-    WORK_FOR_GRIDS = 1 << 20,  // which come last, and have that much in any case
-    WORK_FOR_RIVALS = 2 << 20, // after the first change that works
+    LONG_SEARCH_WORK = 14 << 20, // when asked, or where nothing else names what is wrong
+    WORK_FOR_GRIDS = 1 << 20,    // which come last, and have that much in any case
+    WORK_FOR_RIVALS = 2 << 20,   // after the first change that works
     MOST_CURES = 3,
     MOST_BUILDS = 2,
     MOST_HOST_SECONDS = 10, // the work does not count what host code does
@@ -59,7 +58,7 @@ typedef struct {
     int odds;
     SourcePlace place;
     const char *subject, *words; // "the launch on line 9", and what changes there
-    const char *unused;
+    bool leaves_value_unused;
 } Cure;
 
 typedef struct {
@@ -246,7 +245,7 @@ static void try_named_constants(Search *search) {
                              explanation_say(search->explanation, "line %d", name->line),
                              explanation_say(search->explanation, "%ld in place of %ld for %.*s",
                                              value, constant->value, name->length, name->start),
-                             NULL});
+                             false});
     }
     LIST_FREE(&constants);
     LIST_FREE(&tokens);
@@ -326,7 +325,7 @@ static Cure describe_cure(const Search *search, const Candidate *candidate, doub
         cure.words = candidate->change.launch->words;
         return cure;
     }
-    cure.unused = tweak->unused;
+    cure.leaves_value_unused = tweak->unused;
     cure.words = tweak->is_open
                      ? explanation_say(explanation, "%g in place of %g", number, tweak->number)
                      : tweak->words;
@@ -412,39 +411,36 @@ static void append_cures(Text *out, const Search *search) {
         text_append(out, " 'cudalab why' says what.");
 }
 
-// With a value that goes nowhere, a statement or a condition is likely to be missing, and the
-// change only to get round that. So may one that strays far from what was written.
+// A change that strays far from what was written may only get round the mistake.
 static void conclude(const Search *search) {
     Explanation *explanation = search->explanation;
     const Cure *first = search->cures.items;
-    bool is_doubtful = first->unused || first->odds >= ODDS_POOR;
+    bool is_doubtful = first->odds >= ODDS_POOR;
     Text text = {0};
     append_cures(&text, search);
-    if (first->unused)
-        text_printf(&text, " But nothing uses %s, so the mistake may well be elsewhere.",
-                    first->unused);
-    else if (is_doubtful)
+    if (is_doubtful)
         text_append(&text, " That may also just make up for a mistake elsewhere.");
     explanation->remedy = explanation_take(explanation, &text);
     if (!is_doubtful)
         explanation->remedy_place = explanation_keep_place(explanation, &first->place);
-    if (is_doubtful ? !first->unused : search->cures.count > 1)
+    if (is_doubtful || search->cures.count > 1)
         explanation->other_remedy_place =
             explanation_keep_place(explanation, &first[!is_doubtful].place);
 }
 
 static void run_search(Search *search) {
     Explanation *explanation = search->explanation;
-    if (search->reruns.narrowing) {
-        explanation->remedy = explanation_say(explanation, "%s", search->reruns.narrowing);
-        explanation->remedy_place =
-            explanation_keep_place(explanation, &search->reruns.narrowed_at);
+    if (search->reruns.fault) {
+        explanation->remedy = explanation_say(explanation, "%s", search->reruns.fault);
+        explanation->remedy_place = explanation_keep_place(explanation, &search->reruns.fault_at);
         return;
     }
     try_named_constants(search);
     if (!search->cures.count)
         try_all(search);
-    if (search->cures.count)
+    // With a value that goes nowhere, a statement or a condition is likely to be missing, and a
+    // change only to get round that.
+    if (search->cures.count && !search->cures.items->leaves_value_unused)
         conclude(search);
     LIST_FOR_EACH (tweak, &search->reruns.tweaks.list)
         if (tweak->unused && !explanation->remedy)
@@ -454,10 +450,10 @@ static void run_search(Search *search) {
 bool remedy_find(Checker *checker, const Suspect *suspect, Explanation *explanation) {
     bool is_vague =
         !explanation->finding.message || explanation->is_copy || explanation->suspects_formula;
-    Search search = {suspect, explanation, .most_work = is_vague ? LONG_SEARCH_WORK : SEARCH_WORK};
-    search.is_asked = checker->showing.observer && checker->showing.observer->asks_why;
-    if (search.is_asked)
-        search.most_work = SEARCH_WORK_WHEN_ASKED;
+    bool is_asked = checker->showing.observer && checker->showing.observer->asks_why;
+    Search search = {suspect, explanation,
+                     .most_work = is_vague || is_asked ? LONG_SEARCH_WORK : SEARCH_WORK,
+                     .is_asked = is_asked};
     Problem *redrawn = experiment_redraw(suspect->problem, NULL, NULL);
     LIST_PUSH(&search.problems, suspect->problem);
     LIST_PUSH(&search.problems, redrawn);

@@ -69,12 +69,11 @@ static void note_narrowing(Reruns *reruns, const LaunchEvent *event) {
             number->number < exp2(8 * parameter.size) ||
             memcmp(event->parameters + parameter.offset, number->values, parameter.size) != 0)
             continue;
-        reruns->narrowing = tweaks_say(
+        reruns->fault = tweaks_say(
             &reruns->tweaks, "The parameter %s of %s has %u bits, which cannot hold %.0f.",
             number->name, event->kernel->name, 8 * parameter.size, number->number);
-        reruns->narrowed_at = event->kernel->place;
-        reruns->narrowed_at.file =
-            tweaks_say(&reruns->tweaks, "%s", event->kernel->place.file ?: "");
+        reruns->fault_at = event->kernel->place;
+        reruns->fault_at.file = tweaks_say(&reruns->tweaks, "%s", event->kernel->place.file ?: "");
     }
 }
 
@@ -159,6 +158,9 @@ static void list_launch_changes(Reruns *reruns, const LaunchEvent *event) {
     change.kind = LAUNCH_TURNED_GRID;
     change.words = "swapping the grid's x and y";
     LIST_PUSH(&reruns->launches, change);
+    change.kind = LAUNCH_GRID_FOR_BLOCK;
+    change.words = "swapping the numbers of blocks and of threads";
+    LIST_PUSH(&reruns->launches, change);
     change.kind = LAUNCH_MORE_BLOCKS;
     for (change.index = 0; change.index < 3; change.index++) {
         change.words =
@@ -222,15 +224,17 @@ static void add_blocks(const Problem *problem, SimLaunch *launch, uint32_t axis)
     *blocks = 1 + (axis < 2 && enough > *blocks ? (uint32_t)enough : *blocks);
 }
 
-static void add_thread(SimLaunch *launch, uint32_t axis) {
-    Dim3 block = {launch->block.x + (axis == 0), launch->block.y + (axis == 1), launch->block.z};
-    if (dim3_volume(block) <= MOST_THREADS)
-        launch->block = block;
+static void reshape(SimLaunch *launch, Dim3 grid, Dim3 block) {
+    if (dim3_volume(block) > MOST_THREADS)
+        return;
+    launch->grid = grid;
+    launch->block = block;
 }
 
 static void change_launch(const LaunchChange *change, const Problem *problem,
                           const LaunchEvent *event) {
-    Dim3 grid = event->launch->grid;
+    Dim3 grid = event->launch->grid, block = event->launch->block;
+    uint32_t axis = change->index;
     if (change->kind == LAUNCH_NAMESAKES)
         pass_namesakes(problem, event);
     else if (change->kind == LAUNCH_SWAP)
@@ -242,9 +246,11 @@ static void change_launch(const LaunchChange *change, const Problem *problem,
     else if (change->kind == LAUNCH_BLOCK_FOR_EACH_ROW)
         event->launch->grid.x = (uint32_t)larger_of(call_largest_array(&problem->call)->rows, 1);
     else if (change->kind == LAUNCH_ONE_MORE_THREAD)
-        add_thread(event->launch, change->index);
+        reshape(event->launch, grid, (Dim3){block.x + (axis == 0), block.y + (axis == 1), block.z});
+    else if (change->kind == LAUNCH_GRID_FOR_BLOCK)
+        reshape(event->launch, block, grid);
     else
-        add_blocks(problem, event->launch, change->index);
+        add_blocks(problem, event->launch, axis);
 }
 
 // ---- One run ----
@@ -295,12 +301,26 @@ static void note_lines(const Running *running, const SimOutcome *outcome) {
     }
 }
 
+// The usual build keeps a small array in registers, where an overrun has no address.
+static void note_overrun(Reruns *reruns, const SimOutcome *outcome) {
+    const Finding *overrun = findings_find(&outcome->findings, FINDING_OUT_OF_BOUNDS);
+    if (reruns->fault || !overrun || !overrun->place.line)
+        return;
+    reruns->fault =
+        tweaks_say(&reruns->tweaks, "Without the optimiser, line %d is out of bounds. %s",
+                   overrun->place.line, overrun->message);
+    reruns->fault_at = overrun->place;
+    reruns->fault_at.file = tweaks_say(&reruns->tweaks, "%s", overrun->place.file ?: "");
+}
+
 // The program never hears of a fault, since it would end and have to be started again.
 static bool after_launch(void *context, const LaunchEvent *event, SimOutcome *outcome) {
     Running *running = context;
     event->launch->kernel = running->own;
     running->work += outcome->work;
     note_lines(running, outcome);
+    if (running->is_first)
+        note_overrun(running->reruns, outcome);
     running->is_spoiled |=
         outcome->status != SIM_COMPLETED || findings_have_error(&outcome->findings);
     findings_free(&outcome->findings);
@@ -373,11 +393,12 @@ bool reruns_begin(Reruns *reruns, const Checker *checker, const Problem *problem
     *reruns = (Reruns){.problem = problem};
     if (!debugging_open(&reruns->debugging, checker, checker->verdict))
         return false;
+    reruns->cores = cores_hold_one();
     Running first = {.reruns = reruns, .problem = problem, .is_first = true};
     bool is_wrong = run(&first).worst.argument >= 0;
     reruns->own_work = first.work;
     reruns->tweaks.is_closed = true;
-    return is_wrong;
+    return is_wrong || reruns->fault;
 }
 
 bool reruns_begin_variant(Reruns *variant, const Reruns *reruns, char *source) {
@@ -391,6 +412,8 @@ bool reruns_begin_variant(Reruns *variant, const Reruns *reruns, char *source) {
 
 void reruns_end(Reruns *reruns) {
     debugging_close(&reruns->debugging);
+    if (CPU_COUNT(&reruns->cores))
+        cores_release(reruns->cores);
     tweaks_free(&reruns->tweaks);
     LIST_FREE(&reruns->launches);
     map_free(&reruns->own_lines);

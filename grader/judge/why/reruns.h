@@ -2,6 +2,7 @@
 // against it.
 #pragma once
 
+#include "base/cores.h"
 #include "device/tweak/tweak.h"
 #include "judge/debugging.h"
 #include "judge/origin/experiment.h"
@@ -12,6 +13,7 @@ typedef enum {
     LAUNCH_NUMBER,    // the call's number `other` for the argument `index`
     LAUNCH_STEP,      // the argument `index` plus `other`
     LAUNCH_TURNED_GRID,
+    LAUNCH_GRID_FOR_BLOCK,
     LAUNCH_MORE_BLOCKS,
     LAUNCH_BLOCK_FOR_EACH_ROW,
     LAUNCH_ONE_MORE_THREAD,
@@ -42,10 +44,11 @@ typedef struct {
     const Problem *problem; // that failed
     Tweaks tweaks;          // on offer for it, like the `launches`
     LIST(LaunchChange) launches;
-    const char *narrowing; // a sentence, if a parameter is too narrow for the call's number
-    SourcePlace narrowed_at;
+    const char *fault; // a sentence, if this build shows outright what is wrong
+    SourcePlace fault_at;
     ResultElement watched;
-    uint64_t work; // so far
+    uint64_t work;   // so far
+    cpu_set_t cores; // that the thread may use afterwards
     double host_seconds;
 
     size_t own_launches; // of the unchanged call
@@ -60,7 +63,8 @@ typedef struct {
     double error;        // of the watched element; NaN if there is none
 } Rerun;
 
-// Returns false unless the problem gets a wrong result once more, and no error besides.
+// Returns false unless the problem gets a wrong result once more, and no error besides, or
+// there is a `fault`.
 bool reruns_begin(Reruns *reruns, const Checker *checker, const Problem *problem);
 // For the same problem, with another text for the main file. It is not run.
 bool reruns_begin_variant(Reruns *variant, const Reruns *reruns, char *source);

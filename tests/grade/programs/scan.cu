@@ -81,6 +81,15 @@ VARIANT(two_levels) {
     with_levels(in, out, n, 2);
 }
 
+// expect blocks_for_threads: wrong-result 0 "swapping the numbers of blocks and of threads"
+VARIANT(blocks_for_threads) {
+    OnGpu<int> x(n, in), totals(cover(n));
+    scan_parts<<<cover(n), 32>>>(x.at, totals.at, n);
+    scan_levels(totals.at, cover(n), 9);
+    add_offsets<<<256, cover(n)>>>(x.at, totals.at, n); // <- blocks_for_threads
+    x.fetch(out, n);
+}
+
 // expect exclusive: wrong-result 0 "It lacks in[0]"
 VARIANT(exclusive) {
     OnCpu<int> shifted(n + 1);
