@@ -58,5 +58,5 @@ typedef struct Observer {
     // The checks end with the first call that fails, which is offered even if it ran into a limit.
     // The verdict's score then means nothing.
     bool is_single_minded;
-    bool asks_why; // a wrong result is then worth a longer search for its cause
+    bool asks_why; // a wrong result then comes with the change that mends it
 } Observer;

@@ -26,6 +26,7 @@ static const struct {
     {NULL, "may also just make up for a mistake elsewhere."},
     {"last", "leaving out the test blockIdx.x == 0."},
     {"overrun", "Without the optimiser, line"},
+    {NULL, "mends that, so the mistake may well be elsewhere."},
     {"padding", "0 in place of 1."},
 };
 

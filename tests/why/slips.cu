@@ -18,6 +18,7 @@ enum {
     ALL_LANES_ADD, // the sums would be right without the shuffles, which are not to blame
     ONLY_BLOCK_0,
     PAST_REGISTERS,
+    SPOILED_BOUND,
     PADDED_WITH_ONES, // in weigh_kernel again
 };
 
@@ -66,6 +67,8 @@ template <int MISTAKE>
 __global__ void warp_kernel(const float *in, const float *weights, float *out, int rows,
                             int columns) {
     int row = blockIdx.x;
+    if constexpr (MISTAKE == SPOILED_BOUND)
+        columns = __popc(columns);
     float sum = 0;
     for (int i = threadIdx.x; i < columns && threadIdx.y == 0; i += SIDE) {
         float value = in[MISTAKE == BY_COLUMNS ? i * rows + row : row * columns + i]; // <- layout
@@ -102,6 +105,7 @@ extern "C" void weigh(const float *in, const float *weights, float *out, int row
                                                warp_kernel<ALL_LANES_ADD>,
                                                warp_kernel<ONLY_BLOCK_0>,
                                                warp_kernel<PAST_REGISTERS>,
+                                               warp_kernel<SPOILED_BOUND>,
                                                weigh_kernel<PADDED_WITH_ONES>};
 #ifdef __CUDACC_DEBUG__ // only in the search's build, to keep the test short
     if (mistake == SLOW_HOST)

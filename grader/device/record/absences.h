@@ -27,13 +27,12 @@ bool record_may_store(const Record *record, const RecordedArray *array);
 
 // ---- Conditions: conditions.c ----
 
-// One side of a comparison. At most one of the first three says what it is.
+// One side of a comparison. At most one of the first two says what it is.
 typedef struct {
-    const char *built_in;     // "threadIdx.x"
-    ArrayPart part;           // an element or a parameter, as it was read
-    const SourcePlace *place; // that computed it
-    bool is_constant;         // which the compiler may have changed
-    double value, addend;     // the second is a constant that was added to the `part`
+    const char *built_in; // "threadIdx.x"
+    ArrayPart part;       // an element or a parameter, as it was read
+    bool is_constant;     // which the compiler may have changed
+    double value, addend; // the second is a constant that was added to the `part`
 } Compared;
 
 // Why a thread went one way at a branch or a ?:.

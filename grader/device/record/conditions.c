@@ -102,7 +102,6 @@ static Compared describe_side(Trail trail, size_t side) {
         trail = sum;
     }
     compared.part = part_read_at(&trail);
-    compared.place = compared.part.array ? NULL : details_line(trail.record, trail.step);
     return compared;
 }
 

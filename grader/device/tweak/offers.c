@@ -54,8 +54,12 @@ static void offer_omissions(Offering *offering, bool has_order) {
     }
 }
 
-// Such as a test for block 0 that all blocks should get past.
+// For a test that lets only one block past. Letting all threads of a block past would also make up
+// for a sum that they fail to share.
 static void offer_no_test(Offering *offering) {
+    const PtxOperand *tested = listing_source(&offering->listing, &offering->at->operands[1]);
+    if (tested->kind != PTX_NAME || !starts_with(tested->name, "%ctaid."))
+        return;
     Text test = {0};
     spell_operand(&test, &offering->listing, offering->at->operands);
     const Edit edits[] = {{EDIT_CONSTANT, offering->index, 1, .constant = ptx_integer(0)},
@@ -72,7 +76,7 @@ static void offer_operators(Offering *offering) {
         offer(offering, ODDS_GOOD, (Edit){EDIT_KEEP, .operand = 1});
     if (at->operand_count != 3)
         return;
-    if (instruction_is(at, "setp.eq") && !offering->common.is_real)
+    if (instruction_is(at, "setp.eq"))
         offer_no_test(offering);
     bool has_order = instruction_is(at, "sub") || instruction_is(at, "div");
     if (has_order || instruction_is(at, "add") || instruction_is(at, "mul"))

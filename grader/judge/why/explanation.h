@@ -38,6 +38,7 @@ typedef struct {
                            // wrong
     bool is_copy;          // of another input than it should be, which says little about why
     bool is_turned_away;   // the kernel's own code kept its threads from storing it
+    int condition_line;    // of the condition that the message names, or 0
     bool is_fetch;         // from a texture, so that the formula has its coordinates
     LIST(InputRow) inputs;
     LIST(StoryRow) story; // from the last step back to the first

@@ -99,6 +99,7 @@ bool tell_dropped(Account *account, const Missing *missing) {
     const SourcePlace *place =
         condition.place && condition.place->line ? condition.place : node->place;
     text_printf(account->text, " The condition on line %d made ", place->line);
+    account->inquest->explanation->condition_line = place->line;
     name_thread(account->text, account->record, node->by);
     account_name_input(account, " leave out what it had of ", missing);
     name_comparison(account->text, &condition);

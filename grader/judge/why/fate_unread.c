@@ -109,7 +109,7 @@ bool tell_refusal(Account *account) {
     if (missing->neighbour && !stay->place)
         inquest_note(account->inquest, missing->neighbour->place, "its neighbours are read here");
     account->inquest->explanation->is_turned_away = true;
-    return account_blame(account, &refusal.blamed);
+    return account_blame(account, &refusal.place);
 }
 
 // It ends in a block that gives the element nothing at all.
@@ -119,13 +119,16 @@ bool tell_kept_back(Account *account, const Missing *missing) {
     if (!author || !fate->last_at || fate->returned.count ||
         lineage_has_block(account->lineage, fate->last_by))
         return false;
+    LIST_FOR_EACH (stay, &fate->stays)
+        if (stay->place && lineage_has_block(account->lineage, stay->by))
+            return false;
     Refusal refusal = refusal_of_handing_on(account->inquest, author->part, fate->last_by);
     if (!refusal.place.line)
         return false;
     account_name_input(account, " ", missing);
     text_printf(account->text, " got as far as line %d.", fate->last_at->line);
     refusal_append(account->text, account->inquest, &refusal, "its store");
-    return account_blame(account, &refusal.blamed);
+    return account_blame(account, &refusal.place);
 }
 
 static SourcePlace place_of(const Account *account, const LineageNode *node) {

@@ -207,16 +207,11 @@ static Refusal describe(const Hearing *hearing, const Skip *skip) {
     Text comparison = {0};
     if (!is_compilers_own(skip, &condition))
         name_comparison(&comparison, &condition);
-    Refusal refusal = {.place = explanation_keep_place(explanation, condition.place),
-                       .by = skip->by,
-                       .comparison = explanation_take(explanation, &comparison),
-                       .wanted = skip->sought,
-                       .is_astray = skip->target == SKIP_INSIDE || skip->target == SKIP_OUTSIDE};
-    refusal.blamed = refusal.place;
-    const SourcePlace *computed = condition.sides[0].place;
-    if (refusal.is_astray && *refusal.comparison && computed && computed->line && !skip->ends_loop)
-        refusal.blamed = explanation_keep_place(explanation, computed);
-    return refusal;
+    return (Refusal){.place = explanation_keep_place(explanation, condition.place),
+                     .by = skip->by,
+                     .comparison = explanation_take(explanation, &comparison),
+                     .wanted = skip->sought,
+                     .is_astray = skip->target == SKIP_INSIDE || skip->target == SKIP_OUTSIDE};
 }
 
 static Refusal hear(Hearing *hearing, const SoughtByte *sought, size_t count,
@@ -280,6 +275,7 @@ Refusal refusal_of_handing_on(Inquest *inquest, ArrayPart part, RecordedThread h
 
 void refusal_append(Text *out, const Inquest *inquest, const Refusal *refusal, const char *deed) {
     text_printf(out, " The condition on line %d kept ", refusal->place.line);
+    inquest->explanation->condition_line = refusal->place.line;
     name_thread(out, inquest->recorded.attempt.record, refusal->by);
     text_printf(out, " from %s%s.", deed, refusal->comparison);
     if (refusal->is_astray)

@@ -6,8 +6,7 @@
 
 // Its strings are the explanation's.
 typedef struct {
-    SourcePlace place;  // of the condition; nowhere if there is none
-    SourcePlace blamed; // the same, or for one astray, where the compared number is computed
+    SourcePlace place; // of the condition; nowhere if there is none
     RecordedThread by;
     const char *comparison; // as from name_comparison
     size_t wanted;          // an index among those that were asked about

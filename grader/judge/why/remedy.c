@@ -10,11 +10,10 @@
 
 enum {
     MOST_LATER_CALLS = 32,
-    MOST_LATER_STEPS = 1 << 20,  // in all
-    SEARCH_WORK = 6 << 20,       // as SimOutcome counts it
-    LONG_SEARCH_WORK = 14 << 20, // when asked, or where nothing else names what is wrong
-    WORK_FOR_GRIDS = 1 << 20,    // which come last, and have that much in any case
-    WORK_FOR_RIVALS = 2 << 20,   // after the first change that works
+    MOST_LATER_STEPS = 1 << 20, // in all
+    SEARCH_WORK = 14 << 20,     // as SimOutcome counts it; keeps `why` within twice nvcc's time
+    WORK_FOR_GRIDS = 1 << 20,   // which come last, and have that much in any case
+    WORK_FOR_RIVALS = 2 << 20,  // after the first change that works
     MOST_CURES = 3,
     MOST_BUILDS = 2,
     MOST_HOST_SECONDS = 10, // the work does not count what host code does
@@ -285,7 +284,8 @@ static void list_candidates(Search *search) {
     static const Odds odds[] = {[LAUNCH_NAMESAKES] = ODDS_BEST,
                                 [LAUNCH_SWAP] = ODDS_GOOD,
                                 [LAUNCH_NUMBER] = ODDS_GOOD,
-                                [LAUNCH_STEP] = ODDS_GOOD};
+                                [LAUNCH_STEP] = ODDS_GOOD,
+                                [LAUNCH_GRID_FOR_BLOCK] = ODDS_FAIR};
     const Tweaks *tweaks = &search->reruns.tweaks;
     LIST_FOR_EACH (launch, &search->reruns.launches)
         if (launch->kind < COUNT_OF(odds))
@@ -428,6 +428,19 @@ static void conclude(const Search *search) {
             explanation_keep_place(explanation, &first[!is_doubtful].place);
 }
 
+// A condition can do just what it should, with a value that went wrong before it.
+static bool is_condition_cleared(const Search *search) {
+    size_t tried = 0;
+    LIST_FOR_EACH (candidate, &search->candidates) {
+        if (candidate->place.line != search->explanation->condition_line)
+            continue;
+        if (candidate->is_promising || (!candidate->is_tried && candidate->odds <= ODDS_GOOD))
+            return false;
+        tried += candidate->is_tried;
+    }
+    return tried;
+}
+
 static void run_search(Search *search) {
     Explanation *explanation = search->explanation;
     if (search->reruns.fault) {
@@ -445,15 +458,16 @@ static void run_search(Search *search) {
     LIST_FOR_EACH (tweak, &search->reruns.tweaks.list)
         if (tweak->unused && !explanation->remedy)
             explanation->remedy = explanation_say(explanation, "Nothing uses %s.", tweak->unused);
+    if (!explanation->remedy && is_condition_cleared(search))
+        explanation->remedy = explanation_say(
+            explanation,
+            "No small change to line %d mends that, so the mistake may well be elsewhere.",
+            explanation->condition_line);
 }
 
 bool remedy_find(Checker *checker, const Suspect *suspect, Explanation *explanation) {
-    bool is_vague =
-        !explanation->finding.message || explanation->is_copy || explanation->suspects_formula;
-    bool is_asked = checker->showing.observer && checker->showing.observer->asks_why;
-    Search search = {suspect, explanation,
-                     .most_work = is_vague || is_asked ? LONG_SEARCH_WORK : SEARCH_WORK,
-                     .is_asked = is_asked};
+    Search search = {suspect, explanation, .most_work = SEARCH_WORK,
+                     .is_asked = checker->showing.observer && checker->showing.observer->asks_why};
     Problem *redrawn = experiment_redraw(suspect->problem, NULL, NULL);
     LIST_PUSH(&search.problems, suspect->problem);
     LIST_PUSH(&search.problems, redrawn);

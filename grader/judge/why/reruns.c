@@ -135,9 +135,14 @@ static void list_swaps(Reruns *reruns, const LaunchEvent *event, LaunchChange ch
     }
 }
 
+static bool is_for(const LaunchChange *change, const LaunchEvent *event) {
+    return equal(change->kernel, event->kernel->name) &&
+           change->place.line == session_place(event->session, event->site).line;
+}
+
 static void list_launch_changes(Reruns *reruns, const LaunchEvent *event) {
     LIST_FOR_EACH (known, &reruns->launches)
-        if (equal(known->kernel, event->kernel->name))
+        if (is_for(known, event))
             return;
     SourcePlace place = session_place(event->session, event->site);
     if (!place.line || reruns->launches.count >= MOST_LAUNCH_CHANGES)
@@ -281,7 +286,7 @@ static bool before_launch(void *context, const LaunchEvent *event) {
         uint64_t spare = has_same_sizes(running) ? SPARE_WORK : SPARE_WORK_ELSEWHERE;
         launch->instruction_budget = MOST_GROWTH * reruns->own_work + spare;
     }
-    if (running->change.launch && equal(running->change.launch->kernel, event->kernel->name))
+    if (running->change.launch && is_for(running->change.launch, event))
         change_launch(running->change.launch, running->problem, event);
     if (running->is_spoiled) // the rest only has to get the host to its end
         launch->grid = launch->block = (Dim3){1, 1, 1};

@@ -12,14 +12,14 @@ typedef enum {
     LAUNCH_SWAP,      // of the arguments `index` and `other`
     LAUNCH_NUMBER,    // the call's number `other` for the argument `index`
     LAUNCH_STEP,      // the argument `index` plus `other`
-    LAUNCH_TURNED_GRID,
     LAUNCH_GRID_FOR_BLOCK,
+    LAUNCH_TURNED_GRID,
     LAUNCH_MORE_BLOCKS,
     LAUNCH_BLOCK_FOR_EACH_ROW,
     LAUNCH_ONE_MORE_THREAD,
 } LaunchChangeKind;
 
-// To each launch of one kernel.
+// To each launch of one kernel from one line.
 typedef struct {
     LaunchChangeKind kind;
     const char *kernel, *words;

@@ -155,7 +155,7 @@ static bool conclude_refusal(Inquest *inquest, const RecordedAccesses *stores,
     inquest->explanation->is_turned_away = !refusal.is_astray;
     name_blame_thread(inquest->explanation, inquest->recorded.attempt.record, refusal.by);
     inquest_note(inquest, near ? near->place : NULL, "other elements are stored here");
-    return inquest_conclude(inquest, CAUSE_NOT_STORED, &refusal.blamed, text);
+    return inquest_conclude(inquest, CAUSE_NOT_STORED, &refusal.place, text);
 }
 
 static bool conclude_from_stores(Inquest *inquest, const RecordedAccesses *stores) {
