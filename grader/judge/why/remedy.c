@@ -1,5 +1,6 @@
 #include "judge/why/remedy.h"
 
+#include "judge/why/cures.h"
 #include "judge/why/named_constants.h"
 #include "judge/why/reruns.h"
 #include "lab/slips.h"
@@ -52,14 +53,6 @@ void remedy_keep_later_call(Checker *checker, const Call *call) {
 
 typedef LIST(const Problem *) Problems;
 
-// A change that has made every call right.
-typedef struct {
-    int odds;
-    SourcePlace place;
-    const char *subject, *words; // "the launch on line 9", and what changes there
-    bool leaves_value_unused;
-} Cure;
-
 typedef struct {
     Change change;
     SourcePlace place;
@@ -76,7 +69,7 @@ typedef struct {
     uint64_t most_work;
     bool is_asked; // by `cudalab why`
     LIST(Candidate) candidates;
-    LIST(Cure) cures; // one for each line
+    Cures cures;
 } Search;
 
 static bool is_host_too_slow(const Reruns *reruns) {
@@ -382,52 +375,6 @@ static void try_all(Search *search) {
                           &(Candidate){{.launch = launch}, launch->place, .odds = ODDS_FAIR});
 }
 
-// A verdict says what is wrong. What to write there is for those who ask.
-static bool append_change(Text *out, const Search *search, const Cure *cure) {
-    const char *replaced = search->is_asked ? NULL : strstr(cure->words, " in place of ");
-    text_printf(out, ": %s%s.", replaced ? "something else" : "", replaced ?: cure->words);
-    return replaced;
-}
-
-static void append_cures(Text *out, const Search *search) {
-    const Cure *first = search->cures.items;
-    size_t later = search->suspect->own_later, count = search->cures.count;
-    text_printf(out, "With one change to %s, this case ",
-                count == 1   ? first->subject
-                : count == 2 ? "either of two lines"
-                             : "any of three lines");
-    if (later)
-        text_printf(out, "and %zu more ", later);
-    text_printf(out, "%s out right", later ? "come" : "comes");
-    if (count > 1)
-        text_append(out, ", so the runs cannot tell where the mistake is.");
-    bool is_withheld = false;
-    LIST_FOR_EACH (cure, &search->cures) {
-        if (count > 1)
-            text_printf(out, " %c%s", toupper(*cure->subject), cure->subject + 1);
-        is_withheld |= append_change(out, search, cure);
-    }
-    if (is_withheld)
-        text_append(out, " 'cudalab why' says what.");
-}
-
-// A change that strays far from what was written may only get round the mistake.
-static void conclude(const Search *search) {
-    Explanation *explanation = search->explanation;
-    const Cure *first = search->cures.items;
-    bool is_doubtful = first->odds >= ODDS_POOR;
-    Text text = {0};
-    append_cures(&text, search);
-    if (is_doubtful)
-        text_append(&text, " That may also just make up for a mistake elsewhere.");
-    explanation->remedy = explanation_take(explanation, &text);
-    if (!is_doubtful)
-        explanation->remedy_place = explanation_keep_place(explanation, &first->place);
-    if (is_doubtful || search->cures.count > 1)
-        explanation->other_remedy_place =
-            explanation_keep_place(explanation, &first[!is_doubtful].place);
-}
-
 // A condition can do just what it should, with a value that went wrong before it.
 static bool is_condition_cleared(const Search *search) {
     size_t tried = 0;
@@ -454,7 +401,7 @@ static void run_search(Search *search) {
     // With a value that goes nowhere, a statement or a condition is likely to be missing, and a
     // change only to get round that.
     if (search->cures.count && !search->cures.items->leaves_value_unused)
-        conclude(search);
+        cures_conclude(&search->cures, search->suspect->own_later, search->is_asked, explanation);
     LIST_FOR_EACH (tweak, &search->reruns.tweaks.list)
         if (tweak->unused && !explanation->remedy)
             explanation->remedy = explanation_say(explanation, "Nothing uses %s.", tweak->unused);

@@ -75,3 +75,11 @@ Rerun rerun(Reruns *reruns, const Problem *problem, Change change);
 // every run since the first. Such a change has only switched off what is wrong.
 void reruns_watch_lines(Reruns *reruns);
 bool reruns_have_idle_line(const Reruns *reruns);
+
+// ---- launch_changes.c ----
+
+// Adds those for this launch to the `launches`, and notes a parameter that is too narrow.
+void launch_changes_list(Reruns *reruns, const LaunchEvent *event);
+bool launch_change_is_for(const LaunchChange *change, const LaunchEvent *event);
+void launch_change_apply(const LaunchChange *change, const Problem *problem,
+                         const LaunchEvent *event);
