@@ -27,6 +27,7 @@ static const struct {
     {"last", "leaving out the test blockIdx.x == 0."},
     {"overrun", "Without the optimiser, line"},
     {NULL, "mends that, so the mistake may well be elsewhere."},
+    {NULL, "is multiplied by"}, // and does not count three times
     {"padding", "0 in place of 1."},
 };
 

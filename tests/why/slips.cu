@@ -19,6 +19,7 @@ enum {
     ONLY_BLOCK_0,
     PAST_REGISTERS,
     SPOILED_BOUND,
+    TRIPLED,
     PADDED_WITH_ONES, // in weigh_kernel again
 };
 
@@ -72,7 +73,7 @@ __global__ void warp_kernel(const float *in, const float *weights, float *out, i
     float sum = 0;
     for (int i = threadIdx.x; i < columns && threadIdx.y == 0; i += SIDE) {
         float value = in[MISTAKE == BY_COLUMNS ? i * rows + row : row * columns + i]; // <- layout
-        float weight = weights[i];
+        float weight = weights[i] * (MISTAKE == TRIPLED ? 3 : 1);
         sum += MISTAKE == NO_FACTOR ? value : value * weight; // <- factor
     }
     if constexpr (MISTAKE == PAST_REGISTERS) {
@@ -106,6 +107,7 @@ extern "C" void weigh(const float *in, const float *weights, float *out, int row
                                                warp_kernel<ONLY_BLOCK_0>,
                                                warp_kernel<PAST_REGISTERS>,
                                                warp_kernel<SPOILED_BOUND>,
+                                               warp_kernel<TRIPLED>,
                                                weigh_kernel<PADDED_WITH_ONES>};
 #ifdef __CUDACC_DEBUG__ // only in the search's build, to keep the test short
     if (mistake == SLOW_HOST)

@@ -37,15 +37,12 @@ static void append_cures(Text *out, const Cures *cures, size_t later, bool is_as
 // A change that strays far from what was written may only get round the mistake.
 void cures_conclude(const Cures *cures, size_t later, bool is_asked, Explanation *explanation) {
     const Cure *first = cures->items;
-    bool is_doubtful = first->odds >= ODDS_POOR;
     Text text = {0};
     append_cures(&text, cures, later, is_asked);
-    if (is_doubtful)
+    if (first->odds >= ODDS_POOR)
         text_append(&text, " That may also just make up for a mistake elsewhere.");
     explanation->remedy = explanation_take(explanation, &text);
-    if (!is_doubtful)
-        explanation->remedy_place = explanation_keep_place(explanation, &first->place);
-    if (is_doubtful || cures->count > 1)
-        explanation->other_remedy_place =
-            explanation_keep_place(explanation, &first[!is_doubtful].place);
+    explanation->remedy_place = explanation_keep_place(explanation, &first->place);
+    if (cures->count > 1)
+        explanation->other_remedy_place = explanation_keep_place(explanation, &first[1].place);
 }

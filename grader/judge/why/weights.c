@@ -145,16 +145,37 @@ static double ratio_of(const Inquest *inquest, const Witness *witness) {
                : NAN;
 }
 
-// If it is read more than once, from the array that the host sent it to. Returns the place.
-static const SourcePlace *append_readers(Text *out, const Inquest *inquest, InputElement input) {
-    const Lineage *lineage = &inquest->lineage;
-    const LineageNode *first = inquest_read_of(inquest, input), *second = NULL;
+static const LineageNode *find_second_read(const Lineage *lineage, const LineageNode *first) {
+    const LineageNode *second = NULL;
     LIST_FOR_EACH (node, &lineage->nodes)
         if (first && node < first && node->kind == NODE_LOAD &&
             node->part.array == first->part.array && node->part.offset == first->part.offset &&
             lineage->sources.items[node->first_source].node ==
                 lineage->sources.items[first->first_source].node)
             second = node;
+    return second;
+}
+
+// Then a weight that is a whole multiple of the right one is only a wrong factor.
+static bool comes_one_way(const Inquest *inquest, InputElement input) {
+    const Lineage *lineage = &inquest->lineage;
+    const LineageNode *read = inquest_read_of(inquest, input), *root = lineage->nodes.items;
+    if (!read || lineage->is_truncated || find_second_read(lineage, read))
+        return false;
+    double *ways = xcalloc(lineage->nodes.count, sizeof *ways);
+    ways[0] = 1;
+    for (const LineageNode *node = root; node < read; node++)
+        FOR_EACH_SOURCE(source, lineage, node)
+    ways[source->node] += source->node && !source->is_choice ? ways[node - root] : 0;
+    bool is_one = ways[read - root] == 1;
+    free(ways);
+    return is_one;
+}
+
+// If it is read more than once, from the array that the host sent it to. Returns the place.
+static const SourcePlace *append_readers(Text *out, const Inquest *inquest, InputElement input) {
+    const LineageNode *first = inquest_read_of(inquest, input);
+    const LineageNode *second = find_second_read(&inquest->lineage, first);
     if (!second || !second->place)
         return NULL;
     text_append(out, " It was read by ");
@@ -172,7 +193,8 @@ static bool conclude_from(Inquest *inquest, const Witness *witness) {
     double wanted = weight_of(inquest, input, witness->wanted);
     wanted = is_linear(inquest, input, wanted) ? wanted : NAN;
     double ratio = isfinite(given / wanted) ? given / wanted : ratio_of(inquest, witness);
-    bool is_repeated = ratio > 1.5 && are_close(ratio, round(ratio), 0);
+    bool is_repeated =
+        ratio > 1.5 && are_close(ratio, round(ratio), 0) && !comes_one_way(inquest, input);
     const SourcePlace *place = NULL;
     bool is_ignored = witness->given[0] == 0 && witness->given[1] == 0;
     bool is_needless = witness->wanted[0] == 0 && witness->wanted[1] == 0;
