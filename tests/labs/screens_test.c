@@ -2,8 +2,6 @@
 // to try, but not the answer.
 #include "support/support.h"
 
-#include <ctype.h>
-
 enum { SCREEN_LINES = 24, SCREEN_COLUMNS = 80 };
 
 typedef struct {
@@ -15,19 +13,14 @@ typedef struct {
 
 // What fits on the screen, as one line with single spaces, so that wrapping does not matter.
 static const char *first_screen(const char *report) {
-    Text words = {0};
-    int line = 0, column = 0;
-    for (const char *at = report; *at && line < SCREEN_LINES; at++) {
+    const char *at = report;
+    for (int line = 0, column = 0; *at && line < SCREEN_LINES; at++) {
         if (*at == '\n' || column++ == SCREEN_COLUMNS) {
             line++;
             column = 0;
         }
-        if (!isspace((unsigned char)*at))
-            text_append_bytes(&words, at, 1);
-        else if (!ends_with(text_string(&words), " "))
-            text_append(&words, " ");
     }
-    return text_string(&words);
+    return unwrapped(xformat("%.*s", (int)(at - report), report));
 }
 
 static void expect_screen(Screen expected) {

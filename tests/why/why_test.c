@@ -39,7 +39,7 @@ static const struct {
     {"row", "this case and 1 more come out right: something else in place of row = blockIdx.y."},
     {"constant", "else in place of 0.7."},
     {"launch", "4 for rows, where it passes 3."},
-    {"bound", "else in place of i < end."}, // and not one more round
+    {"bound", "else in place of i < end."},
     {"unset", "works with a NaN that was compiled in"},
     {NULL, "no kernel that ran has a store to d_out"},
     {"launch", "stored out[0]. With one change to the launch"}, // and no condition is blamed
@@ -76,7 +76,12 @@ Test(why, a_finding_says_what_went_into_the_element_and_blames_that_line) {
                   "line %g: %s", json_number_at(finding, "line"), message);
     }
 
+    EXPECT_CONTAINS(RUN_WITH(12, "why", "94", "--labs", labs).out,
+                    "row = blockIdx.x in place of row = blockIdx.y.");
     EXPECT_CONTAINS(RUN_WITH(13, "why", "94", "--labs", labs).out, "0.35 in place of 0.7.");
+    // And not one more round.
+    EXPECT_CONTAINS(RUN_WITH(15, "why", "94", "--labs", labs).out,
+                    "i < columns in place of i < end.");
     Ran wrong = RUN_WITH(2, "why", "94", "--labs", labs);
     EXPECT_STATUS(wrong, 1);
     EXPECT_CONTAINS(

@@ -12,6 +12,11 @@ const char *tweaks_say(Tweaks *tweaks, const char *format, ...) {
     return text;
 }
 
+SourcePlace tweaks_keep_place(Tweaks *tweaks, SourcePlace place) {
+    place.file = tweaks_say(tweaks, "%s", place.file ?: "");
+    return place;
+}
+
 // Copies of a line from a template can differ in their constants.
 static const char *key_of(Offering *offering, const char *words) {
     char *key = (char *)tweaks_say(offering->tweaks, "%s:%d:%d %u %u %s", offering->place.file,

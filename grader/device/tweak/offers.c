@@ -312,8 +312,7 @@ static void offer_for_function(Tweaks *tweaks, SimModule *module, const PtxFunct
         if (site.is_in_library || !site.place.column) // its parameters arrive there
             continue;
         if (site.place.line != offering.place.line || site.place.column != offering.place.column) {
-            offering.place = site.place;
-            offering.place.file = tweaks_say(tweaks, "%s", site.place.file);
+            offering.place = tweaks_keep_place(tweaks, site.place);
             offering.position = offering.mentions.count = 0;
         }
         offering.offers = 0;

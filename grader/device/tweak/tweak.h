@@ -43,8 +43,9 @@ void tweaks_add(Tweaks *tweaks, SimKernel *kernel);
 int tweak_odds(const Tweaks *tweaks, const Tweak *tweak);
 // Whether its line declares a variable that the other line reads.
 bool tweak_feeds(const Tweaks *tweaks, const Tweak *tweak, int line);
-// The text lasts as long as they do.
+// The text, and the name of the file, last as long as they do.
 const char *tweaks_say(Tweaks *tweaks, const char *format, ...) PRINTF_LIKE(2);
+SourcePlace tweaks_keep_place(Tweaks *tweaks, SourcePlace place);
 void tweaks_free(Tweaks *tweaks);
 
 // A copy to run in the kernel's place, or NULL if the tweak does not touch it. The kernel may be of

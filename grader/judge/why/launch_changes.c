@@ -46,8 +46,7 @@ static void note_narrowing(Reruns *reruns, const LaunchEvent *event) {
         reruns->fault = tweaks_say(
             &reruns->tweaks, "The parameter %s of %s has %u bits, which cannot hold %.0f.",
             number->name, event->kernel->name, 8 * parameter.size, number->number);
-        reruns->fault_at = event->kernel->place;
-        reruns->fault_at.file = tweaks_say(&reruns->tweaks, "%s", event->kernel->place.file ?: "");
+        reruns->fault_at = tweaks_keep_place(&reruns->tweaks, event->kernel->place);
     }
 }
 
@@ -109,6 +108,26 @@ static void list_swaps(Reruns *reruns, const LaunchEvent *event, LaunchChange ch
     }
 }
 
+static void list_shapes(Reruns *reruns, LaunchChange change) {
+    static const LaunchChange shapes[] = {
+        {LAUNCH_TURNED_GRID, .words = "swapping the grid's x and y"},
+        {LAUNCH_GRID_FOR_BLOCK, .words = "swapping the numbers of blocks and of threads"},
+        {LAUNCH_MORE_BLOCKS, .words = "more blocks along x", .index = 0},
+        {LAUNCH_MORE_BLOCKS, .words = "more blocks along y", .index = 1},
+        {LAUNCH_MORE_BLOCKS, .words = "more blocks along z", .index = 2},
+        {LAUNCH_BLOCK_FOR_EACH_ROW, .words = "a block for each row"},
+        {LAUNCH_ONE_MORE_THREAD, .words = "blockDim.x larger by 1", .index = 0},
+        {LAUNCH_ONE_MORE_THREAD, .words = "blockDim.y larger by 1", .index = 1}};
+    bool has_rows = call_largest_array(&reruns->problem->call)->is_matrix;
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        change.kind = shapes[i].kind;
+        change.words = shapes[i].words;
+        change.index = shapes[i].index;
+        if (has_rows || change.kind != LAUNCH_BLOCK_FOR_EACH_ROW)
+            LIST_PUSH(&reruns->launches, change);
+    }
+}
+
 bool launch_change_is_for(const LaunchChange *change, const LaunchEvent *event) {
     return equal(change->kernel, event->kernel->name) &&
            change->place.line == session_place(event->session, event->site).line;
@@ -134,28 +153,7 @@ void launch_changes_list(Reruns *reruns, const LaunchEvent *event) {
         list_other_numbers(reruns, event, change);
     for (change.index = 0; change.index < event->kernel->parameter_count; change.index++)
         list_swaps(reruns, event, change);
-    change.kind = LAUNCH_TURNED_GRID;
-    change.words = "swapping the grid's x and y";
-    LIST_PUSH(&reruns->launches, change);
-    change.kind = LAUNCH_GRID_FOR_BLOCK;
-    change.words = "swapping the numbers of blocks and of threads";
-    LIST_PUSH(&reruns->launches, change);
-    change.kind = LAUNCH_MORE_BLOCKS;
-    for (change.index = 0; change.index < 3; change.index++) {
-        change.words =
-            tweaks_say(&reruns->tweaks, "more blocks along %c", (int)('x' + change.index));
-        LIST_PUSH(&reruns->launches, change);
-    }
-    change.kind = LAUNCH_BLOCK_FOR_EACH_ROW;
-    change.words = "a block for each row";
-    if (call_largest_array(&reruns->problem->call)->is_matrix)
-        LIST_PUSH(&reruns->launches, change);
-    change.kind = LAUNCH_ONE_MORE_THREAD;
-    for (change.index = 0; change.index < 2; change.index++) {
-        change.words =
-            tweaks_say(&reruns->tweaks, "blockDim.%c larger by 1", (int)('x' + change.index));
-        LIST_PUSH(&reruns->launches, change);
-    }
+    list_shapes(reruns, change);
 }
 
 static void pass_namesakes(const Problem *problem, const LaunchEvent *event) {

@@ -245,13 +245,9 @@ static void try_named_constants(Search *search) {
 
 // ---- The search ----
 
-static bool is_same_line(SourcePlace a, SourcePlace b) {
-    return a.line == b.line && a.file && b.file && equal(a.file, b.file);
-}
-
 static bool is_cured(const Search *search, SourcePlace place) {
     LIST_FOR_EACH (cure, &search->cures)
-        if (is_same_line(cure->place, place))
+        if (on_same_line(cure->place, place))
             return true;
     return false;
 }
@@ -262,9 +258,9 @@ static int suspicion_of(const Search *search, const Tweak *tweak) {
     bool suspects_reals = search->explanation->suspects_formula || seen->cause == CAUSE_ARITHMETIC;
     if (suspects_reals && !tweak->is_real)
         return -2;
-    if (!seen->message || is_same_line(tweak->place, seen->place))
+    if (!seen->message || on_same_line(tweak->place, seen->place))
         return seen->message ? 2 : 0;
-    return is_same_line(tweak->place, seen->other_place) ||
+    return on_same_line(tweak->place, seen->other_place) ||
            tweak_feeds(&search->reruns.tweaks, tweak, seen->place.line);
 }
 
@@ -303,7 +299,7 @@ static Candidate *next_candidate(const Search *search) {
 // A line with a change that mends the failing call alone may well have one that mends all.
 static void promote_line(Search *search, SourcePlace place) {
     LIST_FOR_EACH (candidate, &search->candidates)
-        if (!candidate->is_promising && is_same_line(candidate->place, place)) {
+        if (!candidate->is_promising && on_same_line(candidate->place, place)) {
             candidate->is_promising = true;
             candidate->turn -= 2;
         }

@@ -84,8 +84,7 @@ static void note_overrun(Reruns *reruns, const SimOutcome *outcome) {
     reruns->fault =
         tweaks_say(&reruns->tweaks, "Without the optimiser, line %d is out of bounds. %s",
                    overrun->place.line, overrun->message);
-    reruns->fault_at = overrun->place;
-    reruns->fault_at.file = tweaks_say(&reruns->tweaks, "%s", overrun->place.file ?: "");
+    reruns->fault_at = tweaks_keep_place(&reruns->tweaks, overrun->place);
 }
 
 // The program never hears of a fault, since it would end and have to be started again.

@@ -165,8 +165,10 @@ static bool comes_one_way(const Inquest *inquest, InputElement input) {
     double *ways = xcalloc(lineage->nodes.count, sizeof *ways);
     ways[0] = 1;
     for (const LineageNode *node = root; node < read; node++)
-        FOR_EACH_SOURCE(source, lineage, node)
-    ways[source->node] += source->node && !source->is_choice ? ways[node - root] : 0;
+        FOR_EACH_SOURCE(source, lineage, node) {
+            if (source->node && !source->is_choice)
+                ways[source->node] += ways[node - root];
+        }
     bool is_one = ways[read - root] == 1;
     free(ways);
     return is_one;
